@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.20)
+project(Fuse VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FUSE_WERROR "Treat the compiler's warnings as errors" OFF)
+option(FUSE_PRECOMPILE_HEADERS "Share one precompiled header of MLIR" ON)
+option(FUSE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "Fuse needs MLIR 22, but ${MLIR_DIR} is ${LLVM_VERSION}")
+endif()
+
+include(cmake/AddFuse.cmake)
+
+add_subdirectory(include/fuse)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(FUSE_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

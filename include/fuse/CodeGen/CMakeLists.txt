@@ -1,0 +1,1 @@
+fuse_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name FuseCodeGen)

@@ -1,0 +1,42 @@
+//===- Runtime.h - What compiled code and its callers share ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_CODEGEN_RUNTIME_H
+#define FUSE_CODEGEN_RUNTIME_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::fuse {
+
+/// What an entry point returns. Compiled code holds these numbers, so they
+/// never change.
+enum class Status {
+  Success = 0,
+  /// A size is negative, or a buffer's byte count overflows.
+  BadSize = 1,
+  /// Sizes that must agree do not.
+  SizeMismatch = 2,
+  /// No workspace was given, and none could be allocated.
+  OutOfMemory = 3,
+  /// The CPU lacks an instruction that the code uses.
+  UnsupportedCpu = 4,
+  /// A check on the data failed, as that of an index out of range does.
+  CheckFailed = 5,
+};
+
+constexpr unsigned kWorkspaceAlignment = 64;
+
+/// Code compiled for profiling calls `void fuse_profile_mark(int32_t kernel)`
+/// before each kernel, and with -1 after it.
+constexpr llvm::StringLiteral kProfileHookName = "fuse_profile_mark";
+
+/// On a module compiled for profiling: an array with the location of each
+/// kernel.
+constexpr llvm::StringLiteral kProfileKernelsAttrName = "fuse.profile_kernels";
+
+} // namespace mlir::fuse
+
+#endif // FUSE_CODEGEN_RUNTIME_H

@@ -1,0 +1,8 @@
+fuse_tablegen(FuseOps.td FuseDialect.h.inc -gen-dialect-decls -dialect=fuse)
+fuse_tablegen(FuseOps.td FuseDialect.cpp.inc -gen-dialect-defs -dialect=fuse)
+fuse_tablegen(FuseOps.td FuseOps.h.inc -gen-op-decls)
+fuse_tablegen(FuseOps.td FuseOps.cpp.inc -gen-op-defs)
+fuse_tablegen(FuseAttrs.td FuseAttrs.h.inc -gen-attrdef-decls)
+fuse_tablegen(FuseAttrs.td FuseAttrs.cpp.inc -gen-attrdef-defs)
+fuse_tablegen(FuseAttrs.td FuseEnums.h.inc -gen-enum-decls)
+fuse_tablegen(FuseAttrs.td FuseEnums.cpp.inc -gen-enum-defs)

@@ -1,0 +1,86 @@
+//===- FuseAttrs.td - Attributes of the fuse dialect ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_DIALECT_FUSE_IR_FUSEATTRS_TD
+#define FUSE_DIALECT_FUSE_IR_FUSEATTRS_TD
+
+include "fuse/Dialect/Fuse/IR/FuseDialect.td"
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+
+class Fuse_Attr<string name, string attrMnemonic>
+    : AttrDef<Fuse_Dialect, name> {
+  let mnemonic = attrMnemonic;
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+class Fuse_Enum<string name, string summary, list<I32EnumCase> cases>
+    : I32Enum<name, summary, cases> {
+  let cppNamespace = Fuse_Dialect.cppNamespace;
+}
+
+class Fuse_EnumParameter<EnumInfo info, string default> : EnumParameter<info> {
+  let defaultValue = default;
+}
+
+def Fuse_TileForm : Fuse_Enum<"TileForm", "what a register tile's lanes hold", [
+  I32EnumCase<"Outer", 0, "outer">,
+  I32EnumCase<"Dot", 1, "dot">
+]>;
+
+def Fuse_Packing : Fuse_Enum<"Packing", "how an operand is laid out", [
+  I32EnumCase<"InPlace", 0, "in_place">,
+  I32EnumCase<"Rows", 1, "rows">,
+  I32EnumCase<"Panels", 2, "panels">
+]>;
+
+def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
+  let summary = "How a `fuse.gemm` becomes loops and vector code";
+  let description = [{
+    One operand gives the rows of a register tile and the other its columns:
+    the left and the right one, or the reverse with `swap`.
+
+    | parameter | meaning |
+    |---|---|
+    | `instruction` | the multiply-accumulate instruction, by its name in the target's table |
+    | `form` | `outer`: a vector holds columns; `dot`: it holds steps of the sum |
+    | `tile_m`, `tile_n` | the rows and columns of a register tile |
+    | `block_m`, `block_n`, `block_k` | the sizes of a cache block |
+    | `pack_m`, `pack_n` | how the row and the column operand are laid out |
+    | `unroll` | steps of the sum in one pass of the inner loop |
+    | `prefetch` | whether a tile prefetches the next panel of columns |
+  }];
+  let parameters = (ins
+    StringRefParameter<>:$instruction,
+    Fuse_EnumParameter<Fuse_TileForm, "TileForm::Outer">:$form,
+    DefaultValuedParameter<"bool", "false">:$swap,
+    "int64_t":$tile_m,
+    "int64_t":$tile_n,
+    "int64_t":$block_m,
+    "int64_t":$block_n,
+    "int64_t":$block_k,
+    Fuse_EnumParameter<Fuse_Packing, "Packing::InPlace">:$pack_m,
+    Fuse_EnumParameter<Fuse_Packing, "Packing::Panels">:$pack_n,
+    DefaultValuedParameter<"int64_t", "1">:$unroll,
+    DefaultValuedParameter<"bool", "false">:$prefetch
+  );
+  let genVerifyDecl = 1;
+}
+
+def Fuse_TargetAttr : Fuse_Attr<"Target", "target"> {
+  let summary = "The machine that a module is compiled for";
+  let description = [{
+    It stands on a module as `fuse.target`. A module without one is compiled
+    for the machine that runs the compiler.
+  }];
+  let parameters = (ins
+    StringRefParameter<>:$triple,
+    StringRefParameter<>:$cpu,
+    StringRefParameter<>:$features
+  );
+}
+
+#endif // FUSE_DIALECT_FUSE_IR_FUSEATTRS_TD

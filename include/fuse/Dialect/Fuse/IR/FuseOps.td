@@ -1,0 +1,13 @@
+//===- FuseOps.td - All ops of the fuse dialect ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
+#define FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
+
+include "fuse/Dialect/Fuse/IR/GemmOps.td"
+include "fuse/Dialect/Fuse/IR/GraphOps.td"
+
+#endif // FUSE_DIALECT_FUSE_IR_FUSEOPS_TD

@@ -1,0 +1,20 @@
+//===- Passes.h - Transforms passes ---------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_DIALECT_FUSE_TRANSFORMS_PASSES_H
+#define FUSE_DIALECT_FUSE_TRANSFORMS_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::fuse {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
+
+} // namespace mlir::fuse
+
+#endif // FUSE_DIALECT_FUSE_TRANSFORMS_PASSES_H

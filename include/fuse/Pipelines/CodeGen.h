@@ -1,0 +1,54 @@
+//===- CodeGen.h - The pipeline to the LLVM dialect -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_PIPELINES_CODEGEN_H
+#define FUSE_PIPELINES_CODEGEN_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+#include <string>
+
+namespace mlir::fuse {
+
+struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc("The target triple (default: this machine)")};
+  Option<std::string> cpu{
+      *this, "cpu",
+      llvm::cl::desc(
+          "The CPU (default: this machine's, or the triple's baseline)")};
+  Option<std::string> features{
+      *this, "features",
+      llvm::cl::desc("Features to add or remove, as in +a,-b")};
+  Option<std::string> threads{*this, "threads",
+                              llvm::cl::desc("The number of threads"),
+                              llvm::cl::init("1")};
+  Option<bool> optimize{
+      *this, "optimize",
+      llvm::cl::desc(
+          "Fuse and tune; without it, emit the plain loops of the reference"),
+      llvm::cl::init(true)};
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Emit remarks on fusion and schedules"),
+                       llvm::cl::init(false)};
+  Option<bool> profile{
+      *this, "profile",
+      llvm::cl::desc("Call the profiling hook around each kernel"),
+      llvm::cl::init(false)};
+};
+
+/// Adds `--fuse-to-llvm` to a pass manager of modules. Each public function
+/// that takes and returns only tensors becomes the C entry points that bear its
+/// name.
+void buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options);
+
+void registerCodeGenPipelines();
+
+} // namespace mlir::fuse
+
+#endif // FUSE_PIPELINES_CODEGEN_H

@@ -1,0 +1,3 @@
+add_subdirectory(Dialect/Fuse/IR)
+
+add_subdirectory(Target)

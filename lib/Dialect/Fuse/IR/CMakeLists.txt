@@ -1,0 +1,4 @@
+fuse_add_library(FuseDialect
+  FuseAttrs.cpp
+  FuseDialect.cpp
+  GemmOp.cpp)

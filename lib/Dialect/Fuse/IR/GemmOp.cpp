@@ -1,0 +1,257 @@
+//===- GemmOp.cpp - The fused contraction ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static ArrayRef<int64_t> getShape(Value value) {
+  return cast<ShapedType>(value.getType()).getShape();
+}
+
+static OpFoldResult createSize(OpBuilder &builder, Location loc, Value value,
+                               int64_t dim) {
+  if (isa<TensorType>(value.getType()))
+    return tensor::getMixedSize(builder, loc, value, dim);
+  return memref::getMixedSize(builder, loc, value, dim);
+}
+
+void GemmOp::build(OpBuilder &builder, OperationState &state, Value lhs,
+                   Value rhs, ValueRange extras, ValueRange inits,
+                   ArrayRef<AffineMap> maps, ArrayRef<int64_t> reductionLoops,
+                   bool lhsUnsigned, bool rhsUnsigned) {
+  SmallVector<Type> results =
+      llvm::filter_to_vector(inits.getTypes(), llvm::IsaPred<TensorType>);
+  build(builder, state, results, lhs, rhs, extras, inits,
+        builder.getAffineMapArrayAttr(maps), reductionLoops, lhsUnsigned,
+        rhsUnsigned, /*schedule=*/nullptr);
+}
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+SmallVector<AffineMap> GemmOp::getIndexingMapsArray() {
+  return llvm::to_vector(getIndexingMaps().getAsValueRange<AffineMapAttr>());
+}
+
+AffineMap GemmOp::getMatchingIndexingMap(OpOperand *operand) {
+  return cast<AffineMapAttr>(getIndexingMaps()[operand->getOperandNumber()])
+      .getValue();
+}
+
+unsigned GemmOp::getNumLoops() {
+  return getMatchingIndexingMap(&getLhsMutable()).getNumDims();
+}
+
+bool GemmOp::isReductionLoop(unsigned loop) {
+  return llvm::is_contained(getReductionLoops(), loop);
+}
+
+SmallVector<utils::IteratorType> GemmOp::getIteratorTypesArray() {
+  SmallVector<utils::IteratorType> types(getNumLoops(),
+                                         utils::IteratorType::parallel);
+  for (int64_t loop : getReductionLoops())
+    types[loop] = utils::IteratorType::reduction;
+  return types;
+}
+
+/// Calls `visit(loop, operand, dim)` for each dimension that is a plain loop.
+static void
+forEachLoopDimension(GemmOp op,
+                     function_ref<void(unsigned, Value, unsigned)> visit) {
+  for (auto [operand, map] :
+       llvm::zip_equal(op->getOperands(), op.getIndexingMapsArray()))
+    for (auto [dim, expr] : llvm::enumerate(map.getResults()))
+      if (auto loop = dyn_cast<AffineDimExpr>(expr))
+        visit(loop.getPosition(), operand, dim);
+}
+
+SmallVector<int64_t> GemmOp::getStaticLoopRanges() {
+  SmallVector<int64_t> ranges(getNumLoops(), ShapedType::kDynamic);
+  forEachLoopDimension(*this, [&](unsigned loop, Value operand, unsigned dim) {
+    if (ShapedType::isDynamic(ranges[loop]))
+      ranges[loop] = getShape(operand)[dim];
+  });
+  return ranges;
+}
+
+SmallVector<OpFoldResult> GemmOp::createLoopRanges(OpBuilder &builder) {
+  SmallVector<OpFoldResult> ranges;
+  for (int64_t size : getStaticLoopRanges())
+    ranges.push_back(ShapedType::isDynamic(size) ? OpFoldResult()
+                                                 : builder.getIndexAttr(size));
+  forEachLoopDimension(*this, [&](unsigned loop, Value operand, unsigned dim) {
+    if (!ranges[loop])
+      ranges[loop] = createSize(builder, getLoc(), operand, dim);
+  });
+  return ranges;
+}
+
+//===----------------------------------------------------------------------===//
+// Verification
+//===----------------------------------------------------------------------===//
+
+/// Checks each map against its operand, and the operands against each other.
+static LogicalResult verifyShapes(GemmOp op) {
+  unsigned numLoops = op.getNumLoops();
+  SmallVector<int64_t> ranges(numLoops, ShapedType::kDynamic);
+  llvm::SmallBitVector used(numLoops);
+  for (auto [index, operand, map] :
+       llvm::enumerate(op->getOperands(), op.getIndexingMapsArray())) {
+    ArrayRef<int64_t> shape = getShape(operand);
+    if (map.getNumDims() != numLoops || map.getNumSymbols() != 0)
+      return op.emitOpError() << "map #" << index << " must have " << numLoops
+                              << " loops, like map #0, and no symbols";
+    if (map.getNumResults() != shape.size())
+      return op.emitOpError()
+             << "map #" << index << " has " << map.getNumResults()
+             << " results, but its operand has rank " << shape.size();
+    llvm::SmallBitVector seen(numLoops);
+    for (auto [dim, expr, size] : llvm::enumerate(map.getResults(), shape)) {
+      if (expr == 0 && size == 1)
+        continue;
+      auto loopExpr = dyn_cast<AffineDimExpr>(expr);
+      if (!loopExpr || seen.test(loopExpr.getPosition()))
+        return op.emitOpError()
+               << "result #" << dim << " of map #" << index
+               << " must be a loop of its own, or 0 for a size of 1";
+      unsigned loop = loopExpr.getPosition();
+      seen.set(loop);
+      if (ShapedType::isDynamic(size))
+        continue;
+      if (ShapedType::isStatic(ranges[loop]) && ranges[loop] != size)
+        return op.emitOpError()
+               << "loop d" << loop << " has size " << ranges[loop]
+               << ", but dimension " << dim << " of operand #" << index
+               << " has size " << size;
+      ranges[loop] = size;
+    }
+    used |= seen;
+  }
+  if (!used.all())
+    return op.emitOpError() << "loop d" << used.find_first_unset()
+                            << " indexes no operand, so it has no size";
+  return success();
+}
+
+/// Checks that each finished sum is stored once, and no partial sum is seen.
+static LogicalResult verifyLoopRoles(GemmOp op) {
+  ArrayRef<int64_t> reductions = op.getReductionLoops();
+  for (auto [index, loop] : llvm::enumerate(reductions))
+    if (loop < 0 || loop >= op.getNumLoops() ||
+        llvm::is_contained(reductions.take_front(index), loop))
+      return op.emitOpError() << "reduces loop " << loop
+                              << ", which is repeated or not one of its "
+                              << op.getNumLoops() << " loops";
+
+  SmallVector<int64_t> ranges = op.getStaticLoopRanges();
+  for (OpOperand &operand : op->getOpOperands().drop_front(2)) {
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    for (auto [loop, range] : llvm::enumerate(ranges)) {
+      bool isUsed = map.isFunctionOfDim(loop);
+      if (op.isReductionLoop(loop) && isUsed)
+        return op.emitOpError() << "map #" << operand.getOperandNumber()
+                                << " uses the reduction loop d" << loop;
+      if (!op.isReductionLoop(loop) && !isUsed && range != 1 &&
+          op.isDpsInit(&operand))
+        return op.emitOpError()
+               << "map #" << operand.getOperandNumber()
+               << " belongs to a result, but omits the parallel loop d" << loop;
+    }
+  }
+  return success();
+}
+
+LogicalResult GemmOp::verify() {
+  if (getInits().empty())
+    return emitOpError("needs at least one init");
+  if (!hasPureTensorSemantics() && !hasPureBufferSemantics())
+    return emitOpError("cannot mix tensors and memrefs");
+  if (getIndexingMaps().size() != getNumOperands())
+    return emitOpError() << "has " << getNumOperands() << " operands, but "
+                         << getIndexingMaps().size() << " indexing maps";
+  return success(succeeded(verifyShapes(*this)) &&
+                 succeeded(verifyLoopRoles(*this)));
+}
+
+static bool widensTo(Type narrow, Type wide) {
+  return narrow == wide ||
+         (wide.isIntOrFloat() &&
+          isa<FloatType>(narrow) == isa<FloatType>(wide) &&
+          narrow.getIntOrFloatBitWidth() < wide.getIntOrFloatBitWidth());
+}
+
+static SmallVector<Type> getElementTypes(ValueRange values) {
+  return llvm::map_to_vector(
+      values, [](Value value) { return getElementTypeOrSelf(value); });
+}
+
+LogicalResult GemmOp::verifyRegions() {
+  Block *body = getBody();
+  SmallVector<Type> extraTypes = getElementTypes(getExtras());
+  if (body->getNumArguments() == 0 ||
+      !llvm::equal(llvm::drop_begin(body->getArgumentTypes()), extraTypes))
+    return emitOpError() << "needs an epilogue that takes the sum and then ("
+                         << extraTypes << ")";
+
+  for (auto [operand, isUnsigned] : {std::pair(getLhs(), getLhsUnsigned()),
+                                     std::pair(getRhs(), getRhsUnsigned())}) {
+    Type type = getElementTypeOrSelf(operand);
+    if (!widensTo(type, getAccumulatorType()))
+      return emitOpError() << "cannot widen " << type
+                           << " to the type of the sum, "
+                           << getAccumulatorType();
+    if (isUnsigned && !isa<IntegerType>(type))
+      return emitOpError() << "marks an operand of " << type << " as unsigned";
+  }
+
+  auto yield = body->empty() ? YieldOp() : dyn_cast<YieldOp>(body->back());
+  SmallVector<Type> resultTypes = getElementTypes(getInits());
+  if (!yield || !llvm::equal(yield.getOperandTypes(), resultTypes))
+    return emitOpError() << "needs an epilogue that yields (" << resultTypes
+                         << ")";
+  for (Operation &op : *body)
+    if (!isMemoryEffectFree(&op))
+      return op.emitOpError("has side effects, which an epilogue cannot have");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Interfaces
+//===----------------------------------------------------------------------===//
+
+void GemmOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (hasPureTensorSemantics())
+    return;
+  for (OpOperand &operand : getOperation()->getOpOperands()) {
+    if (isDpsInit(&operand))
+      effects.emplace_back(MemoryEffects::Write::get(), &operand);
+    else
+      effects.emplace_back(MemoryEffects::Read::get(), &operand);
+  }
+}
+
+void GemmOp::getAsmBlockArgumentNames(Region &region,
+                                      OpAsmSetValueNameFn setName) {
+  for (BlockArgument argument : region.getArguments())
+    setName(argument, argument.getArgNumber() == 0 ? "sum" : "extra");
+}
+
+LogicalResult GemmOp::reifyResultShapes(OpBuilder &builder,
+                                        ReifiedRankedShapedTypeDims &shapes) {
+  for (OpResult result : getResults())
+    shapes.push_back(tensor::getMixedSizes(
+        builder, getLoc(), getInits()[result.getResultNumber()]));
+  return success();
+}

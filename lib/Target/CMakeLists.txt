@@ -1,0 +1,2 @@
+fuse_add_library(FuseTarget
+  Target.cpp)

@@ -1,0 +1,1 @@
+fuse_add_executable(fuse-opt fuse-opt.cpp LINK FuseDialect)
