@@ -1,1 +1,2 @@
-fuse_add_executable(fuse-opt fuse-opt.cpp LINK FuseDialect)
+fuse_add_executable(fuse-opt fuse-opt.cpp
+  LINK FuseDialect FuseFromLinalg FuseToLinalg)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/InitAllDialects.h"
@@ -18,6 +19,7 @@ int main(int argc, char **argv) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerAllPasses();
+  fuse::registerFuseConversionPasses();
   registry.insert<fuse::FuseDialect>();
   return asMainReturnCode(
       MlirOptMain(argc, argv, "Fuse optimizer driver\n", registry));

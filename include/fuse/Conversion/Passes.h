@@ -9,11 +9,28 @@
 
 #include "mlir/Pass/Pass.h"
 
+#include <functional>
+
 namespace mlir::fuse {
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "fuse/Conversion/Passes.h.inc"
+
+/// Returns false to keep an op from being converted. May be null.
+using ControlConversionFn = std::function<bool(Operation *)>;
+
+/// The patterns of `--convert-fuse-to-linalg`.
+void populateFuseToLinalgPatterns(RewritePatternSet &patterns,
+                                  const ControlConversionFn &control = nullptr);
+
+/// The pattern of `--convert-gemm-to-linalg`.
+void populateGemmToLinalgPatterns(RewritePatternSet &patterns,
+                                  const ControlConversionFn &control = nullptr);
+
+/// The pattern of `--convert-linalg-to-fuse`.
+void populateLinalgToFusePatterns(RewritePatternSet &patterns,
+                                  const ControlConversionFn &control = nullptr);
 
 } // namespace mlir::fuse
 

@@ -9,4 +9,49 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ConvertFuseToLinalg : Pass<"convert-fuse-to-linalg"> {
+  let summary = "Lower graph ops to linalg, tensor reshapes and fuse.gemm";
+  let description = [{
+    Elementwise ops and transposes become parallel `linalg.generic`s,
+    `fuse.matmul` becomes `fuse.gemm`, and `fuse.reshape` becomes
+    `tensor.expand_shape` and `tensor.collapse_shape`, behind a `cf.assert` if
+    its sizes may disagree. f16 and bf16 are computed in f32. `ui8` becomes
+    `i8`, with a `tensor.bitcast` where other ops produce or use it.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def ConvertGemmToLinalg : Pass<"convert-gemm-to-linalg"> {
+  let summary = "Lower fuse.gemm on tensors to plain linalg";
+  let description = [{
+    Each `fuse.gemm` becomes a `linalg.fill`, a `linalg.generic` that sums, and
+    a `linalg.generic` for the epilogue. This is the reference for tuned code.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def ConvertLinalgToFuse : Pass<"convert-linalg-to-fuse"> {
+  let summary = "Raise linalg contractions to fuse.gemm";
+  let description = [{
+    Recognizes contractions on tensors by their indexing maps and body, whether
+    named or generic. An init of zeros vanishes, and any other is added by the
+    epilogue. f16 and bf16 sum in f32, and narrow integers in i32.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::fuse::FuseDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 #endif // FUSE_CONVERSION_PASSES_TD

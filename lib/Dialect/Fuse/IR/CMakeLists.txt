@@ -1,4 +1,7 @@
 fuse_add_library(FuseDialect
   FuseAttrs.cpp
   FuseDialect.cpp
-  GemmOp.cpp)
+  GemmOp.cpp
+  GraphOps.cpp
+  Shapes.cpp
+  SizeResolver.cpp)

@@ -7,6 +7,7 @@
 #ifndef FUSE_DIALECT_FUSE_IR_FUSE_H
 #define FUSE_DIALECT_FUSE_IR_FUSE_H
 
+#include "fuse/Dialect/Fuse/IR/Shapes.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/BuiltinTypes.h"

@@ -26,6 +26,17 @@ class Fuse_EnumParameter<EnumInfo info, string default> : EnumParameter<info> {
   let defaultValue = default;
 }
 
+def Fuse_Predicate : Fuse_Enum<"Predicate", "a relation between two numbers", [
+  I32EnumCase<"Equal", 0, "eq">,
+  I32EnumCase<"NotEqual", 1, "ne">,
+  I32EnumCase<"Less", 2, "lt">,
+  I32EnumCase<"LessOrEqual", 3, "le">,
+  I32EnumCase<"Greater", 4, "gt">,
+  I32EnumCase<"GreaterOrEqual", 5, "ge">
+]>;
+
+def Fuse_PredicateAttr : EnumAttr<Fuse_Dialect, Fuse_Predicate, "predicate">;
+
 def Fuse_TileForm : Fuse_Enum<"TileForm", "what a register tile's lanes hold", [
   I32EnumCase<"Outer", 0, "outer">,
   I32EnumCase<"Dot", 1, "dot">

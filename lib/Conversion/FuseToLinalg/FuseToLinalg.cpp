@@ -1,0 +1,230 @@
+//===- FuseToLinalg.cpp - Graph ops to linalg and fuse.gemm ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/ControlledPattern.h"
+#include "Conversion/FuseToLinalg/Reshape.h"
+#include "Conversion/FuseToLinalg/Scalars.h"
+#include "Dialect/Fuse/IR/SizeResolver.h"
+#include "fuse/Conversion/Passes.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_CONVERTFUSETOLINALG
+#include "fuse/Conversion/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static bool isPlainTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.getEncoding();
+}
+
+/// The first tensor type of `op` that is unranked or has an encoding, if any.
+static Type findUnsupportedType(Operation *op) {
+  for (TypeRange types :
+       {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+    for (Type type : types)
+      if (isa<TensorType>(type) && !isPlainTensor(type))
+        return type;
+  return {};
+}
+
+static ShapedType getSignlessTensorType(Value tensor) {
+  auto type = cast<ShapedType>(tensor.getType());
+  return type.clone(getSignlessType(type.getElementType()));
+}
+
+static Value createSignless(ImplicitLocOpBuilder &builder, Value tensor) {
+  Type type = getSignlessTensorType(tensor);
+  if (type == tensor.getType())
+    return tensor;
+  auto bitcast = tensor.getDefiningOp<tensor::BitcastOp>();
+  if (bitcast && bitcast.getSource().getType() == type)
+    return bitcast.getSource();
+  return tensor::BitcastOp::create(builder, type, tensor);
+}
+
+/// Replaces `op` by `value`, which is signless and may be more static.
+static void replaceWithCasts(PatternRewriter &rewriter, Operation *op,
+                             Value value) {
+  ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
+  auto type = cast<ShapedType>(op->getResult(0).getType());
+  value = createShapeCast(builder, value, type.getShape());
+  if (value.getType() != type)
+    value = tensor::BitcastOp::create(builder, type, value);
+  rewriter.replaceOp(op, value);
+}
+
+namespace {
+/// The operands and indexing maps of the op that replaces a graph op.
+struct Kernel {
+  SmallVector<Value> inputs;
+  Value init;
+  SmallVector<AffineMap> maps;
+};
+} // namespace
+
+static Kernel prepareKernel(ImplicitLocOpBuilder &builder, Operation *op,
+                            const IndexSpace &space) {
+  Kernel kernel;
+  for (Value operand : op->getOperands())
+    kernel.inputs.push_back(createSignless(builder, operand));
+
+  ShapedType type = getSignlessTensorType(op->getResult(0));
+  SmallVector<OpFoldResult> sizes =
+      SizeResolver(builder).getLoopSizes(kernel.inputs, space.operandMaps);
+  sizes.truncate(type.getRank());
+  for (auto [size, declared] : llvm::zip_equal(sizes, type.getShape()))
+    if (ShapedType::isStatic(declared))
+      size = builder.getIndexAttr(declared);
+  kernel.init = tensor::EmptyOp::create(builder, sizes, type.getElementType());
+
+  kernel.maps = space.operandMaps;
+  kernel.maps.push_back(builder.getMultiDimIdentityMap(space.sizes.size())
+                            .getSliceMap(0, type.getRank()));
+  return kernel;
+}
+
+static LogicalResult lowerElementwise(Operation *op,
+                                      PatternRewriter &rewriter) {
+  FailureOr<IndexSpace> space = isa<TransposeOp>(op)
+                                    ? inferTransposeSpace(op)
+                                    : inferElementwiseSpace(op);
+  if (failed(space))
+    return rewriter.notifyMatchFailure(op, "the shapes do not fit together");
+  ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
+  Kernel kernel = prepareKernel(builder, op, *space);
+  SmallVector<utils::IteratorType> iterators(space->sizes.size(),
+                                             utils::IteratorType::parallel);
+  auto generic = linalg::GenericOp::create(
+      builder, kernel.init.getType(), kernel.inputs, kernel.init, kernel.maps,
+      iterators, [&](OpBuilder &nested, Location loc, ValueRange arguments) {
+        ImplicitLocOpBuilder body(loc, nested);
+        linalg::YieldOp::create(
+            body, createScalarOp(body, op, arguments.drop_back()));
+      });
+  replaceWithCasts(rewriter, op, generic.getResult(0));
+  return success();
+}
+
+static LogicalResult lowerMatmul(MatmulOp op, PatternRewriter &rewriter) {
+  FailureOr<IndexSpace> space = inferMatmulSpace(op);
+  if (failed(space))
+    return rewriter.notifyMatchFailure(op, "the shapes do not fit together");
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Kernel kernel = prepareKernel(builder, op, *space);
+  auto gemm =
+      GemmOp::create(builder, kernel.inputs[0], kernel.inputs[1], ValueRange(),
+                     kernel.init, kernel.maps, ArrayRef(op.getType().getRank()),
+                     getElementTypeOrSelf(op.getLhs()).isUnsignedInteger(),
+                     getElementTypeOrSelf(op.getRhs()).isUnsignedInteger());
+
+  Type sumType = op.getAccumulatorType();
+  Block *body =
+      builder.createBlock(&gemm.getEpilogue(), {}, sumType, op.getLoc());
+  YieldOp::create(builder,
+                  createScalarCast(builder, body->getArgument(0), sumType,
+                                   op.getType().getElementType()));
+  replaceWithCasts(rewriter, op, gemm.getResult(0));
+  return success();
+}
+
+static LogicalResult lowerReshape(ReshapeOp op, PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  FailureOr<Value> result =
+      createReshape(builder, op, createSignless(builder, op.getInput()));
+  if (failed(result))
+    return rewriter.notifyMatchFailure(op, "the sizes are known to be wrong");
+  replaceWithCasts(rewriter, op, *result);
+  return success();
+}
+
+static LogicalResult makeConstantSignless(arith::ConstantOp op,
+                                          PatternRewriter &rewriter) {
+  if (!isa<TensorType>(op.getType()) ||
+      !getElementTypeOrSelf(op.getType()).isUnsignedInteger())
+    return rewriter.notifyMatchFailure(op, "not an unsigned tensor");
+  ShapedType type = getSignlessTensorType(op);
+  TypedAttr value;
+  if (auto dense = dyn_cast<DenseElementsAttr>(op.getValue()))
+    value = dense.bitcast(type.getElementType());
+  else if (auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue()))
+    value = DenseResourceElementsAttr::get(type, resource.getRawHandle());
+  else
+    return rewriter.notifyMatchFailure(op, "neither dense nor a resource");
+  replaceWithCasts(rewriter, op,
+                   arith::ConstantOp::create(rewriter, op.getLoc(), value));
+  return success();
+}
+
+template <typename... OpTs>
+static void addElementwisePatterns(RewritePatternSet &patterns,
+                                   const ControlConversionFn &control) {
+  patterns.add<ControlledPattern<OpTs>...>(patterns.getContext(), control,
+                                           lowerElementwise);
+}
+
+void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
+                                        const ControlConversionFn &control) {
+  ControlConversionFn canLower = [control](Operation *op) {
+    return !findUnsupportedType(op) && (!control || control(op));
+  };
+  addElementwisePatterns<AbsOp, AddOp, CastOp, CompareOp, DivOp, ErfOp, ExpOp,
+                         GeluOp, GeluTanhOp, HardswishOp, LogOp, MaxOp, MinOp,
+                         MulOp, NegOp, PowOp, ReluOp, RoundOp, SelectOp,
+                         SigmoidOp, SiluOp, SqrtOp, SubOp, TanhOp, TransposeOp>(
+      patterns, canLower);
+  MLIRContext *context = patterns.getContext();
+  patterns.add<ControlledPattern<MatmulOp>>(context, canLower, lowerMatmul);
+  patterns.add<ControlledPattern<ReshapeOp>>(context, canLower, lowerReshape);
+  patterns.add<ControlledPattern<arith::ConstantOp>>(context, canLower,
+                                                     makeConstantSignless);
+}
+
+static bool isGraphOp(Operation *op) {
+  return isa_and_present<FuseDialect>(op->getDialect()) &&
+         !isa<GemmOp, YieldOp>(op);
+}
+
+static WalkResult rejectUnsupportedTypes(Operation *op) {
+  Type type = isGraphOp(op) ? findUnsupportedType(op) : Type();
+  if (!type)
+    return WalkResult::advance();
+  return op->emitOpError() << "cannot be compiled with " << type
+                           << ": tensors must be ranked and have no encoding";
+}
+
+namespace {
+struct ConvertFuseToLinalgPass
+    : fuse::impl::ConvertFuseToLinalgBase<ConvertFuseToLinalgPass> {
+  void runOnOperation() override {
+    if (getOperation()->walk(rejectUnsupportedTypes).wasInterrupted())
+      return signalPassFailure();
+
+    // This driver folds nothing, so it copies no weight to reshape it.
+    RewritePatternSet patterns(&getContext());
+    populateFuseToLinalgPatterns(patterns);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
+
+    getOperation()->walk([&](Operation *op) {
+      // The pattern that left it has said why.
+      if (isGraphOp(op))
+        signalPassFailure();
+      else if (isa<tensor::BitcastOp>(op) && op->use_empty())
+        op->erase();
+    });
+  }
+};
+} // namespace

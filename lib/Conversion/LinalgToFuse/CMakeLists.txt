@@ -1,0 +1,3 @@
+fuse_add_library(FuseFromLinalg
+  LinalgToFuse.cpp
+  LINK FuseDialect)

@@ -1,0 +1,187 @@
+//===- Shapes.cpp - Shape inference for graph ops -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Dialect/Fuse/IR/Shapes.h"
+
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+std::string fuse::formatShape(ArrayRef<int64_t> shape) {
+  auto sizes = llvm::map_to_vector(shape, [](int64_t size) {
+    return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
+  });
+  return "[" + llvm::join(sizes, ", ") + "]";
+}
+
+int64_t fuse::getStaticProduct(ArrayRef<int64_t> shape) {
+  return llvm::product_of(llvm::make_filter_range(shape, ShapedType::isStatic));
+}
+
+static ArrayRef<int64_t> getShape(Value value) {
+  return cast<RankedTensorType>(value.getType()).getShape();
+}
+
+/// The shape to which all of `shapes` broadcast. A `?` never stretches, so it
+/// takes the size of any static partner but 1.
+static FailureOr<SmallVector<int64_t>>
+broadcastShapes(Operation *op, ArrayRef<ArrayRef<int64_t>> shapes) {
+  SmallVector<int64_t> result;
+  for (ArrayRef<int64_t> shape : shapes) {
+    SmallVector<int64_t> earlier = result;
+    if (shape.size() > result.size())
+      result.insert(result.begin(), shape.size() - result.size(), 1);
+    for (auto [size, merged] :
+         llvm::zip(llvm::reverse(shape), llvm::reverse(result))) {
+      if (size == 1 || size == merged)
+        continue;
+      if (merged == 1 || ShapedType::isDynamic(merged))
+        merged = size;
+      else if (ShapedType::isStatic(size))
+        return op->emitOpError() << "cannot broadcast " << formatShape(earlier)
+                                 << " with " << formatShape(shape) << ": sizes "
+                                 << merged << " and " << size << " differ";
+    }
+  }
+  return result;
+}
+
+/// The indices into `shape` when it broadcasts to the first loops, `loops`.
+static SmallVector<AffineExpr> getBroadcastIndices(MLIRContext *context,
+                                                   ArrayRef<int64_t> shape,
+                                                   ArrayRef<int64_t> loops) {
+  SmallVector<AffineExpr> indices;
+  for (auto [dim, size] : llvm::enumerate(shape)) {
+    unsigned loop = loops.size() - shape.size() + dim;
+    indices.push_back(size == 1 && loops[loop] != 1
+                          ? getAffineConstantExpr(0, context)
+                          : getAffineDimExpr(loop, context));
+  }
+  return indices;
+}
+
+FailureOr<IndexSpace> fuse::inferElementwiseSpace(Operation *op) {
+  auto shapes = llvm::map_to_vector(op->getOperands(), getShape);
+  FailureOr<SmallVector<int64_t>> sizes = broadcastShapes(op, shapes);
+  if (failed(sizes))
+    return failure();
+  IndexSpace space;
+  space.sizes = *sizes;
+  MLIRContext *context = op->getContext();
+  for (ArrayRef<int64_t> shape : shapes)
+    space.operandMaps.push_back(
+        AffineMap::get(space.sizes.size(), 0,
+                       getBroadcastIndices(context, shape, *sizes), context));
+  return space;
+}
+
+FailureOr<IndexSpace> fuse::inferMatmulSpace(Operation *op) {
+  ArrayRef<int64_t> lhs = getShape(op->getOperand(0));
+  ArrayRef<int64_t> rhs = getShape(op->getOperand(1));
+  if (lhs.empty() || rhs.empty())
+    return op->emitOpError() << "needs operands of rank 1 or more, but has "
+                             << formatShape(lhs) << " and " << formatShape(rhs);
+  bool hasM = lhs.size() > 1;
+  bool hasN = rhs.size() > 1;
+  int64_t lhsK = lhs.back();
+  int64_t rhsK = rhs.drop_back(hasN).back();
+  if (failed(verifyCompatibleDims({lhsK, rhsK})))
+    return op->emitOpError() << "cannot multiply " << formatShape(lhs) << " by "
+                             << formatShape(rhs) << ": the contracted sizes "
+                             << lhsK << " and " << rhsK << " differ";
+
+  ArrayRef<int64_t> lhsBatch = lhs.drop_back(hasM ? 2 : 1);
+  ArrayRef<int64_t> rhsBatch = rhs.drop_back(hasN ? 2 : 1);
+  FailureOr<SmallVector<int64_t>> batch =
+      broadcastShapes(op, {lhsBatch, rhsBatch});
+  if (failed(batch))
+    return failure();
+
+  MLIRContext *context = op->getContext();
+  IndexSpace space;
+  space.sizes = *batch;
+  space.numReductions = 1;
+  auto addLoop = [&](int64_t size) {
+    space.sizes.push_back(size);
+    return getAffineDimExpr(space.sizes.size() - 1, context);
+  };
+  auto lhsIndices = getBroadcastIndices(context, lhsBatch, *batch);
+  auto rhsIndices = getBroadcastIndices(context, rhsBatch, *batch);
+  if (hasM)
+    lhsIndices.push_back(addLoop(lhs.drop_back().back()));
+  AffineExpr n = hasN ? addLoop(rhs.back()) : AffineExpr();
+  AffineExpr k = addLoop(ShapedType::isDynamic(lhsK) ? rhsK : lhsK);
+  lhsIndices.push_back(k);
+  rhsIndices.push_back(k);
+  if (hasN)
+    rhsIndices.push_back(n);
+  space.operandMaps = {
+      AffineMap::get(space.sizes.size(), 0, lhsIndices, context),
+      AffineMap::get(space.sizes.size(), 0, rhsIndices, context)};
+  return space;
+}
+
+FailureOr<IndexSpace> fuse::inferTransposeSpace(Operation *op) {
+  ArrayRef<int64_t> shape = getShape(op->getOperand(0));
+  ArrayRef<int64_t> permutation = cast<TransposeOp>(op).getPermutation();
+  if (permutation.size() != shape.size())
+    return op->emitOpError()
+           << "has a permutation of " << permutation.size()
+           << " dimensions, but an input of shape " << formatShape(shape);
+  IndexSpace space;
+  space.sizes = applyPermutation(shape, permutation);
+  space.operandMaps = {AffineMap::getMultiDimMapWithTargets(
+      shape.size(),
+      llvm::to_vector_of<unsigned>(invertPermutationVector(permutation)),
+      op->getContext())};
+  return space;
+}
+
+static bool overflows(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor)
+    return false;
+  int64_t bytes = llvm::divideCeilSigned(tensor.getElementTypeBitWidth(), 8);
+  // A size of 0 is no excuse: the strides would still overflow.
+  return llvm::any_of(tensor.getShape(), [&](int64_t size) {
+    return size > 0 && llvm::MulOverflow(bytes, size, bytes);
+  });
+}
+
+LogicalResult fuse::verifyTensorSizes(Operation *op) {
+  for (TypeRange types :
+       {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+    for (Type type : types)
+      if (overflows(type))
+        return op->emitOpError()
+               << "uses " << type << ", whose size in bytes overflows";
+  return success();
+}
+
+LogicalResult
+fuse::verifyIndexSpace(Operation *op,
+                       function_ref<FailureOr<IndexSpace>(Operation *)> infer) {
+  if (failed(verifyTensorSizes(op)))
+    return failure();
+  if (!llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>))
+    return success();
+  FailureOr<IndexSpace> space = infer(op);
+  if (failed(space))
+    return failure();
+  auto result = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  if (result &&
+      failed(verifyCompatibleShape(result.getShape(), space->getResultShape())))
+    return op->emitOpError()
+           << "has a result of shape " << formatShape(result.getShape())
+           << ", but its operands give "
+           << formatShape(space->getResultShape());
+  return success();
+}
