@@ -3,3 +3,4 @@ add_subdirectory(Conversion/LinalgToFuse)
 add_subdirectory(Dialect/Fuse/IR)
 
 add_subdirectory(Target)
+add_subdirectory(CodeGen/Math)

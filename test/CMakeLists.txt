@@ -5,3 +5,6 @@ add_custom_target(check-fuse
   COMMAND ${LLVM_EXTERNAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
 add_dependencies(check-fuse fuse-opt)
+
+fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
+add_dependencies(check-fuse fuse-math-sweep)

@@ -1,4 +1,5 @@
 import os
+import platform
 
 import lit.formats
 
@@ -17,3 +18,10 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.substitutions.append(("%llvm_lib", config.llvm_library_dir))
+
+# The CPUs whose code this machine can run.
+if platform.machine() == "x86_64":
+    config.available_features.add("host-x86-64")
+    with open("/proc/cpuinfo") as cpuinfo:
+        if {"avx2", "bmi2", "f16c", "fma"} <= set(cpuinfo.read().split()):
+            config.available_features.add("host-haswell")

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
@@ -19,6 +20,7 @@ int main(int argc, char **argv) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerAllPasses();
+  fuse::registerFuseCodeGenPasses();
   fuse::registerFuseConversionPasses();
   registry.insert<fuse::FuseDialect>();
   return asMainReturnCode(

@@ -7,6 +7,7 @@
 #ifndef FUSE_CODEGEN_PASSES_TD
 #define FUSE_CODEGEN_PASSES_TD
 
+include "fuse/CodeGen/MathPasses.td"
 include "mlir/Pass/PassBase.td"
 
 #endif // FUSE_CODEGEN_PASSES_TD

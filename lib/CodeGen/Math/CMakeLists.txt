@@ -1,0 +1,11 @@
+fuse_add_library(FuseMath
+  ApproximateMath.cpp
+  ExpandNarrowFloats.cpp
+  Exponential.cpp
+  Expr.cpp
+  Logarithm.cpp
+  MoveAsIntegers.cpp
+  Power.cpp
+  Rewriting.cpp
+  Rounding.cpp
+  Trigonometric.cpp)
