@@ -1,6 +1,8 @@
 add_subdirectory(Conversion/FuseToLinalg)
 add_subdirectory(Conversion/LinalgToFuse)
 add_subdirectory(Dialect/Fuse/IR)
+add_subdirectory(Dialect/Fuse/Transforms)
+add_subdirectory(Pipelines/Graph)
 
 add_subdirectory(Target)
 add_subdirectory(CodeGen/Math)

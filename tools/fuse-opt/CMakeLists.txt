@@ -1,2 +1,2 @@
 fuse_add_executable(fuse-opt fuse-opt.cpp
-  LINK FuseDialect FuseMath FuseFromLinalg FuseToLinalg)
+  LINK FuseDialect FuseMath FuseGraphPipelines)

@@ -7,6 +7,8 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "fuse/Pipelines/Graph.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -22,6 +24,8 @@ int main(int argc, char **argv) {
   registerAllPasses();
   fuse::registerFuseCodeGenPasses();
   fuse::registerFuseConversionPasses();
+  fuse::registerFuseTransformsPasses();
+  fuse::registerGraphPipelines();
   registry.insert<fuse::FuseDialect>();
   return asMainReturnCode(
       MlirOptMain(argc, argv, "Fuse optimizer driver\n", registry));

@@ -9,4 +9,70 @@
 
 include "mlir/Pass/PassBase.td"
 
+class Fuse_KernelPass<string name> : Pass<name> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::fuse::FuseDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def FoldTransposes : Fuse_KernelPass<"fuse-fold-transposes"> {
+  let summary = "Fold transposes, broadcasts and widening casts into maps";
+  let description = [{
+    A kernel that reads a transpose, a broadcast or a copy reads its source
+    instead, through the composed map, even if the value has other users. A
+    transpose that no kernel reads folds into its producer's result map. A gemm
+    also reads the source of a widening cast. Loops are split where a reshape is
+    in the way.
+  }];
+}
+
+def FoldReshapes : Fuse_KernelPass<"fuse-fold-reshapes"> {
+  let summary = "Split loops to remove reshapes between kernels";
+  let description = [{
+    Where only `tensor.expand_shape` and `tensor.collapse_shape` keep two
+    kernels from fusing, gives both the finer shape. The reshapes move to their
+    other operands and results, where they cost nothing.
+  }];
+}
+
+def FuseEpilogues : Fuse_KernelPass<"fuse-epilogues"> {
+  let summary = "Fuse elementwise ops into the epilogue of fuse.gemm";
+  let description = [{
+    Fuses elementwise consumers of a gemm, and the elementwise producers of its
+    extra operands. A value that is needed elsewhere becomes another result.
+  }];
+}
+
+def FuseElementwise : Fuse_KernelPass<"fuse-elementwise"> {
+  let summary = "Fuse chains of elementwise ops into one linalg.generic";
+}
+
+def FuseKernels : Fuse_KernelPass<"fuse-kernels"> {
+  let summary = "Fold and fuse until nothing changes";
+  let description = [{
+    Applies the patterns of `--fuse-fold-transposes`, `--fuse-fold-reshapes`,
+    `--fuse-epilogues` and `--fuse-elementwise` together, since each makes work
+    for the others.
+  }];
+}
+
+def Flatten : Fuse_KernelPass<"fuse-flatten"> {
+  let summary = "Merge loops that are contiguous in every operand";
+  let description = [{
+    Flattens leading dimensions into M, and likewise for N, K, the batch and
+    the loops of elementwise kernels.
+  }];
+}
+
+def ExplainFusion : Pass<"fuse-explain-fusion"> {
+  let summary = "Emit remarks on what fused, and why the rest did not";
+  let description = [{
+    Lists the source lines of each kernel, and gives the reason for each pair
+    of kernels that cannot fuse. Changes nothing.
+  }];
+}
+
 #endif // FUSE_DIALECT_FUSE_TRANSFORMS_PASSES_TD

@@ -1,0 +1,118 @@
+//===- ExplainFusion.cpp - Says what fused, and what did not --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/Folds.h"
+#include "Dialect/Fuse/Transforms/Merge.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "fuse/Dialect/Fuse/Transforms/SourceLines.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/Diagnostics.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_EXPLAINFUSION
+#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Starts a remark at the last source op that `op` absorbed.
+static InFlightDiagnostic remarkAt(Operation *op) {
+  auto fused = dyn_cast<FusedLoc>(op->getLoc());
+  return emitRemark(fused && !fused.getLocations().empty()
+                        ? fused.getLocations().back()
+                        : op->getLoc());
+}
+
+static StringRef describeKind(const Kernel &kernel) {
+  if (kernel.isGemm())
+    return "matmul";
+  if (kernel.getMovedOperand())
+    return "transpose or broadcast";
+  return kernel.isElementwise() ? "elementwise kernel" : "reduction";
+}
+
+/// Says why `producer` is still apart from the kernel that reads it.
+static void explainEdge(const Kernel &producer, const Kernel &consumer,
+                        OpOperand &operand) {
+  // One matmul that feeds the next is no missed fusion.
+  if (producer.isGemm() && consumer.isFactor(operand))
+    return;
+  bool isFold = foldsIntoOperand(producer, consumer, operand);
+  auto report = [&](const Twine &reason) -> LogicalResult {
+    return remarkAt(consumer.getOp())
+           << (isFold ? "did not fold the " : "did not fuse with the ")
+           << describeKind(producer) << " of "
+           << describeSourceLines(producer->getLoc()) << ": " << reason;
+  };
+  if (operand.get().getDefiningOp() != producer.getOp())
+    (void)ReshapeFold::plan(consumer, operand, report);
+  else if (isFold)
+    (void)planOperandFold(consumer, operand, report);
+  else
+    (void)Merge::plan(consumer, operand, report);
+}
+
+/// Says why one end of an edge is no kernel, if the other is one.
+static void explainForeignEnd(Operation *consumer, Operation *producer,
+                              Operation *foreign) {
+  (void)Kernel::get(foreign, [&](const Twine &reason) -> LogicalResult {
+    return remarkAt(consumer)
+           << "did not fuse with " << describeSourceLines(producer->getLoc())
+           << ": " << foreign->getName() << " is left as it is, because "
+           << reason;
+  });
+}
+
+static bool computes(Operation *op) {
+  return isa<linalg::LinalgOp>(op) && !isa<linalg::FillOp>(op);
+}
+
+static void explainOperands(Operation *op) {
+  FailureOr<Kernel> consumer = Kernel::get(op);
+  SmallPtrSet<Operation *, 4> explained;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Operation *source = skipReshapes(operand.get()).getDefiningOp();
+    if (!source || !explained.insert(source).second)
+      continue;
+    FailureOr<Kernel> producer = Kernel::get(source);
+    if (failed(consumer)) {
+      if (succeeded(producer) && computes(op))
+        explainForeignEnd(op, source, op);
+    } else if (consumer->isInput(operand) || consumer->isFactor(operand)) {
+      if (succeeded(producer))
+        explainEdge(*producer, *consumer, operand);
+      else if (consumer->isInput(operand) && computes(source))
+        explainForeignEnd(op, source, source);
+    }
+  }
+}
+
+static void explainKernel(const Kernel &kernel) {
+  remarkAt(kernel.getOp()) << "one " << describeKind(kernel) << " computes "
+                           << describeSourceLines(kernel->getLoc());
+  OpOperand *moved = kernel.getMovedOperand();
+  if (moved && failed(Kernel::get(skipReshapes(moved->get()).getDefiningOp())))
+    if (llvm::none_of(kernel->getUsers(), [](Operation *user) {
+          return succeeded(Kernel::get(user));
+        }))
+      remarkAt(kernel.getOp())
+          << "did not fold this transpose or broadcast: no kernel computes its "
+             "source or reads its result directly";
+}
+
+namespace {
+struct ExplainFusionPass : fuse::impl::ExplainFusionBase<ExplainFusionPass> {
+  void runOnOperation() override {
+    getOperation()->walk([](Operation *op) {
+      if (FailureOr<Kernel> kernel = Kernel::get(op); succeeded(kernel))
+        explainKernel(*kernel);
+      explainOperands(op);
+    });
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace

@@ -1,0 +1,74 @@
+//===- Flatten.cpp - Merges contiguous loops ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+#include "Dialect/Fuse/Transforms/LoopReshape.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_FLATTEN
+#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// The first run of loops in `map` that can merge into one.
+static SmallVector<unsigned> findContiguousLoops(const Kernel &kernel,
+                                                 AffineMap map) {
+  SmallVector<unsigned> run;
+  for (unsigned loop : kernel.getVaryingLoops(map)) {
+    if (!run.empty() &&
+        failed(checkContiguous(kernel, {run.back(), loop}, ignoreReason))) {
+      if (run.size() > 1)
+        break;
+      run.clear();
+    }
+    run.push_back(loop);
+  }
+  return run;
+}
+
+namespace {
+struct MergeContiguousLoops : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    for (OpOperand &operand : kernel->getOpOperands()) {
+      SmallVector<unsigned> loops =
+          findContiguousLoops(kernel, kernel.getMap(operand));
+      if (loops.size() > 1) {
+        mergeLoops(rewriter, kernel, loops);
+        return success();
+      }
+    }
+    return decline("no two loops are contiguous in every operand");
+  }
+};
+} // namespace
+
+void fuse::populateFlattenPatterns(RewritePatternSet &patterns,
+                                   const ControlOpFn &control) {
+  patterns.add<MergeContiguousLoops>(patterns.getContext(), kRelayoutBenefit,
+                                     control);
+}
+
+namespace {
+struct FlattenPass : fuse::impl::FlattenBase<FlattenPass> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    populateNormalizeKernelPatterns(patterns);
+    populateFlattenPatterns(patterns);
+    if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace

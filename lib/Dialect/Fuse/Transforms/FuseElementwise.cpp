@@ -1,0 +1,62 @@
+//===- FuseElementwise.cpp - Fuses elementwise chains ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+#include "Dialect/Fuse/Transforms/Merge.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_FUSEELEMENTWISE
+#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+namespace {
+/// Merges two elementwise ops with the same loops.
+struct FuseElementwisePair : OperandPattern {
+  using OperandPattern::OperandPattern;
+
+  LogicalResult rewriteOperand(const Kernel &consumer, OpOperand &operand,
+                               PatternRewriter &rewriter,
+                               Decline decline) const override {
+    if (consumer.isGemm() || operand.get().getDefiningOp<GemmOp>())
+      return decline("one of the two is a matmul");
+    if (consumer.getMovedOperand())
+      return decline("data movement is folded, not fused");
+    FailureOr<Merge> merge = Merge::plan(consumer, operand, decline);
+    if (failed(merge))
+      return failure();
+    merge->apply(rewriter);
+    return success();
+  }
+};
+} // namespace
+
+void fuse::populateFuseElementwisePatterns(RewritePatternSet &patterns,
+                                           const ControlOperandFn &control) {
+  patterns.add<FuseElementwisePair>(patterns.getContext(), kElementwiseBenefit,
+                                    control);
+}
+
+namespace {
+struct FuseElementwisePass
+    : fuse::impl::FuseElementwiseBase<FuseElementwisePass> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    populateNormalizeKernelPatterns(patterns);
+    populateSimplifyKernelPatterns(patterns);
+    populateFuseElementwisePatterns(patterns);
+    if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace

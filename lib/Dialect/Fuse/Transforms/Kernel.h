@@ -1,0 +1,113 @@
+//===- Kernel.h - One view of fuse.gemm and linalg.generic ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNEL_H
+#define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNEL_H
+
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::fuse {
+
+/// Receives the reason why a rewrite does not apply, and returns failure.
+/// Patterns and `--fuse-explain-fusion` differ only in what they pass here.
+using Decline = function_ref<LogicalResult(const Twine &)>;
+
+/// The `Decline` for callers that need no reason.
+inline LogicalResult ignoreReason(const Twine &) { return failure(); }
+
+/// A tensor, and the map from a kernel's loops to its dimensions.
+struct Access {
+  Value value;
+  AffineMap map;
+};
+
+/// A `fuse.gemm` or `linalg.generic` on tensors, seen as loops, operands with
+/// maps, and a scalar body. Each result of a map is a loop, at most once, or 0
+/// for a dimension of size 1. A loop of size 1 indexes only dimensions of that
+/// static size, so it may be replaced by 0 anywhere.
+///
+/// The operands are the factors (two for a gemm, otherwise none), the inputs
+/// of the body, and the inits. Changing the op invalidates the view.
+class Kernel {
+public:
+  static FailureOr<Kernel> get(Operation *op, Decline decline = ignoreReason);
+
+  Operation *getOp() const { return op; }
+  Operation *operator->() const { return op; }
+
+  bool isGemm() const { return numFactors != 0; }
+  /// True for a generic that writes each element once and reads no init.
+  bool isElementwise() const { return elementwise; }
+  /// The operand that a transpose, broadcast or copy passes on, or null.
+  OpOperand *getMovedOperand() const;
+  /// The cast, if this kernel does nothing but widen an operand; or null.
+  Operation *getWideningCast() const;
+
+  unsigned getNumLoops() const { return loopSizes.size(); }
+  ArrayRef<int64_t> getLoopSizes() const { return loopSizes; }
+  ArrayRef<utils::IteratorType> getLoopKinds() const { return loopKinds; }
+  AffineMap getIdentityMap() const;
+  /// The loop that `expr` names, unless `expr` is always 0.
+  std::optional<unsigned> getVaryingLoop(AffineExpr expr) const;
+  /// The loops of `map` whose size may differ from 1, in the map's order.
+  SmallVector<unsigned> getVaryingLoops(AffineMap map) const;
+  /// True if `map` gives each point of the parallel loops its own element.
+  bool spansParallelLoops(AffineMap map) const;
+  /// True if both maps pick the same element at every point of the loops.
+  bool areEquivalent(AffineMap a, AffineMap b) const;
+
+  MutableArrayRef<OpOperand> getFactors() const;
+  MutableArrayRef<OpOperand> getInputs() const;
+  /// The factors and the inputs.
+  MutableArrayRef<OpOperand> getReads() const;
+  MutableArrayRef<OpOperand> getInits() const;
+  bool isFactor(OpOperand &operand) const;
+  bool isInput(OpOperand &operand) const;
+
+  AffineMap getMap(OpOperand &operand) const;
+  AffineMap getResultMap(Value result) const;
+  Access getAccess(OpOperand &operand) const;
+
+  Block &getBody() const { return op->getRegion(0).front(); }
+  BlockArgument getArgument(OpOperand &input) const;
+  /// The scalars that the body yields, one for each result.
+  ValueRange getYielded() const;
+  bool usesLoopIndices() const;
+
+  /// Checks that `access` can take the place of `operand`.
+  LogicalResult checkAccess(OpOperand &operand, Access access,
+                            Decline decline) const;
+  /// Puts `access` in the place of `operand`.
+  void setAccess(RewriterBase &rewriter, OpOperand &operand,
+                 Access access) const;
+
+private:
+  explicit Kernel(Operation *op);
+  LogicalResult inferLoopSizes(Decline decline);
+  /// The tensor input that is `scalar` in the body, or null.
+  OpOperand *getTensorInput(Value scalar) const;
+
+  Operation *op;
+  unsigned numFactors = 0;
+  bool elementwise = false;
+  SmallVector<AffineMap> maps;
+  SmallVector<int64_t> loopSizes;
+  SmallVector<utils::IteratorType> loopKinds;
+};
+
+/// Given two maps into one tensor, returns the map from the loops of `from` to
+/// the loops of `to` that reaches the same element. Loops that `to` does not
+/// use become 0.
+AffineMap mapLoopsThroughTensor(AffineMap from, AffineMap to);
+
+/// Joins locations into one flat `FusedLoc`, of bounded length.
+Location fuseLocations(ArrayRef<Location> locations);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNEL_H

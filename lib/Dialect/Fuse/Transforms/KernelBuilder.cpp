@@ -1,0 +1,174 @@
+//===- KernelBuilder.cpp - Assembles a kernel from others -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelBuilder.h"
+
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static SmallVector<Value> getValues(ArrayRef<Access> accesses) {
+  return llvm::map_to_vector(accesses,
+                             [](Access access) { return access.value; });
+}
+
+KernelBuilder::KernelBuilder(const Kernel &host)
+    : KernelBuilder(host, host.getLoopKinds(),
+                    llvm::map_to_vector(host.getFactors(), [&](OpOperand &use) {
+                      return host.getAccess(use);
+                    })) {}
+
+KernelBuilder::KernelBuilder(const Kernel &host,
+                             ArrayRef<utils::IteratorType> loopKinds,
+                             ArrayRef<Access> factors)
+    : host(host.getOp()), loopKinds(loopKinds), factors(factors) {
+  if (host.isGemm()) {
+    BlockArgument sum = host.getBody().getArgument(0);
+    body->addArgument(sum.getType(), sum.getLoc());
+  }
+}
+
+Value KernelBuilder::read(Access access) {
+  if (!isa<TensorType>(access.value.getType()))
+    return access.value;
+  for (auto [input, argument] :
+       llvm::zip_equal(inputs, body->getArguments().take_back(inputs.size())))
+    if (input.value == access.value && input.map == access.map)
+      return argument;
+  inputs.push_back(access);
+  return body->addArgument(getElementTypeOrSelf(access.value),
+                           UnknownLoc::get(host->getContext()));
+}
+
+SmallVector<Value> KernelBuilder::inlineBody(const Kernel &kernel,
+                                             ValueRange scalars,
+                                             AffineMap loops) {
+  IRMapping mapping;
+  if (kernel.isGemm())
+    mapping.map(kernel.getBody().getArgument(0), body->getArgument(0));
+  for (auto [input, scalar] : llvm::zip_equal(kernel.getInputs(), scalars))
+    mapping.map(kernel.getArgument(input), scalar);
+
+  // The terminator goes along, so that its operands follow the remapping.
+  for (Operation &op : kernel.getBody())
+    body->push_back(op.clone(mapping));
+  Operation *first = mapping.lookup(&kernel.getBody().front());
+  remapIndices({first->getIterator(), body->end()}, loops);
+  SmallVector<Value> results(body->back().getOperands());
+  body->back().erase();
+  return results;
+}
+
+void KernelBuilder::write(Value scalar, Access init) {
+  yielded.push_back(scalar);
+  inits.push_back(init);
+}
+
+void KernelBuilder::remapIndices(iterator_range<Block::iterator> ops,
+                                 AffineMap loops) {
+  for (Operation &op : llvm::make_early_inc_range(ops)) {
+    auto index = dyn_cast<linalg::IndexOp>(op);
+    if (!index)
+      continue;
+    if (auto loop = dyn_cast<AffineDimExpr>(loops.getResult(index.getDim()))) {
+      index.setDim(loop.getPosition());
+      continue;
+    }
+    OpBuilder builder(index);
+    index.replaceAllUsesWith(
+        arith::ConstantIndexOp::create(builder, index.getLoc(), 0).getResult());
+    index.erase();
+  }
+}
+
+void KernelBuilder::dropUnusedInputs() {
+  unsigned firstArgument = body->getNumArguments() - inputs.size();
+  for (unsigned index : llvm::reverse(llvm::seq<unsigned>(inputs.size()))) {
+    if (!body->getArgument(firstArgument + index).use_empty())
+      continue;
+    body->eraseArgument(firstArgument + index);
+    inputs.erase(inputs.begin() + index);
+  }
+}
+
+SmallVector<unsigned>
+KernelBuilder::orderLoops(ArrayRef<AffineMap> maps) const {
+  llvm::SmallSetVector<unsigned, 8> order;
+  // A generic runs in the order of its first result.
+  if (factors.empty())
+    for (AffineExpr expr : inits.front().map.getResults())
+      if (auto loop = dyn_cast<AffineDimExpr>(expr))
+        order.insert(loop.getPosition());
+  llvm::SmallBitVector isUnused = getUnusedDimsBitVector(maps);
+  for (unsigned loop : llvm::seq<unsigned>(loopKinds.size()))
+    if (!isUnused.test(loop))
+      order.insert(loop);
+  return llvm::to_vector(order);
+}
+
+Operation *KernelBuilder::create(OpBuilder &builder, Location loc) {
+  MLIRContext *context = builder.getContext();
+  OpBuilder bodyBuilder(context);
+  bodyBuilder.setInsertionPointToEnd(body.get());
+  if (factors.empty())
+    linalg::YieldOp::create(bodyBuilder, loc, yielded);
+  else
+    YieldOp::create(bodyBuilder, loc, yielded);
+  dropUnusedInputs();
+
+  SmallVector<AffineMap> maps;
+  for (Access access : llvm::concat<Access>(factors, inputs, inits))
+    maps.push_back(access.map);
+
+  SmallVector<AffineExpr> oldLoops(loopKinds.size(),
+                                   builder.getAffineConstantExpr(0));
+  SmallVector<utils::IteratorType> kinds;
+  for (unsigned loop : orderLoops(maps)) {
+    oldLoops[loop] = builder.getAffineDimExpr(kinds.size());
+    kinds.push_back(loopKinds[loop]);
+  }
+  AffineMap newToOld = AffineMap::get(kinds.size(), 0, oldLoops, context);
+  for (AffineMap &map : maps)
+    map = map.compose(newToOld);
+  remapIndices(*body, newToOld);
+
+  Operation *op = factors.empty() ? createGeneric(builder, loc, maps, kinds)
+                                  : createGemm(builder, loc, maps, kinds);
+  op->getRegion(0).push_back(body.release());
+  return op;
+}
+
+Operation *KernelBuilder::createGemm(OpBuilder &builder, Location loc,
+                                     ArrayRef<AffineMap> maps,
+                                     ArrayRef<utils::IteratorType> kinds) {
+  SmallVector<int64_t> reductions;
+  for (auto [loop, kind] : llvm::enumerate(kinds))
+    if (kind == utils::IteratorType::reduction)
+      reductions.push_back(loop);
+  auto original = cast<GemmOp>(host);
+  auto gemm =
+      GemmOp::create(builder, loc, factors[0].value, factors[1].value,
+                     getValues(inputs), getValues(inits), maps, reductions,
+                     original.getLhsUnsigned(), original.getRhsUnsigned());
+  gemm.setScheduleAttr(original.getScheduleAttr());
+  return gemm;
+}
+
+Operation *KernelBuilder::createGeneric(OpBuilder &builder, Location loc,
+                                        ArrayRef<AffineMap> maps,
+                                        ArrayRef<utils::IteratorType> kinds) {
+  SmallVector<Value> outputs = getValues(inits);
+  for (Value output : outputs)
+    body->addArgument(getElementTypeOrSelf(output), builder.getUnknownLoc());
+  return linalg::GenericOp::create(builder, loc, ValueRange(outputs).getTypes(),
+                                   getValues(inputs), outputs, maps, kinds);
+}

@@ -1,0 +1,64 @@
+//===- KernelBuilder.h - Assembles a kernel from others -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELBUILDER_H
+#define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELBUILDER_H
+
+#include "Dialect/Fuse/Transforms/Kernel.h"
+
+#include <memory>
+
+namespace mlir::fuse {
+
+/// Assembles the successor of a gemm or an elementwise kernel, the host, from
+/// reads, copies of bodies, and writes. Nothing enters the IR before `create`.
+class KernelBuilder {
+public:
+  /// Keeps the loops and the factors of `host`.
+  explicit KernelBuilder(const Kernel &host);
+  KernelBuilder(const Kernel &host, ArrayRef<utils::IteratorType> loopKinds,
+                ArrayRef<Access> factors);
+
+  /// Returns the scalar that holds the element at `access`. Equal reads share
+  /// one operand.
+  Value read(Access access);
+
+  /// Copies the body of `kernel` with one scalar for each of its inputs, and
+  /// returns what it yields. `loops` maps the new loops to the kernel's, and
+  /// may be null if the body uses no loop index.
+  SmallVector<Value> inlineBody(const Kernel &kernel, ValueRange scalars,
+                                AffineMap loops);
+
+  /// Adds a result.
+  void write(Value scalar, Access init);
+
+  /// Creates the op, without unused inputs and loops. Call it once.
+  Operation *create(OpBuilder &builder, Location loc);
+
+private:
+  void dropUnusedInputs();
+  /// The loops that remain, in their final order.
+  SmallVector<unsigned> orderLoops(ArrayRef<AffineMap> maps) const;
+  /// Rewrites the `linalg.index` ops among `ops` to the loops in `loops`.
+  static void remapIndices(iterator_range<Block::iterator> ops,
+                           AffineMap loops);
+  Operation *createGemm(OpBuilder &builder, Location loc,
+                        ArrayRef<AffineMap> maps,
+                        ArrayRef<utils::IteratorType> kinds);
+  Operation *createGeneric(OpBuilder &builder, Location loc,
+                           ArrayRef<AffineMap> maps,
+                           ArrayRef<utils::IteratorType> kinds);
+
+  Operation *host;
+  SmallVector<utils::IteratorType> loopKinds;
+  SmallVector<Access> factors, inputs, inits;
+  SmallVector<Value> yielded;
+  std::unique_ptr<Block> body = std::make_unique<Block>();
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELBUILDER_H

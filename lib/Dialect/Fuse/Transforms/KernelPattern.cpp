@@ -1,0 +1,49 @@
+//===- KernelPattern.cpp - What the fusion patterns share -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+LogicalResult KernelPattern::matchAndRewrite(Operation *op,
+                                             PatternRewriter &rewriter) const {
+  auto decline = [&](const Twine &reason) {
+    return rewriter.notifyMatchFailure(op, reason);
+  };
+  FailureOr<Kernel> kernel = Kernel::get(op, decline);
+  if (failed(kernel))
+    return failure();
+  if (control && !control(op))
+    return decline("the caller vetoed it");
+  return rewriteKernel(*kernel, rewriter, decline);
+}
+
+LogicalResult OperandPattern::rewriteKernel(const Kernel &kernel,
+                                            PatternRewriter &rewriter,
+                                            Decline decline) const {
+  for (OpOperand &operand : llvm::reverse(kernel.getReads()))
+    if (operand.get().getDefiningOp() && (!control || control(&operand)) &&
+        succeeded(rewriteOperand(kernel, operand, rewriter, decline)))
+      return success();
+  return decline("it applies to no operand that the caller allows");
+}
+
+LogicalResult fuse::applyKernelPatterns(Operation *root,
+                                        RewritePatternSet &&patterns) {
+  // Going from producers to consumers grows each kernel in one sweep. Folding
+  // is off because upstream's folders copy a weight to reshape it.
+  return applyPatternsGreedily(
+      root, std::move(patterns),
+      GreedyRewriteConfig()
+          .setUseTopDownTraversal()
+          .enableFolding(false)
+          .enableConstantCSE(false)
+          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
+          .setMaxIterations(GreedyRewriteConfig::kNoLimit));
+}

@@ -1,0 +1,72 @@
+//===- KernelPattern.h - What the fusion patterns share -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELPATTERN_H
+#define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELPATTERN_H
+
+#include "Dialect/Fuse/Transforms/Kernel.h"
+#include "fuse/Dialect/Fuse/Transforms/Fusion.h"
+
+namespace mlir::fuse {
+
+/// The order in which patterns are tried on one kernel, from last to first.
+enum Benefit : unsigned {
+  kRelayoutBenefit = 1,
+  kElementwiseBenefit,
+  kReshapeBenefit,
+  kEpilogueBenefit,
+  kPrivateEpilogueBenefit,
+  kOperandBenefit,
+  kNormalizeBenefit,
+};
+
+/// A pattern that rewrites any kernel.
+class KernelPattern : public RewritePattern {
+public:
+  KernelPattern(MLIRContext *context, Benefit benefit, ControlOpFn control)
+      : RewritePattern(MatchAnyOpTypeTag(), benefit, context),
+        control(std::move(control)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const final;
+
+protected:
+  virtual LogicalResult rewriteKernel(const Kernel &kernel,
+                                      PatternRewriter &rewriter,
+                                      Decline decline) const = 0;
+
+private:
+  ControlOpFn control;
+};
+
+/// A pattern that rewrites the edge into one operand that a kernel reads.
+/// Operands are tried from last to first.
+class OperandPattern : public KernelPattern {
+public:
+  OperandPattern(MLIRContext *context, Benefit benefit,
+                 ControlOperandFn control)
+      : KernelPattern(context, benefit, {}), control(std::move(control)) {}
+
+protected:
+  virtual LogicalResult rewriteOperand(const Kernel &consumer,
+                                       OpOperand &operand,
+                                       PatternRewriter &rewriter,
+                                       Decline decline) const = 0;
+
+private:
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const final;
+
+  ControlOperandFn control;
+};
+
+/// Applies `patterns` below `root` to a fixed point, without copying constants.
+LogicalResult applyKernelPatterns(Operation *root,
+                                  RewritePatternSet &&patterns);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELPATTERN_H

@@ -1,0 +1,150 @@
+//===- SimplifyKernels.cpp - Drops what a kernel does not need ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelBuilder.h"
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+#include "Dialect/Fuse/Transforms/Shapes.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// The scalar, or the constant, that every element of `tensor` equals; or null.
+static OpFoldResult getUniformElement(Value tensor) {
+  Type elementType = getElementTypeOrSelf(tensor);
+  Value source = skipReshapes(tensor);
+  if (SplatElementsAttr splat; matchPattern(source, m_Constant(&splat))) {
+    auto element = splat.getSplatValue<Attribute>();
+    if (arith::ConstantOp::isBuildableWith(element, elementType))
+      return element;
+  }
+  if (auto fill = source.getDefiningOp<linalg::FillOp>())
+    if (fill.value().getType() == elementType)
+      return fill.value();
+  if (auto splat = source.getDefiningOp<tensor::SplatOp>())
+    return splat.getInput();
+
+  FailureOr<Kernel> kernel = Kernel::get(source.getDefiningOp());
+  if (failed(kernel) || !kernel->isElementwise())
+    return nullptr;
+  Value scalar = kernel->getYielded()[cast<OpResult>(source).getResultNumber()];
+  if (scalar.getParentBlock() != &kernel->getBody())
+    return scalar;
+  if (auto constant = scalar.getDefiningOp<arith::ConstantOp>())
+    return constant.getValue();
+  return nullptr;
+}
+
+/// True if `input` is unused, a scalar, uniform, or the same as an earlier one.
+static bool isRedundant(const Kernel &kernel, OpOperand &input) {
+  if (kernel.getArgument(input).use_empty() ||
+      !isa<TensorType>(input.get().getType()) || getUniformElement(input.get()))
+    return true;
+  return llvm::any_of(kernel.getInputs(), [&](OpOperand &other) {
+    return &other < &input && other.get() == input.get() &&
+           kernel.getMap(other) == kernel.getMap(input);
+  });
+}
+
+namespace {
+
+/// Rebuilds a kernel without its redundant inputs and unused results.
+struct DropRedundantOperands : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    if (!kernel.isGemm() && !kernel.isElementwise())
+      return decline("a reduction keeps its operands");
+    // A transposed splat must stay a constant, for a matmul to pack it.
+    if (kernel.getMovedOperand() || kernel.getWideningCast())
+      return decline("data movement folds into its consumers instead");
+    SmallVector<OpResult> live = llvm::filter_to_vector(
+        kernel->getResults(), [](Value result) { return !result.use_empty(); });
+    if (live.empty())
+      return decline("a kernel needs a result, to give its loops their sizes");
+    if (live.size() == kernel->getNumResults() &&
+        llvm::none_of(kernel.getInputs(), [&](OpOperand &input) {
+          return isRedundant(kernel, input);
+        }))
+      return decline("it needs all of its operands");
+
+    KernelBuilder builder(kernel);
+    SmallVector<Value> scalars;
+    for (OpOperand &input : kernel.getInputs())
+      scalars.push_back(read(rewriter, builder, kernel.getAccess(input)));
+    SmallVector<Value> yielded =
+        builder.inlineBody(kernel, scalars, kernel.getIdentityMap());
+    for (OpResult result : live) {
+      unsigned index = result.getResultNumber();
+      builder.write(yielded[index], kernel.getAccess(kernel.getInits()[index]));
+    }
+    Operation *op = builder.create(rewriter, kernel->getLoc());
+    for (auto [from, to] : llvm::zip_equal(live, op->getResults()))
+      rewriter.replaceAllUsesWith(from, to);
+    rewriter.eraseOp(kernel.getOp());
+    return success();
+  }
+
+private:
+  static Value read(OpBuilder &rewriter, KernelBuilder &builder,
+                    Access access) {
+    OpFoldResult element = getUniformElement(access.value);
+    if (!element)
+      return builder.read(access);
+    if (auto scalar = dyn_cast<Value>(element))
+      return scalar;
+    return arith::ConstantOp::create(rewriter, access.value.getLoc(),
+                                     cast<TypedAttr>(cast<Attribute>(element)));
+  }
+};
+
+/// Folds an op in the body of a kernel, which the driver is told not to do.
+struct FoldScalarOp : RewritePattern {
+  FoldScalarOp(MLIRContext *context, ControlOpFn control)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
+        control(std::move(control)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    Operation *kernel = op->getParentOp();
+    if (!isa_and_nonnull<GemmOp, linalg::GenericOp>(kernel))
+      return rewriter.notifyMatchFailure(op, "it is not in a kernel's body");
+    if (control && !control(kernel))
+      return rewriter.notifyMatchFailure(op, "the caller vetoed it");
+    if (auto assertion = dyn_cast<cf::AssertOp>(op))
+      return cf::AssertOp::canonicalize(assertion, rewriter);
+
+    SmallVector<Value> folded;
+    rewriter.startOpModification(op);
+    if (failed(rewriter.tryFold(op, folded))) {
+      rewriter.cancelOpModification(op);
+      return rewriter.notifyMatchFailure(op, "it does not fold");
+    }
+    rewriter.finalizeOpModification(op);
+    if (!folded.empty())
+      rewriter.replaceOp(op, folded);
+    return success();
+  }
+
+private:
+  ControlOpFn control;
+};
+
+} // namespace
+
+void fuse::populateSimplifyKernelPatterns(RewritePatternSet &patterns,
+                                          const ControlOpFn &control) {
+  patterns.add<DropRedundantOperands>(patterns.getContext(), kNormalizeBenefit,
+                                      control);
+  patterns.add<FoldScalarOp>(patterns.getContext(), control);
+}
