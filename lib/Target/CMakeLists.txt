@@ -1,2 +1,3 @@
 fuse_add_library(FuseTarget
+  Machine.cpp
   Target.cpp)

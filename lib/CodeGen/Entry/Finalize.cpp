@@ -1,0 +1,98 @@
+//===- Finalize.cpp - Checks and annotates the LLVM dialect ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Support/Markers.h"
+#include "CodeGen/Support/TargetLookup.h"
+#include "fuse/CodeGen/Passes.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_FINALIZE
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Intrinsics of the Arm dialects translate to LLVM IR as they are.
+static bool isTranslatable(Operation *op) {
+  return isa<ModuleOp>(op) ||
+         isa_and_present<LLVM::LLVMDialect>(op->getDialect()) ||
+         op->getName().stripDialect().starts_with("intr.");
+}
+
+static LogicalResult checkOp(Operation *op) {
+  // A cast is only ever left beside the op that is to blame.
+  if (!isTranslatable(op) && !isa<UnrealizedConversionCastOp>(op))
+    return emitError(op->getLoc())
+           << "cannot compile '" << op->getName() << "'";
+
+  auto function = op->getParentOfType<LLVM::LLVMFuncOp>();
+  if (!function || !function.isPrivate())
+    return success();
+  if (auto alloca = dyn_cast<LLVM::AllocaOp>(op))
+    if (function->hasAttr(kKernelAttrName) &&
+        (!op->getBlock()->isEntryBlock() ||
+         !matchPattern(alloca.getArraySize(), m_Constant())))
+      return emitError(
+          op->getLoc(),
+          "this kernel would need stack space without a fixed bound");
+  if (auto call = dyn_cast<LLVM::CallOp>(op);
+      call && call.getCallee() == "malloc")
+    return emitError(op->getLoc(),
+                     "cannot place this value in the workspace, since it is "
+                     "allocated inside a loop or branch");
+  return success();
+}
+
+static LogicalResult checkModule(ModuleOp module) {
+  if (module
+          .walk<WalkOrder::PreOrder>(
+              [](Operation *op) { return WalkResult(checkOp(op)); })
+          .wasInterrupted())
+    return failure();
+  return failure(module
+                     .walk([](UnrealizedConversionCastOp cast) -> WalkResult {
+                       return emitError(cast.getLoc())
+                              << "cannot convert " << cast.getOperandTypes()
+                              << " to " << cast.getResultTypes();
+                     })
+                     .wasInterrupted());
+}
+
+namespace {
+struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    FailureOr<Target> target = lookupTarget(module);
+    if (failed(target) || failed(checkModule(module)))
+      return signalPassFailure();
+
+    // Stock tools do not know the dialect, so the target moves to LLVM's
+    // attributes.
+    MLIRContext *context = &getContext();
+    module->removeAttr(kTargetAttrName);
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    StringAttr::get(context, target->getTriple().str()));
+    for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {
+      if (function.isExternal())
+        continue;
+      function.setTargetCpu(target->getCpu());
+      if (!target->getFeatures().empty())
+        function.setTargetFeaturesAttr(
+            LLVM::TargetFeaturesAttr::get(context, target->getFeatures()));
+      function.setNoUnwind(true);
+      if (function.isPrivate())
+        function.setLinkage(LLVM::Linkage::Internal);
+      if (function->removeAttr(kKernelAttrName))
+        function.setNoInline(true);
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,212 @@
+//===- Bufferize.cpp - Gives every tensor a buffer ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Support/Globals.h"
+#include "CodeGen/Support/Markers.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_BUFFERIZE
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static bool isEntryPoint(func::FuncOp function) {
+  return function.isPublic() && !function.isExternal() &&
+         function.getNumResults() > 0 &&
+         llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<TensorType>) &&
+         llvm::all_of(function.getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+static LogicalResult prepareEntryPoint(func::FuncOp function) {
+  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                            function.getResultTypes()))
+    if (!isa<RankedTensorType>(type) ||
+        !getElementTypeOrSelf(type).isIntOrIndexOrFloat())
+      return emitError(function.getLoc()) << "an entry point takes and returns "
+                                             "ranked tensors of numbers, not "
+                                          << type;
+  if (!function.getBody().hasOneBlock())
+    return emitError(
+        function.getLoc(),
+        "an entry point must be a single block; use scf for control flow");
+  Builder b(function.getContext());
+  function->setAttr(kEntryAttrName, b.getUnitAttr());
+  for (unsigned index = 0; index < function.getNumArguments(); ++index)
+    function.setArgAttr(index,
+                        bufferization::BufferizationDialect::kWritableAttrName,
+                        b.getBoolAttr(false));
+  return success();
+}
+
+/// Signedness means nothing in memory, and `tensor.bitcast` does not bufferize.
+static void dropSignedness(ModuleOp module) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](IntegerType type) {
+    return IntegerType::get(type.getContext(), type.getWidth());
+  });
+  module.walk([&](Operation *op) {
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/false,
+                               /*replaceLocs=*/false, /*replaceTypes=*/true);
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      function.setFunctionType(
+          cast<FunctionType>(replacer.replace(function.getFunctionType())));
+  });
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](Operation *op) {
+    if (isa<tensor::BitcastOp, UnrealizedConversionCastOp>(op) &&
+        op->getOperandTypes() == op->getResultTypes())
+      rewriter.replaceOp(op, op->getOperands());
+  });
+}
+
+/// The bytes of a constant. They are borrowed from the context where they are
+/// already laid out as in memory.
+static FailureOr<AsmResourceBlob> getBytes(arith::ConstantOp constant) {
+  if (auto resource =
+          dyn_cast<DenseResourceElementsAttr>(constant.getValue())) {
+    if (!resource.getRawHandle().getBlob())
+      return emitError(constant.getLoc())
+             << "the file holds no data for the resource '"
+             << resource.getRawHandle().getKey() << "'";
+    return UnmanagedAsmResourceBlob::allocateInferAlign(resource.getData());
+  }
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(constant.getValue());
+  if (!dense || !dense.getElementType().isIntOrIndexOrFloat())
+    return emitError(constant.getLoc(),
+                     "a constant tensor must hold dense numbers");
+  bool isBoolean = dense.getElementType().isInteger(1);
+  if (!dense.isSplat() && !isBoolean)
+    return UnmanagedAsmResourceBlob::allocateInferAlign(dense.getRawData());
+
+  int64_t elementBytes = getElementBytes(dense.getElementType());
+  AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
+      dense.getNumElements() * elementBytes, elementBytes);
+  char *data = blob.getMutableData().data();
+  if (isBoolean)
+    llvm::copy(dense.getValues<bool>(), data);
+  else
+    for (int64_t index = 0; index < dense.getNumElements(); ++index)
+      llvm::copy(dense.getRawData(), data + index * elementBytes);
+  return blob;
+}
+
+static LogicalResult moveConstantsToGlobals(ModuleOp module) {
+  GlobalPool pool(module);
+  DenseMap<Attribute, StringAttr> names;
+  WalkResult result = module.walk([&](arith::ConstantOp constant) {
+    auto type = dyn_cast<RankedTensorType>(constant.getType());
+    if (!type)
+      return WalkResult::advance();
+    ImplicitLocOpBuilder b(constant.getLoc(), constant);
+    Value replacement;
+    if (type.getNumElements() == 0) {
+      replacement = tensor::EmptyOp::create(b, type, ValueRange());
+    } else {
+      StringAttr &name = names[constant.getValue()];
+      if (!name) {
+        FailureOr<AsmResourceBlob> bytes = getBytes(constant);
+        if (failed(bytes))
+          return WalkResult::interrupt();
+        name = pool.add("constant", std::move(*bytes), constant.getLoc());
+      }
+      Value view = pool.createView(
+          b, name, MemRefType::get(type.getShape(), type.getElementType()));
+      replacement = bufferization::ToTensorOp::create(
+          b, type, view, /*restrict=*/true, /*writable=*/false);
+    }
+    constant.replaceAllUsesWith(replacement);
+    constant.erase();
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
+}
+
+/// Gives each use of a `tensor.empty` a buffer that lives from that use on.
+static void allocateAtEachUse(ModuleOp module) {
+  module.walk([](tensor::EmptyOp empty) {
+    for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
+      ImplicitLocOpBuilder b(use.getOwner()->getLoc(), use.getOwner());
+      b.setInsertionPoint(
+          empty->getBlock()->findAncestorOpInBlock(*use.getOwner())
+              ?: empty.getOperation());
+      use.set(bufferization::AllocTensorOp::create(b, empty.getType(),
+                                                   empty.getDynamicSizes()));
+    }
+    empty.erase();
+  });
+}
+
+/// Makes each result a whole allocation of its own, for which the caller's
+/// buffer can then stand.
+static void separateResults(func::FuncOp function) {
+  Operation *terminator = function.front().getTerminator();
+  ImplicitLocOpBuilder b(terminator->getLoc(), terminator);
+  DenseSet<Operation *> taken;
+  for (OpOperand &result : terminator->getOpOperands()) {
+    auto alloc = stripReshapes(result.get()).getDefiningOp<memref::AllocOp>();
+    if (alloc && taken.insert(alloc).second)
+      continue;
+    Value copy = memref::AllocOp::create(
+        b, memref::getMixedSizes(b, b.getLoc(), result.get()),
+        getElementTypeOrSelf(result.get()));
+    linalg::CopyOp::create(b, result.get(), copy);
+    result.set(copy);
+  }
+}
+
+namespace {
+struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    SmallVector<func::FuncOp> entries =
+        llvm::filter_to_vector(module.getOps<func::FuncOp>(), isEntryPoint);
+    for (func::FuncOp entry : entries)
+      if (failed(prepareEntryPoint(entry)))
+        return signalPassFailure();
+    dropSignedness(module);
+    if (failed(moveConstantsToGlobals(module)))
+      return signalPassFailure();
+    allocateAtEachUse(module);
+
+    bufferization::OneShotBufferizationOptions options;
+    options.bufferizeFunctionBoundaries = true;
+    options.allowReturnAllocsFromLoops = true;
+    options.setFunctionBoundaryTypeConversion(
+        bufferization::LayoutMapOption::IdentityLayoutMap);
+    bufferization::BufferizationState state;
+    if (failed(
+            bufferization::runOneShotModuleBufferize(module, options, state)))
+      return signalPassFailure();
+
+    llvm::for_each(entries, separateResults);
+    // A strided `memref.copy` would call into MLIR's runtime.
+    IRRewriter rewriter(&getContext());
+    module.walk([&](memref::CopyOp copy) {
+      rewriter.setInsertionPoint(copy);
+      if (copy.getSource() != copy.getTarget())
+        linalg::CopyOp::create(rewriter, copy.getLoc(), copy.getSource(),
+                               copy.getTarget());
+      rewriter.eraseOp(copy);
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,160 @@
+//===- OutlineKernels.cpp - Gives each distinct kernel a function ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Support/Markers.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/CodeGen/Runtime.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_OUTLINEKERNELS
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// A linalg op, or the region that a tiled kernel was put in.
+static bool isKernel(Operation *op) {
+  if (op->getNumResults() != 0)
+    return false;
+  if (auto region = dyn_cast<scf::ExecuteRegionOp>(op))
+    return region->hasAttr(kKernelAttrName);
+  return isa<linalg::LinalgOp>(op);
+}
+
+/// Only the entry function can turn an assertion into its status.
+static bool hasAssertion(Operation *kernel) {
+  return kernel->walk([](cf::AssertOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+/// Copies `kernel` into a new function, and collects the arguments for a call.
+static OwningOpRef<func::FuncOp>
+createFunction(Operation *kernel, SmallVectorImpl<Value> &arguments) {
+  llvm::SetVector<Value> used(kernel->operand_begin(), kernel->operand_end());
+  getUsedValuesDefinedAbove(kernel->getRegions(), used);
+  auto isConstant = [](Value value) {
+    return value.getDefiningOp<arith::ConstantOp>() != nullptr;
+  };
+  llvm::append_range(arguments,
+                     llvm::make_filter_range(used, std::not_fn(isConstant)));
+
+  ImplicitLocOpBuilder b(kernel->getLoc(), kernel->getContext());
+  auto function = func::FuncOp::create(
+      b.getLoc(), "kernel",
+      b.getFunctionType(ValueRange(arguments).getTypes(), {}));
+  function.setPrivate();
+  function->setAttr(kKernelAttrName, b.getUnitAttr());
+  b.setInsertionPointToStart(function.addEntryBlock());
+  IRMapping mapping;
+  mapping.map(arguments, function.getArguments());
+  for (Value constant : llvm::make_filter_range(used, isConstant))
+    b.clone(*constant.getDefiningOp(), mapping);
+  if (isa<scf::ExecuteRegionOp>(kernel))
+    for (Operation &op : kernel->getRegion(0).front().without_terminator())
+      b.clone(op, mapping);
+  else
+    b.clone(*kernel, mapping);
+  func::ReturnOp::create(b);
+  return function;
+}
+
+static unsigned hashFunction(func::FuncOp function) {
+  llvm::hash_code hash = hash_value(function.getFunctionType());
+  function.getBody().walk([&](Operation *op) {
+    hash =
+        llvm::hash_combine(hash, OperationEquivalence::computeHash(
+                                     op, OperationEquivalence::ignoreHashValue,
+                                     OperationEquivalence::ignoreHashValue,
+                                     OperationEquivalence::IgnoreLocations));
+  });
+  return hash >> 1; // DenseMap reserves the largest keys.
+}
+
+namespace {
+class KernelOutliner {
+public:
+  explicit KernelOutliner(ModuleOp module) : module(module), symbols(module) {}
+
+  void outline(Operation *kernel) {
+    SmallVector<Value> arguments;
+    func::FuncOp function = addOrReuse(createFunction(kernel, arguments));
+    ImplicitLocOpBuilder b(kernel->getLoc(), kernel);
+    func::CallOp::create(b, function, arguments);
+    kernel->erase();
+  }
+
+  void addProfileMarks(ArrayRef<Operation *> kernels) {
+    ImplicitLocOpBuilder b(module.getLoc(), module.getContext());
+    auto hook = func::FuncOp::create(b.getLoc(), kProfileHookName,
+                                     b.getFunctionType(b.getI32Type(), {}));
+    hook.setPrivate();
+    symbols.insert(hook);
+    auto mark = [&](int64_t index) {
+      func::CallOp::create(
+          b, hook, arith::ConstantIntOp::create(b, index, 32).getResult());
+    };
+    SmallVector<Attribute> locations;
+    for (auto [index, kernel] : llvm::enumerate(kernels)) {
+      locations.push_back(LocationAttr(kernel->getLoc()));
+      b.setInsertionPoint(kernel);
+      mark(index);
+      b.setInsertionPointAfter(kernel);
+      mark(-1);
+    }
+    module->setAttr(kProfileKernelsAttrName, b.getArrayAttr(locations));
+  }
+
+private:
+  func::FuncOp addOrReuse(OwningOpRef<func::FuncOp> function) {
+    SmallVector<func::FuncOp> &candidates =
+        functionsByHash[hashFunction(*function)];
+    for (func::FuncOp other : candidates)
+      if (OperationEquivalence::isRegionEquivalentTo(
+              &other.getBody(), &function->getBody(),
+              OperationEquivalence::IgnoreLocations))
+        return other;
+    candidates.push_back(function.release());
+    symbols.insert(candidates.back());
+    return candidates.back();
+  }
+
+  ModuleOp module;
+  SymbolTable symbols;
+  DenseMap<unsigned, SmallVector<func::FuncOp>> functionsByHash;
+};
+
+struct OutlineKernelsPass : fuse::impl::OutlineKernelsBase<OutlineKernelsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    SmallVector<Operation *> kernels;
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isKernel(op))
+        kernels.push_back(op);
+      return isKernel(op) || op->hasAttr(kKernelAttrName)
+                 ? WalkResult::skip()
+                 : WalkResult::advance();
+    });
+
+    KernelOutliner outliner(getOperation());
+    if (profile)
+      outliner.addProfileMarks(kernels);
+    for (Operation *kernel : kernels)
+      if (!hasAssertion(kernel))
+        outliner.outline(kernel);
+  }
+};
+} // namespace

@@ -1,0 +1,298 @@
+//===- CostModel.cpp - Finds the cheapest schedule ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Schedule/CostModel.h"
+
+#include "CodeGen/Schedule/GemmShape.h"
+#include "CodeGen/Support/Globals.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// More rows would run out of registers for their addresses, and a dynamic M
+/// needs a tile for each count.
+static constexpr int64_t kMaxTileRows = 8;
+static constexpr int64_t kMaxTileVectors = 8;
+
+namespace {
+struct Candidate {
+  const GemmShape *shape;
+  const Instruction *instruction;
+  TileForm form;
+  int64_t tileM, tileN;
+  Packing packM = Packing::InPlace, packN = Packing::InPlace;
+};
+
+class CostModel {
+public:
+  CostModel(const Candidate &candidate, const Machine &machine)
+      : choice(candidate), shape(*candidate.shape),
+        instruction(*candidate.instruction), machine(machine),
+        lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
+        depth(shape.k.repeats * shape.k.getLikelySize()),
+        rowTiles(shape.m.repeats *
+                 llvm::divideCeil(shape.m.getLikelySize(), choice.tileM)),
+        panels(shape.n.repeats *
+               llvm::divideCeil(shape.n.getLikelySize(), choice.tileN)) {
+    choice.packM = chooseRowPacking();
+    choice.packN = chooseColumnPacking();
+  }
+
+  double estimateCycles() const;
+  ScheduleAttr getSchedule() const;
+
+private:
+  Packing chooseRowPacking() const;
+  Packing chooseColumnPacking() const;
+  double estimateTile(int64_t rows, int64_t columns) const;
+  double estimatePacking(const Factor &factor, const LoopGroup &loops,
+                         Packing packing) const;
+
+  Candidate choice;
+  const GemmShape &shape;
+  const Instruction &instruction;
+  const Machine &machine;
+  int64_t lanes;
+  /// The length of a sum, and how often a panel and a tile of rows are used.
+  double depth, rowTiles, panels;
+};
+} // namespace
+
+Packing CostModel::chooseRowPacking() const {
+  bool isContiguous = shape.k.getStride(shape.rows.strides) == 1;
+  if (choice.form == TileForm::Dot)
+    return isContiguous ? Packing::InPlace : Packing::Rows;
+  // Rows are widened once, not for each panel.
+  if (shape.rows.elementType != shape.getOperandType(instruction) ||
+      !shape.hasWholeGroups(shape.rows, instruction))
+    return isContiguous ? Packing::Rows : Packing::Panels;
+  return isContiguous || panels <= 2 ? Packing::InPlace : Packing::Panels;
+}
+
+Packing CostModel::chooseColumnPacking() const {
+  if (choice.form == TileForm::Dot)
+    return shape.k.getStride(shape.columns.strides) == 1 ? Packing::InPlace
+                                                         : Packing::Rows;
+  if (shape.columns.isConstant || instruction.group != 1 ||
+      shape.n.getStride(shape.columns.strides) != 1)
+    return Packing::Panels;
+  double bytes = depth * shape.n.getLikelySize() *
+                 getElementBytes(shape.columns.elementType);
+  bool isCompact = bytes <= machine.l1Bytes ||
+                   shape.k.getStride(shape.columns.strides) == choice.tileN;
+  bool hasTail = shape.n.getLikelySize() % lanes != 0 && !machine.hasCheapMasks;
+  return rowTiles <= 2 || (isCompact && !hasTail) ? Packing::InPlace
+                                                  : Packing::Panels;
+}
+
+double CostModel::estimateTile(int64_t rows, int64_t columns) const {
+  if (rows == 0 || columns == 0)
+    return 0;
+  bool isDot = choice.form == TileForm::Dot;
+  double vectors = isDot ? columns : llvm::divideCeil(columns, lanes);
+  double sums = rows * vectors;
+  double steps =
+      shape.k.repeats * llvm::divideCeil(shape.k.getLikelySize(),
+                                         isDot ? lanes : instruction.group);
+
+  double widenings =
+      shape.columns.elementType == shape.getOperandType(instruction) ? 0
+                                                                     : vectors;
+  double multiplying =
+      (sums * instruction.cost + widenings / 2) / machine.multipliesPerCycle;
+  double loading = (rows + vectors) / machine.loadsPerCycle;
+  double streaming = vectors * lanes * instruction.group *
+                     getElementBytes(shape.columns.elementType) /
+                     machine.l2BytesPerCycle;
+  // The three overlap, but never perfectly; and each step has its loop to pay.
+  constexpr double kLeak = 0.05, kStepCycles = 0.1, kTileCycles = 20,
+                   kDotCycles = 6;
+  double step = std::max({multiplying, loading, streaming}) +
+                kLeak * (loading + streaming) + kStepCycles;
+  return steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1);
+}
+
+/// Cycles to move an element, along its layout and across it.
+static constexpr double kCopyCycles = 0.2, kTransposeCycles = 0.6;
+
+double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
+                                  Packing packing) const {
+  if (packing == Packing::InPlace ||
+      (factor.isConstant && packing == Packing::Panels))
+    return 0;
+  bool isCopy =
+      (packing == Packing::Rows ? shape.k : loops).getStride(factor.strides) ==
+      1;
+  return loops.repeats * loops.getLikelySize() * depth *
+         (isCopy ? kCopyCycles : kTransposeCycles);
+}
+
+double CostModel::estimateCycles() const {
+  int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
+  auto estimateRow = [&](int64_t rows) {
+    int64_t wholePanels = n / choice.tileN;
+    return wholePanels * estimateTile(rows, choice.tileN) +
+           estimateTile(rows, n % choice.tileN);
+  };
+  int64_t wholeRows = m / choice.tileM;
+  double cycles =
+      wholeRows * estimateRow(choice.tileM) + estimateRow(m % choice.tileM);
+  for (ArrayRef<int64_t> strides : shape.epilogueStrides)
+    if (int64_t stride = shape.n.getStride(strides); stride != 0 && stride != 1)
+      cycles += 2 * kTransposeCycles * m * n;
+  return cycles * shape.m.repeats * shape.n.repeats +
+         estimatePacking(shape.rows, shape.m, choice.packM) +
+         estimatePacking(shape.columns, shape.n, choice.packN);
+}
+
+/// A multiple of `tile`, close to `limit`, that cuts `size` into equal blocks.
+static int64_t chooseBlock(int64_t size, double limit, int64_t tile) {
+  constexpr int64_t kMaxBlock = 1 << 20;
+  int64_t block = std::clamp<double>(limit, tile, kMaxBlock);
+  if (ShapedType::isDynamic(size))
+    return block / tile * tile;
+  size = std::max<int64_t>(size, 1);
+  return llvm::alignTo(llvm::divideCeil(size, llvm::divideCeil(size, block)),
+                       tile);
+}
+
+ScheduleAttr CostModel::getSchedule() const {
+  constexpr double kUnlimited = std::numeric_limits<double>::max();
+  double l2 = machine.l2Bytes;
+  int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
+  int64_t columnBytes = getElementBytes(shape.columns.elementType);
+  bool isReused = rowTiles > 1;
+
+  // A panel and the next one share half of L2, and a block of rows has the
+  // rest.
+  int64_t blockK =
+      chooseBlock(shape.k.size,
+                  isReused || ShapedType::isDynamic(shape.k.size)
+                      ? l2 / 4 / (shape.k.repeats * choice.tileN * columnBytes)
+                      : kUnlimited,
+                  16);
+  bool splitsK = ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size;
+  int64_t blockM =
+      chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
+                  choice.tileM);
+
+  double limitN = kUnlimited;
+  if (splitsK)
+    limitN = l2 / (blockM * getElementBytes(shape.sumType));
+  bool packsAtRunTime =
+      choice.packN != Packing::InPlace && !shape.columns.isConstant;
+  bool repacksRows = choice.packM != Packing::InPlace;
+  if (packsAtRunTime || !shape.m.outer.empty())
+    limitN = std::min(limitN,
+                      (repacksRows ? 4 * l2 : l2 / 4) / (depth * columnBytes));
+  int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
+
+  bool prefetch = choice.packN == Packing::Panels && isReused &&
+                  depth * (packsAtRunTime ? blockN : shape.n.getLikelySize()) *
+                          columnBytes >
+                      l2 / 2;
+  int64_t unroll = choice.form == TileForm::Dot ? 1 : 4;
+  return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
+                           choice.form, shape.swap, choice.tileM, choice.tileN,
+                           blockM, blockN, blockK, choice.packM, choice.packN,
+                           unroll, prefetch);
+}
+
+/// The sums, the operands of the shorter side, and one of the longer.
+static int64_t countRegisters(int64_t rows, int64_t vectors,
+                              const Instruction &instruction) {
+  return rows * vectors + std::min(rows, vectors) + 1 + instruction.temporaries;
+}
+
+static void addCandidates(const GemmShape &shape,
+                          const Instruction &instruction,
+                          const Machine &machine,
+                          SmallVectorImpl<Candidate> &candidates) {
+  int64_t lanes = machine.vectorBits / 8 / getElementBytes(shape.sumType);
+  int64_t n = shape.n.getLikelySize();
+  for (int64_t rows = 1;
+       rows <= std::min(kMaxTileRows, shape.m.getLikelySize()); ++rows) {
+    for (int64_t vectors = 1; vectors <= kMaxTileVectors; ++vectors) {
+      if (countRegisters(rows, vectors, instruction) > machine.vectorRegisters)
+        break;
+      if ((vectors - 1) * lanes < n)
+        candidates.push_back(
+            {&shape, &instruction, TileForm::Outer, rows, vectors * lanes});
+      if (instruction.group == 1 && vectors <= n)
+        candidates.push_back(
+            {&shape, &instruction, TileForm::Dot, rows, vectors});
+    }
+  }
+}
+
+ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
+  GemmShape shapes[] = {GemmShape(gemm, /*swap=*/false),
+                        GemmShape(gemm, /*swap=*/true)};
+  SmallVector<Candidate> candidates;
+  for (const GemmShape &shape : shapes)
+    for (const Instruction &instruction : machine.instructions)
+      if (shape.suits(instruction))
+        addCandidates(shape, instruction, machine, candidates);
+  SmallVector<double> cycles =
+      llvm::map_to_vector(candidates, [&](const Candidate &candidate) {
+        return CostModel(candidate, machine).estimateCycles();
+      });
+  return CostModel(candidates[llvm::min_element(cycles) - cycles.begin()],
+                   machine)
+      .getSchedule();
+}
+
+LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, const Machine &machine) {
+  ScheduleAttr schedule = gemm.getScheduleAttr();
+  auto refuse = [&] {
+    return emitError(gemm.getLoc(), "cannot carry out this schedule: ");
+  };
+  const Instruction *instruction =
+      machine.findInstruction(schedule.getInstruction());
+  if (!instruction) {
+    InFlightDiagnostic error = refuse();
+    error << "the target has no '" << schedule.getInstruction() << "', only ";
+    llvm::interleaveComma(
+        machine.instructions, error,
+        [&](const Instruction &known) { error << known.name; });
+    return error;
+  }
+  GemmShape shape(gemm, schedule.getSwap());
+  if (!shape.suits(*instruction))
+    return refuse() << "'" << instruction->name << "' cannot sum products of "
+                    << shape.rows.elementType << " and "
+                    << shape.columns.elementType << " in " << shape.sumType;
+
+  bool isDot = schedule.getForm() == TileForm::Dot;
+  int64_t lanes =
+      isDot ? 1 : machine.vectorBits / 8 / getElementBytes(shape.sumType);
+  if (schedule.getTileN() % lanes != 0)
+    return refuse() << "tile_n (" << schedule.getTileN()
+                    << ") is not a multiple of a vector's " << lanes
+                    << " lanes";
+  int64_t registers = countRegisters(schedule.getTileM(),
+                                     schedule.getTileN() / lanes, *instruction);
+  if (registers > machine.vectorRegisters)
+    return refuse() << "its tile needs " << registers
+                    << " registers, but the target has "
+                    << machine.vectorRegisters;
+  constexpr int64_t kMaxUnroll = 16;
+  if (schedule.getUnroll() > kMaxUnroll)
+    return refuse() << "unroll (" << schedule.getUnroll() << ") is above "
+                    << kMaxUnroll;
+
+  if (instruction->group == 1)
+    return success();
+  if (schedule.getBlockK() % instruction->group != 0 || isDot ||
+      schedule.getPackN() != Packing::Panels ||
+      (schedule.getPackM() == Packing::InPlace &&
+       !shape.hasWholeGroups(shape.rows, *instruction)))
+    return refuse()
+           << "'" << instruction->name << "' takes " << instruction->group
+           << " steps of the sum at once, so it needs the outer form, columns "
+              "in panels, and whole groups of steps in block_k and in the rows";
+  return success();
+}

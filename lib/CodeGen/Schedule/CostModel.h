@@ -1,0 +1,24 @@
+//===- CostModel.h - Finds the cheapest schedule --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_SCHEDULE_COSTMODEL_H
+#define FUSE_LIB_CODEGEN_SCHEDULE_COSTMODEL_H
+
+#include "Target/Machine.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+namespace mlir::fuse {
+
+/// The schedule that a model of `machine` expects to run `gemm` fastest.
+ScheduleAttr chooseSchedule(GemmOp gemm, const Machine &machine);
+
+/// Emits an error that says why, if `machine` cannot carry out the schedule of
+/// `gemm`.
+LogicalResult verifySchedule(GemmOp gemm, const Machine &machine);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_SCHEDULE_COSTMODEL_H

@@ -1,0 +1,125 @@
+//===- GemmShape.cpp - A gemm's loops, sorted by role ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Schedule/GemmShape.h"
+
+#include "CodeGen/Support/Globals.h"
+#include "CodeGen/Support/StridedView.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Large enough that tails do not decide a schedule, and a multiple of every
+/// tile.
+static constexpr int64_t kLikelyDynamicSize = 1920;
+
+static int64_t getLikelySize(int64_t size) {
+  return ShapedType::isDynamic(size) ? kLikelyDynamicSize
+                                     : std::max<int64_t>(size, 1);
+}
+
+int64_t LoopGroup::getLikelySize() const { return ::getLikelySize(size); }
+
+SmallVector<unsigned> LoopGroup::getAll() const {
+  SmallVector<unsigned> all = outer;
+  all.push_back(main);
+  return all;
+}
+
+int64_t LoopGroup::getStride(ArrayRef<int64_t> strides) const {
+  return main == StridedView::kUnitDim ? 1 : strides[main];
+}
+
+static SmallVector<int64_t> getStrides(GemmOp gemm, OpOperand &operand) {
+  return getStaticLoopStrides(cast<ShapedType>(operand.get().getType()),
+                              gemm.getMatchingIndexingMap(&operand));
+}
+
+static Factor getFactor(GemmOp gemm, bool isLeft) {
+  OpOperand &operand = isLeft ? gemm.getLhsMutable() : gemm.getRhsMutable();
+  return {&operand, getElementTypeOrSelf(operand.get()),
+          isLeft ? gemm.getLhsUnsigned() : gemm.getRhsUnsigned(),
+          isWholeConstant(operand.get()), getStrides(gemm, operand)};
+}
+
+/// The main loop is the longest, unless one of a useful length is contiguous in
+/// `strides`.
+static LoopGroup makeGroup(SmallVector<unsigned> loops,
+                           ArrayRef<int64_t> ranges,
+                           ArrayRef<int64_t> strides) {
+  if (loops.empty())
+    return {{}, StridedView::kUnitDim, 1, 1};
+  auto getMerit = [&](unsigned loop) {
+    constexpr int64_t kUsefulSize = 8;
+    bool isContiguous = !strides.empty() && strides[loop] == 1 &&
+                        getLikelySize(ranges[loop]) >= kUsefulSize;
+    return std::tuple(isContiguous, getLikelySize(ranges[loop]), loop);
+  };
+  unsigned main = *llvm::max_element(loops, [&](unsigned lhs, unsigned rhs) {
+    return getMerit(lhs) < getMerit(rhs);
+  });
+  llvm::erase(loops, main);
+  double repeats = 1;
+  for (unsigned loop : loops)
+    repeats *=
+        ShapedType::isDynamic(ranges[loop]) ? 4 : getLikelySize(ranges[loop]);
+  return {std::move(loops), main, ranges[main], repeats};
+}
+
+GemmShape::GemmShape(GemmOp gemm, bool swap)
+    : swap(swap), sumType(gemm.getAccumulatorType()),
+      rows(getFactor(gemm, !swap)), columns(getFactor(gemm, swap)) {
+  for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
+    epilogueStrides.push_back(getStrides(gemm, operand));
+
+  SmallVector<int64_t> ranges = gemm.getStaticLoopRanges();
+  SmallVector<unsigned> mLoops, nLoops, kLoops;
+  for (auto [loop, range] : llvm::enumerate(ranges)) {
+    if (range == 1)
+      continue;
+    if (gemm.isReductionLoop(loop))
+      kLoops.push_back(loop);
+    else if (!gemm.getMatchingIndexingMap(columns.operand)
+                  .isFunctionOfDim(loop))
+      mLoops.push_back(loop);
+    else if (!gemm.getMatchingIndexingMap(rows.operand).isFunctionOfDim(loop))
+      nLoops.push_back(loop);
+    else
+      batch.push_back(loop);
+  }
+  m = makeGroup(mLoops, ranges, {});
+  n = makeGroup(nLoops, ranges, epilogueStrides[gemm.getExtras().size()]);
+  k = makeGroup(kLoops, ranges, rows.strides);
+}
+
+bool GemmShape::suits(const Instruction &instruction) const {
+  switch (instruction.operands) {
+  case Operands::Any:
+    return true;
+  case Operands::Floats:
+    return isa<FloatType>(sumType);
+  case Operands::Bytes:
+    return sumType.isInteger(32) && rows.elementType.isInteger(8) &&
+           columns.elementType.isInteger(8);
+  }
+  llvm_unreachable("unknown kind of operands");
+}
+
+Type GemmShape::getOperandType(const Instruction &instruction) const {
+  if (instruction.operandBits == 0)
+    return sumType;
+  return isa<FloatType>(sumType)
+             ? rows.elementType
+             : IntegerType::get(sumType.getContext(), instruction.operandBits);
+}
+
+bool GemmShape::hasWholeGroups(const Factor &factor,
+                               const Instruction &instruction) const {
+  return instruction.group == 1 ||
+         (ShapedType::isStatic(k.size) && k.size % instruction.group == 0 &&
+          k.getStride(factor.strides) == 1);
+}

@@ -1,0 +1,61 @@
+//===- SetTarget.cpp - Records and finds a module's target ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Support/Markers.h"
+#include "CodeGen/Support/TargetLookup.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_SETTARGET
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static FailureOr<Target> resolveTarget(Location loc, StringRef triple,
+                                       StringRef cpu, StringRef features) {
+  llvm::Expected<Target> target = Target::get(triple, cpu, features);
+  if (!target)
+    return emitError(loc, llvm::toString(target.takeError()));
+  return std::move(*target);
+}
+
+FailureOr<Target> mlir::fuse::lookupTarget(Operation *op) {
+  for (Operation *scope = op; scope; scope = scope->getParentOp())
+    if (auto attr = scope->getAttrOfType<TargetAttr>(kTargetAttrName))
+      return resolveTarget(scope->getLoc(), attr.getTriple(), attr.getCpu(),
+                           attr.getFeatures());
+  return resolveTarget(op->getLoc(), "", "", "");
+}
+
+namespace {
+struct SetTargetPass : fuse::impl::SetTargetBase<SetTargetPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (threads != "1" && threads != "auto") {
+      emitError(module.getLoc()) << "cannot compile for '" << threads
+                                 << "' threads: only 1 is supported";
+      return signalPassFailure();
+    }
+    if (module->hasAttr(kTargetAttrName) && triple.empty() && cpu.empty() &&
+        features.empty())
+      return;
+    FailureOr<Target> target =
+        resolveTarget(module.getLoc(), triple, cpu, features);
+    if (failed(target))
+      return signalPassFailure();
+    module->setAttr(kTargetAttrName,
+                    TargetAttr::get(&getContext(), target->getTriple().str(),
+                                    target->getCpu(), target->getFeatures()));
+  }
+};
+} // namespace

@@ -1,0 +1,34 @@
+//===- Markers.h - Attributes by which the passes talk --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_SUPPORT_MARKERS_H
+#define FUSE_LIB_CODEGEN_SUPPORT_MARKERS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::fuse {
+
+/// On a module: its `#fuse.target`.
+constexpr llvm::StringLiteral kTargetAttrName = "fuse.target";
+
+/// On a function that is to become a C entry point.
+constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
+
+/// On a function that holds one outlined kernel.
+constexpr llvm::StringLiteral kKernelAttrName = "fuse.kernel";
+
+/// On a function whose failed assertions return a status.
+constexpr llvm::StringLiteral kReturnsStatusAttrName = "fuse.returns_status";
+
+/// On an assertion: the status that its failure gives.
+constexpr llvm::StringLiteral kStatusAttrName = "fuse.status";
+
+/// On the contraction of a register tile: its kernel's `#fuse.schedule`.
+constexpr llvm::StringLiteral kTileAttrName = "fuse.tile";
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_SUPPORT_MARKERS_H

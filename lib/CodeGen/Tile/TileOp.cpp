@@ -1,0 +1,80 @@
+//===- TileOp.cpp - The contraction of one register tile ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Tile/TileOp.h"
+
+#include "CodeGen/Support/Markers.h"
+#include "CodeGen/Support/Widen.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+void TileOp::create(ImplicitLocOpBuilder &b, const Operands &operands,
+                    bool rowsUnsigned, bool columnsUnsigned,
+                    ScheduleAttr schedule) {
+  if (llvm::any_of(operands.rows.getSizes(),
+                   [](Index size) { return size.is(0); }))
+    return;
+
+  // The loops are rows, columns, and then those of the sum.
+  unsigned numLoops = operands.rows.dims.size() + 1;
+  AffineMap loops = b.getMultiDimIdentityMap(numLoops);
+  SmallVector<utils::IteratorType> iterators(2, utils::IteratorType::parallel);
+  iterators.resize(numLoops, utils::IteratorType::reduction);
+
+  Values inputs = {operands.rows.materialize(b),
+                   operands.columns.materialize(b)};
+  SmallVector<AffineMap> maps = {loops.dropResult(1), loops.dropResult(0)};
+  if (operands.prefetch) {
+    inputs.push_back(operands.prefetch->materialize(b));
+    maps.push_back(loops.getSliceMap(2, numLoops - 3));
+  }
+  maps.push_back(loops.getMajorSubMap(2));
+
+  Type type = operands.sums.getElementType();
+  auto op = linalg::GenericOp::create(
+      b, inputs, operands.sums.materialize(b), maps, iterators,
+      [&](OpBuilder &, Location, ValueRange elements) {
+        Value row = widen(b, elements[0], type, rowsUnsigned);
+        Value column = widen(b, elements[1], type, columnsUnsigned);
+        Value sum;
+        if (isa<FloatType>(type))
+          sum = arith::AddFOp::create(b, elements.back(),
+                                      arith::MulFOp::create(b, row, column));
+        else
+          sum = arith::AddIOp::create(b, elements.back(),
+                                      arith::MulIOp::create(b, row, column));
+        linalg::YieldOp::create(b, sum);
+      });
+  op->setAttr(kTileAttrName, schedule);
+}
+
+std::optional<TileOp> TileOp::match(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  if (!generic || !op->hasAttrOfType<ScheduleAttr>(kTileAttrName))
+    return std::nullopt;
+  return TileOp(generic);
+}
+
+TileOp::Operands TileOp::getOperands(ImplicitLocOpBuilder &b) {
+  auto getView = [&](unsigned index) {
+    return StridedView::of(b, op.getOperand(index));
+  };
+  Operands operands{getView(0), getView(1), getView(op.getNumDpsInputs()),
+                    std::nullopt};
+  if (op.getNumDpsInputs() > 2)
+    operands.prefetch = getView(2);
+  return operands;
+}
+
+ScheduleAttr TileOp::getSchedule() {
+  return op->getAttrOfType<ScheduleAttr>(kTileAttrName);
+}
+
+bool TileOp::isUnsigned(unsigned operand) {
+  return llvm::any_of(op.getBody()->getArgument(operand).getUsers(),
+                      llvm::IsaPred<arith::ExtUIOp>);
+}

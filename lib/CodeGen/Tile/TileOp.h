@@ -1,0 +1,48 @@
+//===- TileOp.h - The contraction of one register tile --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_TILE_TILEOP_H
+#define FUSE_LIB_CODEGEN_TILE_TILEOP_H
+
+#include "CodeGen/Support/StridedView.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::fuse {
+
+/// What tiling hands to vectorization: a `linalg.generic` that adds `rows`
+/// times `columns` to `sums`, and carries its schedule as `fuse.tile`. It is
+/// ordinary linalg, so any other lowering gives the same result.
+class TileOp {
+public:
+  struct Operands {
+    /// Each has lines, outer steps..., groups of steps, and steps in a group.
+    StridedView rows, columns;
+    StridedView sums;
+    /// One element for each group of steps. The body ignores it.
+    std::optional<StridedView> prefetch;
+  };
+
+  static void create(ImplicitLocOpBuilder &b, const Operands &operands,
+                     bool rowsUnsigned, bool columnsUnsigned,
+                     ScheduleAttr schedule);
+  static std::optional<TileOp> match(Operation *op);
+
+  Operands getOperands(ImplicitLocOpBuilder &b);
+  ScheduleAttr getSchedule();
+  bool areRowsUnsigned() { return isUnsigned(0); }
+  bool areColumnsUnsigned() { return isUnsigned(1); }
+
+private:
+  explicit TileOp(linalg::GenericOp op) : op(op) {}
+  bool isUnsigned(unsigned operand);
+
+  linalg::GenericOp op;
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_TILE_TILEOP_H

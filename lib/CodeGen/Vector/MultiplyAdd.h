@@ -1,0 +1,34 @@
+//===- MultiplyAdd.h - The hook for an instruction set --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_VECTOR_MULTIPLYADD_H
+#define FUSE_LIB_CODEGEN_VECTOR_MULTIPLYADD_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::fuse {
+
+/// Vectors of the type that the instruction multiplies. Each has a group of
+/// adjacent steps for each lane of `sum`.
+struct MultiplyAddOperands {
+  Value sum, rows, columns;
+  bool rowsUnsigned, columnsUnsigned;
+};
+
+/// Emits one instruction, and returns the new sum.
+using MultiplyAddFn = Value (*)(ImplicitLocOpBuilder &,
+                                const MultiplyAddOperands &);
+
+/// The emitter for the instruction of this name in the target's table.
+MultiplyAddFn getMultiplyAdd(StringRef instruction);
+
+namespace x86 {
+Value emitPmaddwd(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
+} // namespace x86
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_VECTOR_MULTIPLYADD_H
