@@ -6,3 +6,5 @@ add_subdirectory(Pipelines/Graph)
 
 add_subdirectory(Target)
 add_subdirectory(CodeGen/Math)
+
+add_subdirectory(Driver)

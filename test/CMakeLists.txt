@@ -4,7 +4,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-fuse
   COMMAND ${LLVM_EXTERNAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check-fuse fuse-opt)
+add_dependencies(check-fuse fuse-compile fuse-opt fuse-run)
 
 fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
 add_dependencies(check-fuse fuse-math-sweep)

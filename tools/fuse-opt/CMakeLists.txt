@@ -1,2 +1,1 @@
-fuse_add_executable(fuse-opt fuse-opt.cpp
-  LINK FuseDialect FuseMath FuseGraphPipelines)
+fuse_add_executable(fuse-opt fuse-opt.cpp LINK FuseDriver)

@@ -4,29 +4,39 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fuse/CodeGen/Passes.h"
-#include "fuse/Conversion/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
-#include "fuse/Pipelines/Graph.h"
+#include "fuse/Driver/Files.h"
+#include "fuse/Driver/Registration.h"
 
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
-#include "mlir/InitAllPasses.h"
+#include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 
 int main(int argc, char **argv) {
   DialectRegistry registry;
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
-  registerAllPasses();
-  fuse::registerFuseCodeGenPasses();
-  fuse::registerFuseConversionPasses();
-  fuse::registerFuseTransformsPasses();
-  fuse::registerGraphPipelines();
-  registry.insert<fuse::FuseDialect>();
-  return asMainReturnCode(
-      MlirOptMain(argc, argv, "Fuse optimizer driver\n", registry));
+  fuse::registerEverything(registry);
+  auto [inputPath, outputPath] = registerAndParseCLIOptions(
+      argc, argv, "Fuse optimizer driver\n", registry);
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(
+        MlirOptMain(argc, argv, inputPath, outputPath, registry));
+
+  // Unlike mlir-opt, this reads the input as the other tools do, and keeps an
+  // earlier output if it fails.
+  llvm::InitLLVM init(argc, argv);
+  llvm::ExitOnError check("fuse-opt: error: ");
+  std::unique_ptr<llvm::MemoryBuffer> source =
+      check(fuse::readSource(inputPath));
+  if (outputPath == "-")
+    return asMainReturnCode(
+        MlirOptMain(llvm::outs(), std::move(source), registry, config));
+
+  fuse::OutputFile output{outputPath, ""};
+  llvm::raw_string_ostream os(output.contents);
+  if (failed(MlirOptMain(os, std::move(source), registry, config)))
+    return EXIT_FAILURE;
+  check(fuse::writeFiles(output));
+  return EXIT_SUCCESS;
 }

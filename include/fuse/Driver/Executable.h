@@ -1,0 +1,75 @@
+//===- Executable.h - Runs compiled code in this process ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_DRIVER_EXECUTABLE_H
+#define FUSE_DRIVER_EXECUTABLE_H
+
+#include "fuse/Driver/Compiler.h"
+#include "fuse/Driver/Tensor.h"
+
+#include <memory>
+#include <vector>
+
+namespace llvm::orc {
+class LLJIT;
+} // namespace llvm::orc
+
+namespace mlir::fuse {
+
+/// A program's object code, loaded into this process.
+class Executable {
+public:
+  static llvm::Expected<std::unique_ptr<Executable>>
+  load(const Program &program);
+  ~Executable();
+
+  const Signature &getSignature() const { return signature; }
+  /// Where each kernel came from, if the program was compiled for profiling.
+  ArrayRef<Location> getKernels() const { return kernels; }
+
+private:
+  friend class Call;
+  Executable();
+
+  std::unique_ptr<llvm::orc::LLJIT> jit;
+  Signature signature;
+  SmallVector<Location> kernels;
+  int (*invoke)(void *const *, const int64_t *, void *) = nullptr;
+  size_t (*getWorkspaceSize)(const int64_t *) = nullptr;
+  int (*getOutputShapes)(const int64_t *, int64_t *) = nullptr;
+};
+
+/// An executable bound to inputs, which both must outlive it, with outputs and
+/// a workspace of its own.
+class Call {
+public:
+  static llvm::Expected<Call> prepare(const Executable &executable,
+                                      ArrayRef<Tensor> inputs);
+
+  llvm::Error run();
+  /// Runs, and returns the seconds spent in each of the executable's kernels.
+  llvm::Expected<SmallVector<double>> profile();
+
+  ArrayRef<int64_t> getSizes() const { return sizes; }
+  ArrayRef<Tensor> getOutputs() const { return outputs; }
+
+private:
+  explicit Call(const Executable &executable) : executable(&executable) {}
+  llvm::Error bindInputs(ArrayRef<Tensor> inputs);
+  llvm::Error allocateOutputs();
+  llvm::Error allocateWorkspace();
+  llvm::Error checkStatus(int status) const;
+
+  const Executable *executable;
+  SmallVector<int64_t> sizes;
+  SmallVector<void *> buffers;
+  std::vector<Tensor> outputs;
+  std::unique_ptr<llvm::WritableMemoryBuffer> workspace;
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_DRIVER_EXECUTABLE_H

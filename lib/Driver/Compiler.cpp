@@ -1,0 +1,145 @@
+//===- Compiler.cpp - Checks a model and lowers it ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Driver/Compiler.h"
+
+#include "Driver/ElementTypes.h"
+#include "Driver/Entry.h"
+#include "Driver/Errors.h"
+#include "fuse/Pipelines/CodeGen.h"
+
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+unsigned Signature::getNumSizes() const {
+  unsigned count = 0;
+  for (RankedTensorType type : inputs)
+    count += type.getNumDynamicDims();
+  return count;
+}
+
+static LogicalResult readTensorTypes(Location loc, StringRef role,
+                                     TypeRange types,
+                                     SmallVectorImpl<RankedTensorType> &read) {
+  for (auto [index, type] : llvm::enumerate(types)) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!tensor || tensor.getEncoding())
+      return emitError(loc) << role << " " << index << " has type " << type
+                            << ", but must be a dense tensor of known rank";
+    if (!lookUpElementType(tensor.getElementType())) {
+      auto names = llvm::map_range(
+          getElementTypes(),
+          [](const ElementType &known) -> StringRef { return known.mlirName; });
+      return emitError(loc)
+             << role << " " << index << " has type " << type
+             << ", but its elements must be one of " << llvm::join(names, ", ");
+    }
+    read.push_back(tensor);
+  }
+  return success();
+}
+
+static LogicalResult readSignature(func::FuncOp entry, Signature &signature) {
+  signature.name = entry.getSymName();
+  if (failed(readTensorTypes(entry.getLoc(), "input", entry.getArgumentTypes(),
+                             signature.inputs)))
+    return failure();
+  return readTensorTypes(entry.getLoc(), "output", entry.getResultTypes(),
+                         signature.outputs);
+}
+
+static LogicalResult checkByteCounts(Operation *op) {
+  SmallVector<Type> types(op->getResultTypes());
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    llvm::append_range(types, function.getArgumentTypes());
+  for (Type type : types) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (tensor && !getByteCount(tensor))
+      return op->emitError() << "the size of " << type << " overflows 64 bits";
+  }
+  return success();
+}
+
+static LogicalResult checkResources(Operation *op) {
+  for (NamedAttribute attr : op->getAttrDictionary()) {
+    auto resource = dyn_cast<DenseResourceElementsAttr>(attr.getValue());
+    if (!resource)
+      continue;
+    DenseResourceElementsHandle handle = resource.getRawHandle();
+    if (!handle.getBlob())
+      return op->emitError()
+             << "the file has no data for the resource '" << handle.getKey()
+             << "'; export the model with its weights";
+    int64_t size = handle.getBlob()->getData().size();
+    int64_t needed = getByteCount(resource.getType()).value_or(INT64_MAX);
+    if (size != needed)
+      return op->emitError()
+             << "the resource '" << handle.getKey() << "' has " << size
+             << " bytes, but " << resource.getType() << " takes " << needed;
+  }
+  return success();
+}
+
+/// Rejects faults that MLIR's verifier lets through, in the code that is used.
+static LogicalResult checkModel(ModuleOp model) {
+  PassManager pm(model.getContext());
+  pm.addPass(createSymbolDCEPass());
+  if (failed(pm.run(model)))
+    return failure();
+  WalkResult result = model.walk([](Operation *op) -> WalkResult {
+    return success(succeeded(checkByteCounts(op)) &&
+                   succeeded(checkResources(op)));
+  });
+  return failure(result.wasInterrupted());
+}
+
+static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
+  ToLLVMOptions pipeline;
+  pipeline.target = options.triple;
+  pipeline.cpu = options.cpu;
+  pipeline.features = options.features;
+  pipeline.optimize = options.optimize;
+  pipeline.explain = options.explain;
+  pipeline.profile = options.profile;
+
+  PassManager pm(model.getContext());
+  buildToLLVMPipeline(pm, pipeline);
+  if (options.timePasses)
+    pm.enableTiming();
+  if (options.printPasses)
+    pm.enableIRPrinting(
+        /*shouldPrintBeforePass=*/nullptr,
+        /*shouldPrintAfterPass=*/[](Pass *, Operation *) { return true; },
+        /*printModuleScope=*/false, /*printAfterOnlyOnChange=*/true,
+        /*printAfterOnlyOnFailure=*/false, llvm::errs(),
+        OpPrintingFlags().elideLargeElementsAttrs().elideLargeResourceString());
+  return pm.run(model);
+}
+
+llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
+                                      const CompileOptions &options) {
+  llvm::Expected<Target> target =
+      Target::get(options.triple, options.cpu, options.features);
+  if (!target)
+    return target.takeError();
+  llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
+  if (!entry)
+    return entry.takeError();
+  StringRef sourceName = entry->getSymName();
+  if (llvm::Error error = nameEntry(*entry, options))
+    return error;
+
+  Signature signature;
+  if (failed(readSignature(*entry, signature)) || failed(checkModel(*model)) ||
+      failed(lower(*model, options)))
+    return makeError("cannot compile the function '{0}'", sourceName);
+  return Program{std::move(model), std::move(signature), std::move(*target)};
+}

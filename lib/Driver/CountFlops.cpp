@@ -1,0 +1,72 @@
+//===- CountFlops.cpp - Counts a model's multiply-adds --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Driver/Compiler.h"
+
+#include "Driver/Entry.h"
+#include "fuse/Driver/Tensor.h"
+#include "fuse/Pipelines/Graph.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Makes the arguments static behind casts, which canonicalization then folds
+/// into the ops that use them.
+static void specializeArguments(func::FuncOp entry, ArrayRef<int64_t> sizes) {
+  auto builder = OpBuilder::atBlockBegin(&entry.front());
+  for (BlockArgument argument : entry.getArguments()) {
+    auto type = cast<RankedTensorType>(argument.getType());
+    argument.setType(resolveSizes(type, sizes));
+    auto dynamic =
+        tensor::CastOp::create(builder, argument.getLoc(), type, argument);
+    argument.replaceAllUsesExcept(dynamic, dynamic);
+  }
+  entry.setType(builder.getFunctionType(entry.front().getArgumentTypes(),
+                                        entry.getResultTypes()));
+}
+
+static std::optional<double> countContractionFlops(func::FuncOp entry) {
+  double total = 0;
+  WalkResult result = entry.walk([&](linalg::LinalgOp op) {
+    if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() < 2)
+      return WalkResult::advance();
+    SmallVector<int64_t> ranges = op.getStaticLoopRanges();
+    if (ShapedType::isDynamicShape(ranges) ||
+        op->getParentOfType<LoopLikeOpInterface>())
+      return WalkResult::interrupt();
+    total += llvm::product_of(ranges, 2.0);
+    return WalkResult::advance();
+  });
+  if (result.wasInterrupted())
+    return std::nullopt;
+  return total;
+}
+
+std::optional<double> fuse::countFlops(ModuleOp model, StringRef entry,
+                                       ArrayRef<int64_t> sizes) {
+  OwningOpRef<ModuleOp> copy = model.clone();
+  std::optional<func::FuncOp> function =
+      llvm::expectedToOptional(selectEntry(*copy, entry));
+  if (!function)
+    return std::nullopt;
+  MLIRContext *context = model.getContext();
+  context->loadDialect<tensor::TensorDialect>();
+  specializeArguments(*function, sizes);
+
+  PassManager pm(context);
+  pm.addPass(createInlinerPass());
+  buildReferencePipeline(pm);
+  pm.addPass(createCanonicalizerPass());
+  if (failed(pm.run(*copy)))
+    return std::nullopt;
+  return countContractionFlops(*function);
+}

@@ -1,0 +1,127 @@
+//===- Entry.cpp - Picks and names the function to compile ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver/Entry.h"
+
+#include "Driver/Errors.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+using llvm::Error;
+using llvm::Expected;
+
+static std::string listNames(ArrayRef<func::FuncOp> functions) {
+  auto getName = [](func::FuncOp function) { return function.getSymName(); };
+  return llvm::join(llvm::map_range(functions, getName), ", ");
+}
+
+static Expected<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
+  SmallVector<func::FuncOp> defined, candidates;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (function.isExternal())
+      continue;
+    defined.push_back(function);
+    if (name.empty() ? function.isPublic() : function.getSymName() == name)
+      candidates.push_back(function);
+  }
+  if (candidates.size() == 1)
+    return candidates.front();
+  if (defined.empty())
+    return makeError("the model defines no function");
+  if (!name.empty())
+    return makeError("the model has no function '{0}'; it defines: {1}", name,
+                     listNames(defined));
+  return makeError(
+      "the model has {0} public functions; pick one with --entry: {1}",
+      candidates.size(), listNames(candidates.empty() ? defined : candidates));
+}
+
+Expected<func::FuncOp> fuse::selectEntry(ModuleOp module, StringRef name) {
+  Expected<func::FuncOp> entry = findEntry(module, name);
+  if (!entry)
+    return entry;
+  for (auto symbol : module.getOps<SymbolOpInterface>())
+    if (symbol.getNameAttr())
+      symbol.setPrivate();
+  entry->setPublic();
+  return entry;
+}
+
+static bool isIdentifierChar(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+static bool isIdentifier(StringRef name) {
+  return !name.empty() && !llvm::isDigit(name.front()) &&
+         llvm::all_of(name, isIdentifierChar);
+}
+
+/// Whether the header, as C or as C++, could not declare a function `name`.
+static bool isReservedWord(StringRef name) {
+  constexpr StringLiteral kWords =
+      "alignas alignof and and_eq asm auto bitand bitor bool break case catch "
+      "char class compl concept const const_cast consteval constexpr constinit "
+      "continue decltype default delete do double dynamic_cast else enum "
+      "explicit export extern false float for friend goto if inline int long "
+      "main mutable namespace new noexcept not not_eq nullptr offsetof "
+      "operator "
+      "or or_eq private protected public register reinterpret_cast requires "
+      "restrict return short signed size_t sizeof static static_assert "
+      "static_cast std struct switch template this thread_local throw true try "
+      "typedef typeid typename typeof union unsigned using virtual void "
+      "volatile while xor xor_eq NULL";
+  return name.starts_with("__") ||
+         llvm::is_contained(llvm::split(kWords, ' '), name);
+}
+
+/// Compiled code and its callers would reach the entry point in place of the
+/// C library's function.
+static bool isLibraryFunction(StringRef name) {
+  llvm::LibFunc ignored;
+  return llvm::TargetLibraryInfoImpl(llvm::Triple()).getLibFunc(name, ignored);
+}
+
+static std::string makeIdentifier(StringRef text) {
+  std::string name = text.str();
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return !isIdentifierChar(c); },
+      '_');
+  return isIdentifier(name) ? name : "model_" + name;
+}
+
+static Error checkName(StringRef name) {
+  auto refuse = [&](StringRef reason) {
+    return makeError("the name '{0}' {1}; choose another with --name", name,
+                     reason);
+  };
+  if (!isIdentifier(name))
+    return refuse("is not a C identifier");
+  if (isReservedWord(name))
+    return refuse("is reserved in C or C++");
+  if (isLibraryFunction(name))
+    return refuse("belongs to the C library");
+  return Error::success();
+}
+
+Error fuse::nameEntry(func::FuncOp entry, const CompileOptions &options) {
+  std::string name = options.name;
+  if (name.empty())
+    name = entry.getSymName() == "main" ? makeIdentifier(options.nameForMain)
+                                        : entry.getSymName().str();
+  if (Error error = checkName(name))
+    return error;
+  if (name == entry.getSymName())
+    return Error::success();
+
+  SymbolTable symbols(entry->getParentOp());
+  Operation *holder = symbols.lookup(name);
+  if ((holder && failed(symbols.renameToUnique(holder, {}))) ||
+      failed(symbols.rename(entry, name)))
+    return makeError("cannot rename '{0}' to '{1}'", entry.getSymName(), name);
+  return Error::success();
+}

@@ -1,0 +1,249 @@
+//===- Executable.cpp - Runs compiled code in this process ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Driver/Executable.h"
+
+#include "Driver/Errors.h"
+#include "Driver/Statuses.h"
+#include "fuse/CodeGen/Runtime.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <chrono>
+
+using namespace mlir;
+using namespace mlir::fuse;
+using llvm::Error;
+using llvm::Expected;
+namespace orc = llvm::orc;
+
+namespace {
+/// Adds up the time between the profiling marks of one call.
+struct KernelTimer {
+  using Clock = std::chrono::steady_clock;
+
+  void mark(int32_t kernel) {
+    if (running >= 0)
+      seconds[running] +=
+          std::chrono::duration<double>(Clock::now() - start).count();
+    running = kernel;
+    start = Clock::now();
+  }
+
+  SmallVector<double> seconds;
+  int32_t running = -1;
+  Clock::time_point start;
+};
+} // namespace
+
+/// The hook takes no context, so it finds its timer here.
+static thread_local KernelTimer *activeTimer = nullptr;
+
+static void markKernel(int32_t kernel) {
+  if (activeTimer)
+    activeTimer->mark(kernel);
+}
+
+static std::string getAdapterName(StringRef callee) {
+  return (callee + ".from_array").str();
+}
+
+/// Defines a function that calls `callee` with the elements of its first
+/// argument, an array of sizes, and then with its other arguments. C++ cannot
+/// make a call whose number of arguments is known only at run time.
+static void defineAdapter(llvm::Module &module, StringRef callee,
+                          llvm::FunctionType *type, unsigned numSizes) {
+  auto *adapter = llvm::Function::Create(type, llvm::Function::ExternalLinkage,
+                                         getAdapterName(callee), module);
+  llvm::IRBuilder<> builder(
+      llvm::BasicBlock::Create(module.getContext(), "", adapter));
+  llvm::Type *sizeType = builder.getInt64Ty();
+  SmallVector<llvm::Value *> arguments;
+  for (unsigned i = 0; i < numSizes; ++i)
+    arguments.push_back(builder.CreateLoad(
+        sizeType, builder.CreateConstGEP1_32(sizeType, adapter->getArg(0), i)));
+  for (llvm::Argument &argument : llvm::drop_begin(adapter->args()))
+    arguments.push_back(&argument);
+
+  SmallVector<llvm::Type *> types(numSizes, sizeType);
+  llvm::append_range(types, type->params().drop_front());
+  auto *calleeType =
+      llvm::FunctionType::get(type->getReturnType(), types, /*isVarArg=*/false);
+  builder.CreateRet(builder.CreateCall(
+      module.getOrInsertFunction(callee, calleeType), arguments));
+}
+
+static orc::ThreadSafeModule createAdapters(const Signature &signature) {
+  auto context = std::make_unique<llvm::LLVMContext>();
+  auto module = std::make_unique<llvm::Module>("adapters", *context);
+  llvm::IRBuilder<> builder(*context);
+  llvm::Type *pointer = builder.getPtrTy();
+  defineAdapter(*module, signature.name + "_workspace_size",
+                llvm::FunctionType::get(builder.getInt64Ty(), {pointer},
+                                        /*isVarArg=*/false),
+                signature.getNumSizes());
+  defineAdapter(*module, signature.name + "_output_shapes",
+                llvm::FunctionType::get(builder.getInt32Ty(),
+                                        {pointer, pointer}, /*isVarArg=*/false),
+                signature.getNumSizes());
+  return {std::move(module), std::move(context)};
+}
+
+static Error checkHostCanRun(const llvm::Triple &triple) {
+  llvm::Triple host(llvm::sys::getProcessTriple());
+  if (triple.getArch() != host.getArch() ||
+      triple.getObjectFormat() != host.getObjectFormat())
+    return makeError("this machine, {0}, cannot run code for {1}", host.str(),
+                     triple.str());
+  return Error::success();
+}
+
+static Error addProgram(orc::LLJIT &jit, const Program &program) {
+  Expected<std::string> object = emit(program, OutputKind::Object);
+  if (!object)
+    return object.takeError();
+  orc::SymbolMap hooks;
+  hooks[jit.mangleAndIntern(kProfileHookName)] = {
+      orc::ExecutorAddr::fromPtr(&markKernel), llvm::JITSymbolFlags::Exported};
+  if (Error error = jit.getMainJITDylib().define(orc::absoluteSymbols(hooks)))
+    return error;
+  if (Error error = jit.addIRModule(createAdapters(program.signature)))
+    return error;
+  return jit.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(*object));
+}
+
+template <typename Function>
+static Error lookUp(orc::LLJIT &jit, StringRef name, Function *&function) {
+  Expected<orc::ExecutorAddr> address = jit.lookup(name);
+  if (address)
+    function = address->toPtr<Function *>();
+  return address.takeError();
+}
+
+Executable::Executable() = default;
+Executable::~Executable() = default;
+
+Expected<std::unique_ptr<Executable>> Executable::load(const Program &program) {
+  if (Error error = checkHostCanRun(program.target.getTriple()))
+    return error;
+  std::unique_ptr<Executable> loaded(new Executable);
+  loaded->signature = program.signature;
+  if (auto kernels = program.module.get()->getAttrOfType<ArrayAttr>(
+          kProfileKernelsAttrName))
+    llvm::append_range(loaded->kernels, kernels.getAsRange<LocationAttr>());
+
+  if (Error error = orc::LLJITBuilder().create().moveInto(loaded->jit))
+    return error;
+  orc::LLJIT &jit = *loaded->jit;
+  const std::string &name = program.signature.name;
+  if (Error error = addProgram(jit, program))
+    return error;
+  if (Error error = lookUp(jit, name + "_invoke", loaded->invoke))
+    return error;
+  if (Error error = lookUp(jit, getAdapterName(name + "_workspace_size"),
+                           loaded->getWorkspaceSize))
+    return error;
+  if (Error error = lookUp(jit, getAdapterName(name + "_output_shapes"),
+                           loaded->getOutputShapes))
+    return error;
+  return loaded;
+}
+
+Error Call::checkStatus(int status) const {
+  if (status == static_cast<int>(Status::Success))
+    return Error::success();
+  std::string message = "the model returned status " + std::to_string(status);
+  for (const StatusText &text : kStatusTexts)
+    if (status == static_cast<int>(text.status))
+      message += (": " + text.meaning).str();
+  for (auto [index, size] : llvm::enumerate(sizes))
+    message += llvm::formatv("{0} size{1}={2}", index ? "," : ";", index, size);
+  return llvm::createStringError(message);
+}
+
+Error Call::bindInputs(ArrayRef<Tensor> inputs) {
+  ArrayRef<RankedTensorType> types = executable->signature.inputs;
+  if (inputs.size() != types.size())
+    return makeError("the model takes {0} inputs, but got {1}", types.size(),
+                     inputs.size());
+  for (auto [index, input, type] : llvm::enumerate(inputs, types)) {
+    RankedTensorType given = input.getType();
+    if (given.getElementType() != type.getElementType() ||
+        failed(verifyCompatibleShape(given, type)))
+      return makeError("input {0} is {1}, but the model takes {2}", index,
+                       given, type);
+    for (auto [dim, size] : llvm::enumerate(given.getShape()))
+      if (type.isDynamicDim(dim))
+        sizes.push_back(size);
+    // The code never writes to its inputs.
+    buffers.push_back(const_cast<char *>(input.getBytes().data()));
+  }
+  return Error::success();
+}
+
+Error Call::allocateOutputs() {
+  ArrayRef<RankedTensorType> types = executable->signature.outputs;
+  SmallVector<int64_t> dims;
+  for (RankedTensorType type : types)
+    llvm::append_range(dims, type.getShape());
+  if (Error error =
+          checkStatus(executable->getOutputShapes(sizes.data(), dims.data())))
+    return error;
+
+  ArrayRef<int64_t> rest = dims;
+  for (RankedTensorType type : types) {
+    Expected<Tensor> output =
+        Tensor::allocate(type.clone(rest.take_front(type.getRank())));
+    if (!output)
+      return output.takeError();
+    rest = rest.drop_front(type.getRank());
+    buffers.push_back(output->getBytes().data());
+    outputs.push_back(std::move(*output));
+  }
+  return Error::success();
+}
+
+Error Call::allocateWorkspace() {
+  size_t bytes = executable->getWorkspaceSize(sizes.data());
+  if (bytes == SIZE_MAX)
+    return checkStatus(static_cast<int>(Status::BadSize));
+  workspace = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      bytes, "", llvm::Align(kWorkspaceAlignment));
+  if (!workspace)
+    return makeError("cannot allocate {0} bytes of workspace", bytes);
+  return Error::success();
+}
+
+Expected<Call> Call::prepare(const Executable &executable,
+                             ArrayRef<Tensor> inputs) {
+  Call call(executable);
+  if (Error error = call.bindInputs(inputs))
+    return error;
+  if (Error error = call.allocateOutputs())
+    return error;
+  if (Error error = call.allocateWorkspace())
+    return error;
+  return call;
+}
+
+Error Call::run() {
+  return checkStatus(executable->invoke(buffers.data(), sizes.data(),
+                                        workspace->getBufferStart()));
+}
+
+Expected<SmallVector<double>> Call::profile() {
+  KernelTimer timer;
+  timer.seconds.resize(executable->kernels.size());
+  llvm::SaveAndRestore activate(activeTimer, &timer);
+  if (Error error = run())
+    return error;
+  return timer.seconds;
+}

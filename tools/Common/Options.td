@@ -1,0 +1,67 @@
+//===- Options.td - The flags of fuse-compile and fuse-run ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_TOOLS_COMMON_OPTIONS_TD
+#define FUSE_TOOLS_COMMON_OPTIONS_TD
+
+include "llvm/Option/OptParser.td"
+
+def CompileTool : OptionVisibility;
+def RunTool : OptionVisibility;
+
+class Switch<string name, string help> : Flag<["--"], name>, HelpText<help>;
+
+// Takes both `--name=value` and `--name value`.
+multiclass Valued<string name, string value, string help> {
+  def NAME : Joined<["--"], name # "=">, MetaVarName<value>, HelpText<help>;
+  def _separate : Separate<["--"], name>, Alias<!cast<Option>(NAME)>;
+}
+
+let Visibility = [CompileTool, RunTool] in {
+  def help : Switch<"help", "Print this help">;
+  def help_short : Flag<["-"], "h">, Alias<help>;
+  def version : Switch<"version", "Print the version">;
+  defm entry : Valued<"entry", "FUNCTION",
+      "The function to compile (default: the only public one)">;
+  defm name : Valued<"name", "SYMBOL",
+      "The C name (default: the function's, or the output's stem for 'main')">;
+  defm target : Valued<"target", "TRIPLE",
+      "The target triple (default: this machine's)">;
+  defm cpu : Valued<"cpu", "NAME",
+      "The CPU (default: this machine's, or the triple's baseline)">;
+  defm features : Valued<"features", "+A,-B", "CPU features to add or remove">;
+  defm threads : Valued<"threads", "N|auto",
+      "The number of threads; only 1 is supported, and auto is 1">;
+  def O0 : Flag<["-"], "O0">,
+      HelpText<"No fusion and plain loops: the reference">;
+  def explain : Switch<"explain",
+      "Say what fused, what did not and why, and each kernel's schedule">;
+  def print_passes : Switch<"print-passes",
+      "Print the IR after each pass that changes it">;
+  def time_passes : Switch<"time-passes", "Print the time that each pass takes">;
+}
+
+let Visibility = [CompileTool] in {
+  def o : JoinedOrSeparate<["-"], "o">, MetaVarName<"OUT">,
+      HelpText<"The output: .so, .a or .o, each with a .h; or .s, .ll, .mlir">;
+}
+
+let Visibility = [RunTool] in {
+  defm input : Valued<"input", "FILE.npy",
+      "The next input (default: seeded random inputs)">;
+  defm output : Valued<"output", "FILE.npy", "Where to save the next output">;
+  defm expect : Valued<"expect", "FILE.npy", "What the next output must be">;
+  defm size : Valued<"size", "NAME=N",
+      "A dynamic size of the random inputs: size0, size1, ...">;
+  def check : Switch<"check", "Compare the outputs with those of -O0">;
+  defm tolerance : Valued<"tolerance", "X",
+      "The relative error that --check and --expect allow (default: by type)">;
+  def benchmark : Switch<"benchmark",
+      "Print the median time, its spread and GFLOP/s">;
+  def profile : Switch<"profile", "As --benchmark, and time each kernel too">;
+}
+
+#endif // FUSE_TOOLS_COMMON_OPTIONS_TD

@@ -1,0 +1,158 @@
+//===- Tool.cpp - What fuse-compile and fuse-run share --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Common/Tool.h"
+
+#include "fuse/Driver/Registration.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Option/Option.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cstdlib>
+
+using namespace mlir;
+using namespace mlir::fuse;
+using namespace llvm::opt;
+
+#define OPTTABLE_STR_TABLE_CODE
+#include "Common/Options.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "Common/Options.inc"
+#undef OPTTABLE_PREFIXES_TABLE_CODE
+
+constexpr OptTable::Info kOptionInfos[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "Common/Options.inc"
+#undef OPTION
+};
+
+namespace {
+struct OptionTable : GenericOptTable {
+  OptionTable()
+      : GenericOptTable(OptionStrTable, OptionPrefixesTable, kOptionInfos) {}
+};
+} // namespace
+
+/// Turns what LLVM would abort on, such as a lack of memory, into an error.
+static void exitOnFatalError(void *toolName, const char *reason, bool) {
+  llvm::errs() << static_cast<const char *>(toolName) << ": error: " << reason
+               << "\n";
+  std::_Exit(EXIT_FAILURE);
+}
+
+Tool::Tool(const ToolInfo &info, int argc, char **argv) : info(info) {
+  void *toolName = const_cast<char *>(info.name);
+  llvm::install_fatal_error_handler(exitOnFatalError, toolName);
+  llvm::install_bad_alloc_error_handler(exitOnFatalError, toolName);
+  parseArgs(argc, argv);
+
+  DialectRegistry registry;
+  registerEverything(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler(
+      [this](Diagnostic &diagnostic) { print(diagnostic); });
+}
+
+void Tool::parseArgs(int argc, char **argv) {
+  // Parsed arguments point into their table.
+  static const OptionTable table;
+  Visibility visibility(info.kind);
+  unsigned missingIndex = 0, missingCount = 0;
+  args = table.ParseArgs(ArrayRef(argv, argc).drop_front(), missingIndex,
+                         missingCount, visibility);
+  if (missingCount)
+    fail(Twine(args.getArgString(missingIndex)) + " needs a value");
+  if (const Arg *unknown = args.getLastArg(OPT_UNKNOWN)) {
+    std::string given = unknown->getAsString(args), nearest;
+    bool isNear = table.findNearest(given, nearest, visibility) <= 2;
+    fail("unknown option '" + given + "'; " +
+         (isNear ? "did you mean '" + nearest + "'?" : "see --help"));
+  }
+  if (args.hasArg(OPT_help)) {
+    table.printHelp(llvm::outs(), info.usage, info.summary,
+                    /*ShowHidden=*/false, /*ShowAllAliases=*/false, visibility);
+    std::exit(EXIT_SUCCESS);
+  }
+  if (args.hasArg(OPT_version)) {
+    llvm::outs() << info.name
+                 << " " FUSE_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    std::exit(EXIT_SUCCESS);
+  }
+
+  std::vector<std::string> models = args.getAllArgValues(OPT_INPUT);
+  if (models.empty())
+    fail(Twine("no model given; usage: ") + info.usage);
+  if (models.size() > 1)
+    fail("expected one model, but got: " + llvm::join(models, ", "));
+}
+
+CompileOptions Tool::getCompileOptions() const {
+  StringRef threads = args.getLastArgValue(OPT_threads, "1");
+  if (threads != "1" && threads != "auto")
+    fail("--threads=" + threads +
+         " is not supported: the code runs on one thread, so give 1 or auto");
+
+  CompileOptions options;
+  options.entry = args.getLastArgValue(OPT_entry);
+  options.name = args.getLastArgValue(OPT_name);
+  options.triple = args.getLastArgValue(OPT_target);
+  options.cpu = args.getLastArgValue(OPT_cpu);
+  options.features = llvm::join(args.getAllArgValues(OPT_features), ",");
+  options.optimize = !args.hasArg(OPT_O0);
+  options.explain = args.hasArg(OPT_explain);
+  options.printPasses = args.hasArg(OPT_print_passes);
+  options.timePasses = args.hasArg(OPT_time_passes);
+  return options;
+}
+
+void Tool::note(const Twine &message) const {
+  llvm::outs().flush();
+  llvm::errs() << info.name << ": note: " << message << "\n";
+}
+
+void Tool::fail(const Twine &message) const {
+  llvm::outs().flush();
+  llvm::errs() << info.name << ": error: " << message << "\n";
+  std::exit(EXIT_FAILURE);
+}
+
+static StringRef getSeverityName(DiagnosticSeverity severity) {
+  switch (severity) {
+  case DiagnosticSeverity::Note:
+    return "note";
+  case DiagnosticSeverity::Warning:
+    return "warning";
+  case DiagnosticSeverity::Error:
+    return "error";
+  case DiagnosticSeverity::Remark:
+    return "remark";
+  }
+  llvm_unreachable("unknown severity");
+}
+
+/// Leaves out the source line, which may hold megabytes of weights.
+void Tool::print(Diagnostic &diagnostic) const {
+  llvm::errs() << formatLocation(diagnostic.getLocation(), info.name) << ": "
+               << getSeverityName(diagnostic.getSeverity()) << ": "
+               << diagnostic << "\n";
+  for (Diagnostic &note : diagnostic.getNotes())
+    print(note);
+}
+
+std::string fuse::formatLocation(Location loc, StringRef fallback) {
+  auto place = loc->findInstanceOf<FileLineColRange>();
+  if (!place)
+    return fallback.str();
+  return llvm::formatv("{0}:{1}:{2}", place.getFilename().getValue(),
+                       place.getStartLine(), place.getStartColumn());
+}

@@ -1,0 +1,76 @@
+//===- Tool.h - What fuse-compile and fuse-run share ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_TOOLS_COMMON_TOOL_H
+#define FUSE_TOOLS_COMMON_TOOL_H
+
+#include "fuse/Driver/Compiler.h"
+
+#include "mlir/IR/MLIRContext.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Option/OptTable.h"
+
+#include <string>
+
+namespace mlir::fuse {
+
+enum OptionID {
+  OPT_INVALID = 0,
+#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
+#include "Common/Options.inc"
+#undef OPTION
+};
+
+/// Which tool takes an option.
+enum ToolKind { CompileTool = 1 << 1, RunTool = 1 << 2 };
+
+struct ToolInfo {
+  ToolKind kind;
+  const char *name;
+  const char *usage;
+  const char *summary;
+};
+
+/// One run of a tool: its command line, and a context that prints diagnostics.
+class Tool {
+public:
+  /// Exits after --help, --version or a mistake in the command line.
+  Tool(const ToolInfo &info, int argc, char **argv);
+
+  const llvm::opt::ArgList &getArgs() const { return args; }
+  StringRef getModelPath() const { return args.getLastArgValue(OPT_INPUT); }
+  CompileOptions getCompileOptions() const;
+  MLIRContext &getContext() { return context; }
+
+  void note(const Twine &message) const;
+  /// Prints an error and exits with 1.
+  [[noreturn]] void fail(const Twine &message) const;
+
+  void check(llvm::Error error) const {
+    if (error)
+      fail(toString(std::move(error)));
+  }
+  template <typename T>
+  T check(llvm::Expected<T> value) const {
+    check(value.takeError());
+    return std::move(*value);
+  }
+
+private:
+  void parseArgs(int argc, char **argv);
+  void print(Diagnostic &diagnostic) const;
+
+  ToolInfo info;
+  llvm::opt::InputArgList args;
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+};
+
+/// Returns "file:line:col", or `fallback` if `loc` names no file.
+std::string formatLocation(Location loc, StringRef fallback);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_TOOLS_COMMON_TOOL_H

@@ -1,0 +1,1 @@
+fuse_add_executable(fuse-compile fuse-compile.cpp LINK FuseToolCommon)

@@ -1,0 +1,52 @@
+//===- fuse-compile.cpp - Compiles a model to a library -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Common/Tool.h"
+#include "fuse/Driver/Compiler.h"
+#include "fuse/Driver/Files.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static bool needsHeader(OutputKind kind) {
+  return kind == OutputKind::SharedLibrary || kind == OutputKind::Archive ||
+         kind == OutputKind::Object;
+}
+
+static std::string getHeaderPath(StringRef output) {
+  SmallString<128> path = output;
+  llvm::sys::path::replace_extension(path, "h");
+  return std::string(path);
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Tool tool({CompileTool, "fuse-compile", "fuse-compile MODEL -o OUT [options]",
+             "Compiles a model, in MLIR text or bytecode, to CPU code"},
+            argc, argv);
+
+  StringRef output = tool.getArgs().getLastArgValue(OPT_o);
+  if (output.empty())
+    tool.fail("no output given; name one with -o, as in -o model.so");
+  if (llvm::sys::fs::equivalent(tool.getModelPath(), output))
+    tool.fail("the output '" + output + "' would replace the model");
+  OutputKind kind = tool.check(getOutputKind(output));
+  CompileOptions options = tool.getCompileOptions();
+  options.nameForMain = llvm::sys::path::stem(output);
+
+  Program program = tool.check(compile(
+      tool.check(loadModel(tool.getModelPath(), tool.getContext())), options));
+  SmallVector<OutputFile> files;
+  files.push_back({output.str(), tool.check(emit(program, kind))});
+  if (needsHeader(kind))
+    files.push_back({getHeaderPath(output), emitHeader(program)});
+  tool.check(writeFiles(files));
+  return 0;
+}

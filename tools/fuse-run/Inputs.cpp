@@ -1,0 +1,98 @@
+//===- Inputs.cpp - The tensors that the command line names ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Inputs.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+using llvm::formatv;
+
+constexpr int64_t kDefaultSize = 16;
+
+std::vector<std::string> fuse::getPaths(const Tool &tool, OptionID option,
+                                        size_t count) {
+  std::vector<std::string> paths = tool.getArgs().getAllArgValues(option);
+  if (!paths.empty() && paths.size() != count)
+    tool.fail(
+        formatv("the model has {0} {1}{2}, but got {3} with {4}", count,
+                option == OPT_input ? "input" : "output", count == 1 ? "" : "s",
+                paths.size(),
+                tool.getArgs().getLastArg(option)->getSpelling().rtrim('=')));
+  return paths;
+}
+
+static Tensor readTensor(Tool &tool, StringRef path, RankedTensorType type) {
+  Tensor tensor = tool.check(readNpy(path, tool.getContext()));
+  RankedTensorType given = tensor.getType();
+  auto from = dyn_cast<FloatType>(given.getElementType());
+  auto to = dyn_cast<FloatType>(type.getElementType());
+  bool isWider = from && to && from.getWidth() > to.getWidth();
+  if (failed(verifyCompatibleShape(given, type)) ||
+      (given.getElementType() != type.getElementType() && !isWider))
+    tool.fail(
+        formatv("'{0}' holds {1}, but the model has {2}", path, given, type));
+  if (!isWider)
+    return tensor;
+  tool.note(formatv("converting '{0}' from {1} to {2}", path, from, to));
+  return tool.check(tensor.convert(to));
+}
+
+std::vector<Tensor> fuse::readTensors(Tool &tool, OptionID option,
+                                      ArrayRef<RankedTensorType> types) {
+  std::vector<Tensor> tensors;
+  for (auto [path, type] :
+       llvm::zip(getPaths(tool, option, types.size()), types))
+    tensors.push_back(readTensor(tool, path, type));
+  return tensors;
+}
+
+static SmallVector<int64_t> getSizes(const Tool &tool, unsigned count) {
+  SmallVector<std::string> names;
+  for (unsigned i = 0; i < count; ++i)
+    names.push_back("size" + std::to_string(i));
+
+  SmallVector<int64_t> sizes(count, ShapedType::kDynamic);
+  for (StringRef flag : tool.getArgs().getAllArgValues(OPT_size)) {
+    auto [name, value] = flag.split('=');
+    int64_t size = 0;
+    if (value.getAsInteger(10, size) || size < 0)
+      tool.fail("--size takes NAME=N with N at least 0, but got '" + flag +
+                "'");
+    auto *found = llvm::find(names, name);
+    if (found == names.end())
+      tool.fail(formatv("the model has no dynamic size '{0}'; it has {1}", name,
+                        count ? llvm::join(names, ", ") : "none"));
+    sizes[found - names.begin()] = size;
+  }
+  for (auto [name, size] : llvm::zip_equal(names, sizes)) {
+    if (ShapedType::isStatic(size))
+      continue;
+    size = kDefaultSize;
+    tool.note(formatv("using --size={0}={1}", name, size));
+  }
+  return sizes;
+}
+
+std::vector<Tensor> fuse::getInputs(Tool &tool, const Signature &signature) {
+  if (tool.getArgs().hasArg(OPT_input)) {
+    if (tool.getArgs().hasArg(OPT_size))
+      tool.fail("--size is for random inputs; with --input, the files give "
+                "the sizes");
+    return readTensors(tool, OPT_input, signature.inputs);
+  }
+  SmallVector<int64_t> sizes = getSizes(tool, signature.getNumSizes());
+  ArrayRef<int64_t> rest = sizes;
+  std::vector<Tensor> inputs;
+  for (auto [index, type] : llvm::enumerate(signature.inputs)) {
+    inputs.push_back(tool.check(Tensor::allocate(resolveSizes(type, rest))));
+    inputs.back().fillRandomly(/*seed=*/index);
+  }
+  return inputs;
+}
