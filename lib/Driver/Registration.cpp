@@ -31,7 +31,9 @@ void mlir::fuse::registerEverything(DialectRegistry &registry) {
     registerFuseCodeGenPasses();
     registerFuseTransformsPasses();
     registerGraphPipelines();
+#ifdef FUSE_HAVE_CODEGEN
     registerCodeGenPipelines();
+#endif
     return true;
   }();
 }
