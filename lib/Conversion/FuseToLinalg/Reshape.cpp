@@ -99,16 +99,15 @@ static OpFoldResult createCheckedCount(ImplicitLocOpBuilder &builder,
 /// Replaces the dynamic sizes of `shape` that follow from its having `total`
 /// elements. Returns whether it could replace them all.
 static bool solveSizes(Shape &shape, const Product &total) {
-  if (total.is(1)) {
-    shape.assign(shape.size(), total);
-    return true;
-  }
   SmallVector<int64_t> typeShape = getTypeShape(shape);
   std::optional<Product> quotient =
       total.divide(Product(getStaticProduct(typeShape)));
-  if (!quotient || llvm::count_if(typeShape, ShapedType::isDynamic) != 1)
+  auto numDynamic = llvm::count_if(typeShape, ShapedType::isDynamic);
+  if (!quotient || numDynamic == 0 || (numDynamic > 1 && !quotient->is(1)))
     return false;
-  *llvm::find_if_not(shape, std::mem_fn(&Product::isStatic)) = *quotient;
+  for (Product &size : shape)
+    if (!size.isStatic())
+      size = *quotient;
   return true;
 }
 

@@ -89,6 +89,13 @@ OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
                               getSize(collapse.getSrc(), part));
     return product;
   }
+  if (isa_and_present<ReifyRankedShapedTypeOpInterface>(op)) {
+    FailureOr<OpFoldResult> size = reifyDimOfResult(
+        builder, op, static_cast<int>(cast<OpResult>(tensor).getResultNumber()),
+        static_cast<int>(dim));
+    if (succeeded(size))
+      return resolve(*size);
+  }
   return getAsOpFoldResult(
       builder.createOrFold<tensor::DimOp>(loc, tensor, dim));
 }

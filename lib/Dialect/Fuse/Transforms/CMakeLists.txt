@@ -1,17 +1,23 @@
 fuse_add_library(FuseTransforms
+  ConstantData.cpp
+  ConstantKernel.cpp
   ExplainFusion.cpp
   Flatten.cpp
+  FoldConstants.cpp
   FoldReshapes.cpp
   FoldTransposes.cpp
   FuseElementwise.cpp
   FuseEpilogues.cpp
   FuseKernels.cpp
+  InsertSizeChecks.cpp
   Kernel.cpp
   KernelBuilder.cpp
   KernelPattern.cpp
+  Lanes.cpp
   LoopReshape.cpp
   Merge.cpp
   NormalizeKernels.cpp
+  ScalarProgram.cpp
   Shapes.cpp
   SimplifyKernels.cpp
   SourceLines.cpp

@@ -18,6 +18,7 @@
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/TilingInterface.h"
 
 #include "fuse/Dialect/Fuse/IR/FuseDialect.h.inc"
 #include "fuse/Dialect/Fuse/IR/FuseEnums.h.inc"

@@ -12,6 +12,7 @@ include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
+include "mlir/Interfaces/TilingInterface.td"
 include "mlir/IR/OpAsmInterface.td"
 
 def Fuse_GemmElement : AnyTypeOf<[F16, BF16, F32, F64, AnySignlessInteger]>;
@@ -24,7 +25,11 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>,
     DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
-                              ["reifyResultShapes"]>]> {
+                              ["reifyResultShapes"]>,
+    DeclareOpInterfaceMethods<TilingInterface, [
+      "generateResultTileValue", "getIterationDomain",
+      "getIterationDomainTileFromResultTile", "getLoopIteratorTypes",
+      "getResultTilePosition", "getTiledImplementation"]>]> {
   let summary = "A contraction with an epilogue";
   let description = [{
     Multiplies `lhs` by `rhs`, sums over the loops listed in `reduce`, and
@@ -41,6 +46,8 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
     is a loop, at most once, or 0 for a dimension of size 1. Extras and inits
     use no reduction loop, and an init uses every other loop whose size is not
     known to be 1. Dimensions that share a loop have the same size.
+
+    Tiling sees only the parallel loops, so no epilogue gets a partial sum.
 
     ```mlir
     // relu(a @ transpose(w) + bias)

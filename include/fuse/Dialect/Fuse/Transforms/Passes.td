@@ -67,6 +67,33 @@ def Flatten : Fuse_KernelPass<"fuse-flatten"> {
   }];
 }
 
+def InsertSizeChecks : Pass<"fuse-insert-size-checks"> {
+  let summary = "Assert that dynamic sizes agree";
+  let description = [{
+    Puts a `cf.assert` before each `fuse.gemm`, linalg op on tensors and
+    `tensor.cast` for the sizes that must be equal and are not known to be, and
+    traces each `tensor.dim` back to where its size comes from. Later rewrites
+    may then drop or merge operands without losing a check. Sizes that are known
+    to differ are an error.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def FoldConstants : Pass<"fuse-fold-constants"> {
+  let summary = "Evaluate kernels whose operands are all constant";
+  let description = [{
+    Replaces elementwise linalg ops and `fuse.gemm`s by constants: dense up to
+    1024 elements, and `dense_resource` above. It leaves a larger result that
+    has over twice the elements of its inputs, and a gemm of over 2^26
+    multiplications. Run it after fusion, so that a chain is evaluated in one go.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ExplainFusion : Pass<"fuse-explain-fusion"> {
   let summary = "Emit remarks on what fused, and why the rest did not";
   let description = [{

@@ -1,0 +1,134 @@
+//===- ConstantKernel.cpp - Kernels that read only constants --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/ConstantKernel.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "llvm/ADT/bit.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+using llvm::bit_cast;
+
+namespace {
+/// Steps through a view in the row-major order of some loops.
+class Cursor {
+public:
+  Cursor(ArrayRef<int64_t> sizes, const StridedView &view) {
+    for (auto [size, stride] : llvm::zip_equal(sizes, view.strides))
+      if (size != 1)
+        loops.push_back({size, stride, 0});
+  }
+
+  /// Returns the current offset, and moves on. After the last comes the first.
+  int64_t next() {
+    int64_t current = offset;
+    for (Loop &loop : llvm::reverse(loops)) {
+      offset += loop.stride;
+      if (++loop.index < loop.size)
+        break;
+      offset -= loop.size * loop.stride;
+      loop.index = 0;
+    }
+    return current;
+  }
+
+  /// The next `count` offsets, valid until the next call.
+  ArrayRef<int64_t> take(size_t count) {
+    std::generate_n(block.begin(), count, [&] { return next(); });
+    return {block.data(), count};
+  }
+
+private:
+  struct Loop {
+    int64_t size;
+    int64_t stride;
+    int64_t index;
+  };
+
+  SmallVector<Loop> loops;
+  int64_t offset = 0;
+  Lanes block{};
+};
+} // namespace
+
+template <typename Views>
+static std::vector<Cursor> makeCursors(ArrayRef<int64_t> sizes,
+                                       const Views &views) {
+  std::vector<Cursor> cursors;
+  cursors.reserve(views.size());
+  for (const StridedView &view : views)
+    cursors.emplace_back(sizes, view);
+  return cursors;
+}
+
+static void load(const ConstantInput &input, int64_t base,
+                 ArrayRef<int64_t> offsets, Lanes &lanes) {
+  if (!input.data) {
+    llvm::copy(offsets, lanes.begin());
+    return;
+  }
+  Type type = input.elementType;
+  const char *data = input.data->getBytes().data();
+  loadLanes(type, data + base * ConstantData::getElementSize(type), offsets,
+            lanes);
+  if (!input.isUnsigned)
+    return;
+  auto mask =
+      static_cast<int64_t>(llvm::maxUIntN(type.getIntOrFloatBitWidth()));
+  for (size_t i = 0; i < offsets.size(); ++i)
+    lanes[i] &= mask;
+}
+
+template <typename T>
+static void multiplyAdd(const Lanes &lhs, const Lanes &rhs, Lanes &sums,
+                        size_t count) {
+  for (size_t i = 0; i < count; ++i)
+    sums[i] = bit_cast<int64_t>(bit_cast<T>(sums[i]) +
+                                bit_cast<T>(lhs[i]) * bit_cast<T>(rhs[i]));
+}
+
+/// Computes the sums whose factors start at `lhsOffsets` and `rhsOffsets`.
+static void sumProducts(const ConstantKernel &kernel,
+                        ArrayRef<int64_t> lhsOffsets,
+                        ArrayRef<int64_t> rhsOffsets, Lanes &sums) {
+  std::vector<Cursor> steps =
+      makeCursors(kernel.reductionSizes, kernel.factors);
+  auto accumulate = isa<FloatType>(kernel.sumType) ? multiplyAdd<double>
+                                                   : multiplyAdd<uint64_t>;
+  Lanes lhs{};
+  Lanes rhs{};
+  sums.fill(0);
+  for (int64_t left = llvm::product_of(kernel.reductionSizes); left > 0;
+       --left) {
+    load(kernel.factors[0], steps[0].next(), lhsOffsets, lhs);
+    load(kernel.factors[1], steps[1].next(), rhsOffsets, rhs);
+    accumulate(lhs, rhs, sums, lhsOffsets.size());
+  }
+  narrowLanes(kernel.sumType, sums, lhsOffsets.size());
+}
+
+void ConstantKernel::evaluate(ScalarProgram &body,
+                              ArrayRef<char *> buffers) const {
+  std::vector<Cursor> factorCursors = makeCursors(parallelSizes, factors);
+  std::vector<Cursor> inputCursors = makeCursors(parallelSizes, inputs);
+  std::vector<Cursor> outputCursors = makeCursors(parallelSizes, outputs);
+  for (size_t left = llvm::product_of(parallelSizes); left > 0;) {
+    size_t count = std::min(left, kNumLanes);
+    left -= count;
+    unsigned next = 0;
+    if (sumType)
+      sumProducts(*this, factorCursors[0].take(count),
+                  factorCursors[1].take(count), body.getInput(next++));
+    for (auto [input, cursor] : llvm::zip_equal(inputs, inputCursors))
+      load(input, 0, cursor.take(count), body.getInput(next++));
+    body.run(count);
+    for (auto [index, output, cursor] : llvm::enumerate(outputs, outputCursors))
+      storeLanes(output.elementType, buffers[index], cursor.take(count),
+                 body.getOutput(index));
+  }
+}
