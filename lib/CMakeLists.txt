@@ -5,6 +5,7 @@ add_subdirectory(Dialect/Fuse/Transforms)
 add_subdirectory(Pipelines/Graph)
 
 add_subdirectory(Target)
-add_subdirectory(CodeGen/Math)
+add_subdirectory(CodeGen)
+add_subdirectory(Pipelines/CodeGen)
 
 add_subdirectory(Driver)

@@ -12,8 +12,4 @@ fuse_add_library(FuseDriver
   Registration.cpp
   Tensor.cpp
   Timing.cpp
-  LINK FuseGraphPipelines FuseMath FuseTarget)
-if(EXISTS ${PROJECT_SOURCE_DIR}/lib/Pipelines/CodeGen)
-  target_link_libraries(FuseDriver PUBLIC FuseCodeGenPipelines)
-  set_source_files_properties(Registration.cpp PROPERTIES COMPILE_DEFINITIONS FUSE_HAVE_CODEGEN)
-endif()
+  LINK FuseCodeGenPipelines)

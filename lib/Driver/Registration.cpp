@@ -9,6 +9,7 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Bufferization.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/CodeGen.h"
 #include "fuse/Pipelines/Graph.h"
@@ -23,6 +24,7 @@ void mlir::fuse::registerEverything(DialectRegistry &registry) {
   registerAllExtensions(registry);
   registerAllToLLVMIRTranslations(registry);
   registry.insert<FuseDialect>();
+  registerBufferizableOpInterfaceExternalModels(registry);
 
   // Passes go into one table for the whole process.
   [[maybe_unused]] static const bool once = [] {
@@ -31,9 +33,7 @@ void mlir::fuse::registerEverything(DialectRegistry &registry) {
     registerFuseCodeGenPasses();
     registerFuseTransformsPasses();
     registerGraphPipelines();
-#ifdef FUSE_HAVE_CODEGEN
     registerCodeGenPipelines();
-#endif
     return true;
   }();
 }

@@ -10,4 +10,139 @@
 include "fuse/CodeGen/MathPasses.td"
 include "mlir/Pass/PassBase.td"
 
+def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
+  let summary = "Record the machine to compile for";
+  let description = [{
+    Resolves the options and writes them on the module as `fuse.target`, where
+    the other passes read them. With no options, a target that the module
+    already names is kept.
+  }];
+  let dependentDialects = ["FuseDialect"];
+  let options = [
+    Option<"triple", "target", "std::string", "", "The target triple">,
+    Option<"cpu", "cpu", "std::string", "", "The CPU">,
+    Option<"features", "features", "std::string", "",
+           "Features to add or remove, as in +a,-b">,
+    Option<"threads", "threads", "std::string", [{"1"}],
+           "The number of threads">
+  ];
+}
+
+def Bufferize : Pass<"fuse-bufferize", "ModuleOp"> {
+  let summary = "Give every tensor a buffer";
+  let description = [{
+    Runs One-Shot Bufferize. Constants become globals of bytes. A public
+    function that takes and returns only tensors is marked `fuse.entry`: its
+    arguments are never written, and each result is an allocation of its own.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "linalg::LinalgDialect", "memref::MemRefDialect", "scf::SCFDialect",
+    "tensor::TensorDialect"
+  ];
+}
+
+def ChooseSchedules : Pass<"fuse-choose-schedules"> {
+  let summary = "Decide how each fuse.gemm is to run";
+  let description = [{
+    Gives each `fuse.gemm` that has no `#fuse.schedule` the one that a model of
+    the target expects to be fastest. A schedule that the target cannot carry
+    out is an error.
+  }];
+}
+
+def ExplainSchedules : Pass<"fuse-explain-schedules"> {
+  let summary = "Emit a remark on how each kernel will run";
+}
+
+def TileGemms : Pass<"fuse-tile-gemms", "ModuleOp"> {
+  let summary = "Carry out schedules as loops around linalg ops";
+  let description = [{
+    Turns each scheduled `fuse.gemm` on memrefs into loops over cache blocks
+    and register tiles. Packing, a tile's contraction and its epilogue are each
+    a linalg op. Constant operands are packed at once, into new globals.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
+    "scf::SCFDialect"
+  ];
+}
+
+def OutlineKernels : Pass<"fuse-outline-kernels", "ModuleOp"> {
+  let summary = "Give each distinct kernel a function";
+  let description = [{
+    Equal kernels share one function, and so are compiled once.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "func::FuncDialect"];
+  let options = [
+    Option<"profile", "profile", "bool", "false",
+           "Call the profiling hook around each kernel">
+  ];
+}
+
+def Vectorize : Pass<"fuse-vectorize"> {
+  let summary = "Turn linalg ops on memrefs into loops over vectors";
+  let description = [{
+    The contraction of a register tile becomes a loop that carries its sums in
+    vectors. Any other linalg op is vectorized along its cheapest loop. Vectors
+    have one dimension, and a size that depends only on the target.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def ExpandForTarget : Pass<"fuse-expand-for-target"> {
+  let summary = "Expand the arithmetic that the target has no instruction for";
+  let description = [{
+    Runs `--fuse-approximate-math` and `--fuse-expand-narrow-floats` with the
+    options that the target's features call for.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+  let options = [
+    Option<"approximate", "approximate", "bool", "true",
+           "Approximate math functions; otherwise they call libm">
+  ];
+}
+
+def PlanMemory : Pass<"fuse-plan-memory", "ModuleOp"> {
+  let summary = "Move an entry function's buffers into its caller's memory";
+  let description = [{
+    A `fuse.entry` function comes to take the bytes of each input and output,
+    each dynamic size, and a workspace, and to return a status. Intermediates
+    share the workspace by lifetime. A second function checks the sizes, and
+    computes the workspace's size and the outputs' shapes from them.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "cf::ControlFlowDialect",
+    "memref::MemRefDialect", "tensor::TensorDialect"
+  ];
+}
+
+def CreateEntryPoints : Pass<"fuse-create-entry-points", "ModuleOp"> {
+  let summary = "Wrap each planned entry function in its four C functions";
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "LLVM::LLVMDialect",
+    "memref::MemRefDialect", "scf::SCFDialect"
+  ];
+}
+
+def LowerAsserts : Pass<"fuse-lower-asserts", "func::FuncOp"> {
+  let summary = "Make a failed assertion return a status";
+  let description = [{
+    Applies to the functions of `--fuse-plan-memory`, once they hold no `scf`.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect"];
+}
+
+def Finalize : Pass<"fuse-finalize", "ModuleOp"> {
+  let summary = "Check the LLVM dialect, and attach the target to it";
+  let description = [{
+    Rejects leftover ops, stack allocations without a bound, and heap
+    allocations outside the workspace.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 #endif // FUSE_CODEGEN_PASSES_TD

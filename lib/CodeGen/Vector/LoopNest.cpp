@@ -115,8 +115,10 @@ void LoopNestEmitter::collectStreams() {
         isSized[loop.getPosition()] = true;
       }
     }
-    streams.push_back({&operand, view, op.payloadUsesValueFromOperand(&operand),
-                       op.isDpsInit(&operand), std::nullopt});
+    bool isRead = op.payloadUsesValueFromOperand(&operand);
+    if (isRead || op.isDpsInit(&operand))
+      streams.push_back(
+          {&operand, view, isRead, op.isDpsInit(&operand), std::nullopt});
   }
   for (Stream &stream : streams) {
     stream.view = stream.view.alongLoops(
@@ -124,9 +126,6 @@ void LoopNestEmitter::collectStreams() {
     stream.view.dims.push_back({1, 1});
   }
   sizes.push_back(1);
-  llvm::erase_if(streams, [](const Stream &stream) {
-    return !stream.isRead && !stream.isWritten;
-  });
 }
 
 void LoopNestEmitter::mergeContiguousLoops() {

@@ -1,4 +1,5 @@
 fuse_add_library(FuseTransforms
+  Bufferization.cpp
   ConstantData.cpp
   ConstantKernel.cpp
   ExplainFusion.cpp

@@ -1,0 +1,31 @@
+add_subdirectory(Math)
+
+fuse_add_library(FuseCodeGen
+  Entry/CreateEntryPoints.cpp
+  Entry/Finalize.cpp
+  Entry/LowerAsserts.cpp
+  ExpandForTarget.cpp
+  Memory/Bufferize.cpp
+  Memory/PlanMemory.cpp
+  Memory/Workspace.cpp
+  OutlineKernels.cpp
+  Schedule/ChooseSchedules.cpp
+  Schedule/CostModel.cpp
+  Schedule/ExplainSchedules.cpp
+  Schedule/GemmShape.cpp
+  SetTarget.cpp
+  Support/Globals.cpp
+  Support/Index.cpp
+  Support/StridedView.cpp
+  Tile/Packing.cpp
+  Tile/TileGemms.cpp
+  Tile/TileOp.cpp
+  Tile/ViewOps.cpp
+  Vector/Access.cpp
+  Vector/LoopNest.cpp
+  Vector/MultiplyAdd.cpp
+  Vector/RegisterTile.cpp
+  Vector/ScalarBody.cpp
+  Vector/Vectorize.cpp
+  X86/MultiplyAdd.cpp
+  LINK FuseDialect FuseMath FuseTarget FuseTransforms)

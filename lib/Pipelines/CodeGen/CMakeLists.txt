@@ -1,0 +1,3 @@
+fuse_add_library(FuseCodeGenPipelines
+  CodeGen.cpp
+  LINK FuseCodeGen FuseGraphPipelines)

@@ -1,0 +1,91 @@
+//===- CodeGen.cpp - The pipeline to the LLVM dialect ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Pipelines/CodeGen.h"
+
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/Pipelines/Graph.h"
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
+  // The inliner's default, the canonicalizer, would copy weights to reshape
+  // them.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createSymbolDCEPass());
+  if (!options.optimize)
+    return buildReferencePipeline(pm);
+  OptimizeOptions graphOptions;
+  graphOptions.explain = options.explain.getValue();
+  buildOptimizePipeline(pm, graphOptions);
+}
+
+static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
+  if (options.optimize) {
+    pm.addPass(createChooseSchedules());
+    if (options.explain)
+      pm.addPass(createExplainSchedules());
+    pm.addPass(createTileGemms());
+    pm.addPass(createCSEPass());
+  }
+  pm.addPass(createOutlineKernels({options.profile}));
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  if (options.optimize)
+    functions.addPass(createVectorize());
+  functions.addPass(createConvertLinalgToLoopsPass());
+  functions.addPass(createCSEPass());
+}
+
+static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(memref::createExpandStridedMetadataPass());
+  functions.addPass(createLowerAffinePass());
+  functions.addPass(createExpandForTarget({/*approximate=*/options.optimize}));
+  functions.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  functions.addPass(createSCFToControlFlowPass());
+  functions.addPass(createLowerAsserts());
+
+  ConvertVectorToLLVMPassOptions vectorOptions;
+  vectorOptions.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectorOptions));
+  // log(1 + x) loses precision near 0.
+  ConvertMathToLLVMPassOptions mathOptions;
+  mathOptions.approximateLog1p = false;
+  pm.addPass(createConvertMathToLLVMPass(mathOptions));
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createArithToLLVMConversionPass());
+  pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createFinalize());
+}
+
+void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
+                                     const ToLLVMOptions &options) {
+  pm.addPass(createSetTarget(
+      {options.target, options.cpu, options.features, options.threads}));
+  addGraphPasses(pm, options);
+  pm.addPass(createBufferize());
+  pm.addNestedPass<func::FuncOp>(bufferization::createBufferLoopHoistingPass());
+  addKernelPasses(pm, options);
+  pm.addPass(createPlanMemory());
+  pm.addPass(createCreateEntryPoints());
+  addLLVMPasses(pm, options);
+}
+
+void mlir::fuse::registerCodeGenPipelines() {
+  PassPipelineRegistration<ToLLVMOptions>(
+      "fuse-to-llvm", "Compile graph ops or linalg to the LLVM dialect",
+      buildToLLVMPipeline);
+}
