@@ -83,9 +83,15 @@ std::optional<int64_t> Access::getUnmaskedCount(Index stride,
                                                 const Lanes &lanes) const {
   if (!lanes.active)
     return lanes.count;
-  if (!lanes.active->isConstant() || (hasCheapMasks && stride.is(1)))
+  if (!lanes.active->isConstant())
     return std::nullopt;
-  return std::min(lanes.active->getStatic(), lanes.count);
+  // One plain move does for a power of two. It also avoids a fault of LLVM 22,
+  // which writes too many bytes for a truncating store under a mask of one
+  // lane.
+  int64_t count = std::min(lanes.active->getStatic(), lanes.count);
+  if (hasCheapMasks && stride.is(1) && !llvm::isPowerOf2_64(count))
+    return std::nullopt;
+  return count;
 }
 
 Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
