@@ -1,10 +1,17 @@
 find_program(LLVM_EXTERNAL_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+set(has_benchmark False)
+if(TARGET fuse-benchmark)
+  set(has_benchmark True)
+endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-fuse
   COMMAND ${LLVM_EXTERNAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
 add_dependencies(check-fuse fuse-compile fuse-opt fuse-run)
+if(has_benchmark)
+  add_dependencies(check-fuse fuse-benchmark)
+endif()
 
 fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
 add_dependencies(check-fuse fuse-math-sweep)

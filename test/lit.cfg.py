@@ -18,6 +18,10 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.substitutions.append(("%llvm_lib", config.llvm_library_dir))
+config.substitutions.append(("%cc", config.c_compiler))
+config.substitutions.append(("%cxx", config.cxx_compiler))
+if config.has_benchmark:
+    config.available_features.add("benchmark")
 
 # The CPUs whose code this machine can run.
 if platform.machine() == "x86_64":

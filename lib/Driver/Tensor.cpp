@@ -13,6 +13,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 #include <cmath>
 #include <random>
@@ -62,6 +63,15 @@ double Tensor::get(int64_t index) const {
   if (element.isSignlessInteger(8))
     return load<int8_t>(*this, index);
   return load<uint8_t>(*this, index);
+}
+
+std::string Tensor::format(int64_t index, int digits) const {
+  Type element = type.getElementType();
+  if (element.isFloat())
+    return llvm::to_string(llvm::format("%.*g", digits, get(index)));
+  return std::to_string(element.isInteger(64)
+                            ? load<int64_t>(*this, index)
+                            : static_cast<int64_t>(get(index)));
 }
 
 static uint16_t roundToNarrowFloat(double value, FloatType type) {
@@ -153,16 +163,6 @@ static double getError(const Tensor &got, const Tensor &wanted, int64_t index,
   return difference / (std::abs(y) + typical);
 }
 
-static std::string formatElement(const Tensor &tensor, int64_t index) {
-  Type element = tensor.getType().getElementType();
-  if (element.isInteger(64))
-    return std::to_string(load<int64_t>(tensor, index));
-  std::string text;
-  llvm::raw_string_ostream(text)
-      << llvm::format("%.*g", element.isF64() ? 17 : 10, tensor.get(index));
-  return text;
-}
-
 Expected<double> fuse::compare(const Tensor &got, const Tensor &wanted,
                                double tolerance) {
   if (got.getType() != wanted.getType())
@@ -179,10 +179,11 @@ Expected<double> fuse::compare(const Tensor &got, const Tensor &wanted,
   }
   if (numWrong == 0)
     return largest;
+  int digits = got.getType().getElementType().isF64() ? 17 : 9;
   SmallVector<int64_t> position =
       delinearize(worst, computeStrides(got.getType().getShape()));
   return makeError("{0} of {1} elements differ; at [{2}] got {3}, expected {4}",
                    numWrong, got.getNumElements(),
-                   llvm::iterator_range(position), formatElement(got, worst),
-                   formatElement(wanted, worst));
+                   llvm::iterator_range(position), got.format(worst, digits),
+                   wanted.format(worst, digits));
 }

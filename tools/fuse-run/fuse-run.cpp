@@ -34,11 +34,8 @@ static void printOutputs(ArrayRef<Tensor> outputs) {
   for (auto [index, output] : llvm::enumerate(outputs)) {
     outs() << "output " << index << ": " << output.getType() << " = [";
     int64_t count = std::min(output.getNumElements(), kNumElementsShown);
-    int digits = output.getType().getElementType().isFloat() ? 6 : 16;
-    llvm::interleaveComma(llvm::seq(count), outs(),
-                          [&, &tensor = output](int64_t i) {
-                            outs() << format("%.*g", digits, tensor.get(i));
-                          });
+    for (int64_t i = 0; i < count; ++i)
+      outs() << (i ? ", " : "") << output.format(i, /*digits=*/6);
     outs() << (count < output.getNumElements() ? ", ...]\n" : "]\n");
   }
 }

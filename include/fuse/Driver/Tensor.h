@@ -29,6 +29,8 @@ public:
 
   /// The element at a row-major position.
   double get(int64_t index) const;
+  /// The element as text: an integer in full, a float to this many digits.
+  std::string format(int64_t index, int digits) const;
   /// Sets an element. A float is rounded; an integer must fit.
   void set(int64_t index, double value);
 
