@@ -97,12 +97,33 @@ static orc::ThreadSafeModule createAdapters(const Signature &signature) {
   return {std::move(module), std::move(context)};
 }
 
-static Error checkHostCanRun(const llvm::Triple &triple) {
+/// Whether LLVM picks a feature's instructions unasked. A CPU's name also
+/// implies system features, which virtual machines often hide.
+static bool isComputeFeature(StringRef feature) {
+  return llvm::any_of(
+      ArrayRef<StringRef>{"avx", "bf16", "bmi", "dotprod", "f16c", "fma",
+                          "fullfp16", "gfni", "i8mm", "sme", "sse", "sve",
+                          "xop"},
+      [&](StringRef prefix) { return feature.starts_with(prefix); });
+}
+
+static Error checkHostCanRun(const Target &target) {
+  const llvm::Triple &triple = target.getTriple();
   llvm::Triple host(llvm::sys::getProcessTriple());
   if (triple.getArch() != host.getArch() ||
       triple.getObjectFormat() != host.getObjectFormat())
     return makeError("this machine, {0}, cannot run code for {1}", host.str(),
                      triple.str());
+
+  SmallVector<std::string> missing;
+  for (const auto &[feature, isPresent] : llvm::sys::getHostCPUFeatures())
+    if (!isPresent && target.has(feature) && isComputeFeature(feature))
+      missing.push_back(feature.str());
+  llvm::sort(missing);
+  if (!missing.empty())
+    return makeError(
+        "this machine cannot run the code, since its CPU lacks {0}",
+        llvm::iterator_range(missing));
   return Error::success();
 }
 
@@ -132,7 +153,7 @@ Executable::Executable() = default;
 Executable::~Executable() = default;
 
 Expected<std::unique_ptr<Executable>> Executable::load(const Program &program) {
-  if (Error error = checkHostCanRun(program.target.getTriple()))
+  if (Error error = checkHostCanRun(program.target))
     return error;
   std::unique_ptr<Executable> loaded(new Executable);
   loaded->signature = program.signature;
