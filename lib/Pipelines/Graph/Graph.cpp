@@ -17,6 +17,7 @@ using namespace mlir::fuse;
 static void addConversions(OpPassManager &pm) {
   pm.addPass(createConvertFuseToLinalg());
   pm.addPass(createConvertLinalgToFuse());
+  pm.addPass(createInsertSizeChecks());
 }
 
 void fuse::buildOptimizePipeline(OpPassManager &pm,
@@ -25,11 +26,15 @@ void fuse::buildOptimizePipeline(OpPassManager &pm,
   // Transposes and widening casts of weights go into maps before they can be
   // folded into copies, and constants fold before they can enter a kernel.
   pm.addPass(createFoldTransposes());
+  pm.addPass(createFoldConstants());
   pm.addPass(createFuseKernels());
   // Flattening puts reshapes between kernels, which would blur the reasons.
   if (options.explain)
     pm.addPass(createExplainFusion());
   pm.addPass(createFlatten());
+  pm.addPass(createCombineMatmuls());
+  if (options.explain)
+    pm.addPass(createExplainKernels());
 }
 
 void fuse::buildReferencePipeline(OpPassManager &pm) {

@@ -1,5 +1,6 @@
 fuse_add_library(FuseTransforms
   Bufferization.cpp
+  CombineMatmuls.cpp
   ConstantData.cpp
   ConstantKernel.cpp
   ExplainFusion.cpp

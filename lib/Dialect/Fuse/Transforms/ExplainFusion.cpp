@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/Transforms/CombineMatmuls.h"
 #include "Dialect/Fuse/Transforms/Folds.h"
 #include "Dialect/Fuse/Transforms/Merge.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
@@ -13,6 +14,7 @@
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_EXPLAINFUSION
+#define GEN_PASS_DEF_EXPLAINKERNELS
 #include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
 } // namespace mlir::fuse
 
@@ -91,26 +93,51 @@ static void explainOperands(Operation *op) {
   }
 }
 
-static void explainKernel(const Kernel &kernel) {
-  remarkAt(kernel.getOp()) << "one " << describeKind(kernel) << " computes "
-                           << describeSourceLines(kernel->getLoc());
+/// Says why a transpose with no kernel on either side is left.
+static void explainLoneMovement(const Kernel &kernel) {
+  auto isKernel = [](Operation *op) { return succeeded(Kernel::get(op)); };
   OpOperand *moved = kernel.getMovedOperand();
-  if (moved && failed(Kernel::get(skipReshapes(moved->get()).getDefiningOp())))
-    if (llvm::none_of(kernel->getUsers(), [](Operation *user) {
-          return succeeded(Kernel::get(user));
-        }))
-      remarkAt(kernel.getOp())
-          << "did not fold this transpose or broadcast: no kernel computes its "
-             "source or reads its result directly";
+  if (moved && !isKernel(skipReshapes(moved->get()).getDefiningOp()) &&
+      !llvm::all_of(kernel->getUsers(), isKernel))
+    remarkAt(kernel.getOp())
+        << "did not fold this transpose or broadcast: no kernel computes its "
+           "source, and an op without indexing maps needs its result";
+}
+
+static void explainSiblings(const Kernel &gemm) {
+  SmallVector<Kernel> siblings = findSiblingGemms(gemm);
+  if (siblings.empty())
+    return;
+  const Kernel &next = siblings.front();
+  (void)checkCombinable(gemm, next, [&](const Twine &reason) -> LogicalResult {
+    return remarkAt(next.getOp())
+           << "did not combine with the matmul of "
+           << describeSourceLines(gemm->getLoc()) << ": " << reason;
+  });
 }
 
 namespace {
 struct ExplainFusionPass : fuse::impl::ExplainFusionBase<ExplainFusionPass> {
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {
-      if (FailureOr<Kernel> kernel = Kernel::get(op); succeeded(kernel))
-        explainKernel(*kernel);
       explainOperands(op);
+      if (FailureOr<Kernel> kernel = Kernel::get(op); succeeded(kernel))
+        explainLoneMovement(*kernel);
+    });
+    markAllAnalysesPreserved();
+  }
+};
+
+struct ExplainKernelsPass : fuse::impl::ExplainKernelsBase<ExplainKernelsPass> {
+  void runOnOperation() override {
+    getOperation()->walk([](Operation *op) {
+      FailureOr<Kernel> kernel = Kernel::get(op);
+      if (failed(kernel))
+        return;
+      remarkAt(op) << "one " << describeKind(*kernel) << " computes "
+                   << describeSourceLines(op->getLoc());
+      if (kernel->isGemm())
+        explainSiblings(*kernel);
     });
     markAllAnalysesPreserved();
   }

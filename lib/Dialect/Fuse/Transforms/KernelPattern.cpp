@@ -19,7 +19,7 @@ LogicalResult KernelPattern::matchAndRewrite(Operation *op,
   FailureOr<Kernel> kernel = Kernel::get(op, decline);
   if (failed(kernel))
     return failure();
-  if (control && !control(op))
+  if (!isAllowed(op))
     return decline("the caller vetoed it");
   return rewriteKernel(*kernel, rewriter, decline);
 }

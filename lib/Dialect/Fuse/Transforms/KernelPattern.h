@@ -34,6 +34,8 @@ public:
                                 PatternRewriter &rewriter) const final;
 
 protected:
+  bool isAllowed(Operation *op) const { return !control || control(op); }
+
   virtual LogicalResult rewriteKernel(const Kernel &kernel,
                                       PatternRewriter &rewriter,
                                       Decline decline) const = 0;

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/Transforms/ConstantData.h"
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Shapes.h"
@@ -12,23 +13,39 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
 
+/// The only element of a constant that is a splat or has just one; or null.
+static TypedAttr getUniformConstant(Value tensor) {
+  arith::ConstantOp constant = getConstantBehindReshapes(tensor);
+  if (!constant)
+    return nullptr;
+  auto elements = dyn_cast<DenseElementsAttr>(constant.getValue());
+  auto type = cast<ShapedType>(constant.getType());
+  if (!elements && type.getNumElements() == 1)
+    if (std::optional<ConstantData> data = ConstantData::get(tensor))
+      elements =
+          type.getElementType().isInteger(1)
+              ? DenseElementsAttr::get(type, data->getBytes()[0] != 0)
+              : DenseElementsAttr::getFromRawBuffer(type, data->getBytes());
+  if (!elements || !elements.isSplat())
+    return nullptr;
+  auto element = elements.getSplatValue<Attribute>();
+  return arith::ConstantOp::isBuildableWith(element, type.getElementType())
+             ? cast<TypedAttr>(element)
+             : nullptr;
+}
+
 /// The scalar, or the constant, that every element of `tensor` equals; or null.
 static OpFoldResult getUniformElement(Value tensor) {
-  Type elementType = getElementTypeOrSelf(tensor);
+  if (TypedAttr element = getUniformConstant(tensor))
+    return element;
   Value source = skipReshapes(tensor);
-  if (SplatElementsAttr splat; matchPattern(source, m_Constant(&splat))) {
-    auto element = splat.getSplatValue<Attribute>();
-    if (arith::ConstantOp::isBuildableWith(element, elementType))
-      return element;
-  }
   if (auto fill = source.getDefiningOp<linalg::FillOp>())
-    if (fill.value().getType() == elementType)
+    if (fill.value().getType() == getElementTypeOrSelf(tensor))
       return fill.value();
   if (auto splat = source.getDefiningOp<tensor::SplatOp>())
     return splat.getInput();

@@ -89,16 +89,32 @@ def FoldConstants : Pass<"fuse-fold-constants"> {
     Replaces elementwise linalg ops and `fuse.gemm`s by constants: dense up to
     1024 elements, and `dense_resource` above. It leaves a larger result that
     has over twice the elements of its inputs, and a gemm of over 2^26
-    multiplications. Run it after fusion, so that a chain is evaluated in one go.
+    multiplications.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
-def ExplainFusion : Pass<"fuse-explain-fusion"> {
-  let summary = "Emit remarks on what fused, and why the rest did not";
+def CombineMatmuls : Fuse_KernelPass<"fuse-combine-matmuls"> {
+  let summary = "Combine narrow gemms that share their left operand";
   let description = [{
-    Lists the source lines of each kernel, and gives the reason for each pair
-    of kernels that cannot fuse. Changes nothing.
+    Gemms with constant weights, few columns and equal epilogues become one
+    gemm with the weights side by side, and a slice of its result for each.
+  }];
+}
+
+def ExplainFusion : Pass<"fuse-explain-fusion"> {
+  let summary = "Emit a remark for each fold or fusion that is declined";
+  let description = [{
+    Asks the patterns' own legality checks about each pair of neighbouring
+    kernels, and reports their reasons. Changes nothing.
+  }];
+}
+
+def ExplainKernels : Pass<"fuse-explain-kernels"> {
+  let summary = "Emit a remark with the source lines of each kernel";
+  let description = [{
+    Also says why matmuls that share a left operand are not combined. Changes
+    nothing.
   }];
 }
 
