@@ -190,7 +190,7 @@ static Value createCombinedGemm(OpBuilder &rewriter, Location loc,
                                 ArrayRef<Kernel> group, Value init) {
   const Kernel &first = group.front();
   auto getAccess = [&](OpOperand &operand) {
-    Access access = first.getAccess(operand);
+    IndexedValue access = first.getAccess(operand);
     if (std::optional<unsigned> dim = getColumnDim(first, operand)) {
       SmallVector<Value> parts;
       for (const Kernel &member : group)

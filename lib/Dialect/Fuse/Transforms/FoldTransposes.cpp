@@ -58,8 +58,9 @@ static LogicalResult checkWidening(Operation *castOp, OpOperand &factor,
   return success();
 }
 
-FailureOr<Access> fuse::planOperandFold(const Kernel &consumer,
-                                        OpOperand &operand, Decline decline) {
+FailureOr<IndexedValue> fuse::planOperandFold(const Kernel &consumer,
+                                              OpOperand &operand,
+                                              Decline decline) {
   FailureOr<Kernel> producer =
       Kernel::get(operand.get().getDefiningOp(), decline);
   if (failed(producer))
@@ -76,7 +77,7 @@ FailureOr<Access> fuse::planOperandFold(const Kernel &consumer,
   }
   AffineMap loops = mapLoopsThroughTensor(
       consumer.getMap(operand), producer->getResultMap(operand.get()));
-  Access access{source->get(), producer->getMap(*source).compose(loops)};
+  IndexedValue access{source->get(), producer->getMap(*source).compose(loops)};
   if (failed(consumer.checkAccess(operand, access, decline)))
     return failure();
   return access;
@@ -99,7 +100,8 @@ struct FoldIntoOperand : OperandPattern {
   LogicalResult rewriteOperand(const Kernel &consumer, OpOperand &operand,
                                PatternRewriter &rewriter,
                                Decline decline) const override {
-    FailureOr<Access> access = planOperandFold(consumer, operand, decline);
+    FailureOr<IndexedValue> access =
+        planOperandFold(consumer, operand, decline);
     if (failed(access))
       return failure();
     Kernel producer = *Kernel::get(operand.get().getDefiningOp());
@@ -194,7 +196,7 @@ private:
                              AffineMap permutation) {
     Location loc = kernel->getLoc();
     rewriter.setInsertionPoint(kernel.getOp());
-    Access init = kernel.getAccess(kernel.getInits().front());
+    IndexedValue init = kernel.getAccess(kernel.getInits().front());
     SmallVector<OpFoldResult> sizes = applyPermutationMap<OpFoldResult>(
         permutation, materializeSizes(rewriter, loc, getSizes(init.value)));
     Value empty = tensor::EmptyOp::create(rewriter, loc, sizes,

@@ -19,8 +19,8 @@ bool foldsIntoOperand(const Kernel &producer, const Kernel &consumer,
 
 /// Returns what `consumer` can read instead of `operand`, which a transpose, a
 /// broadcast or a widening cast defines.
-FailureOr<Access> planOperandFold(const Kernel &consumer, OpOperand &operand,
-                                  Decline decline);
+FailureOr<IndexedValue> planOperandFold(const Kernel &consumer,
+                                        OpOperand &operand, Decline decline);
 
 /// The next step towards removing the reshapes between two kernels. Each step
 /// brings their shapes closer, and the last one connects them.

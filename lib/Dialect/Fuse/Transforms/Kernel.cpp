@@ -174,11 +174,11 @@ AffineMap Kernel::getResultMap(Value result) const {
   return getMap(getInits()[cast<OpResult>(result).getResultNumber()]);
 }
 
-Access Kernel::getAccess(OpOperand &operand) const {
+IndexedValue Kernel::getAccess(OpOperand &operand) const {
   return {operand.get(), getMap(operand)};
 }
 
-LogicalResult Kernel::checkAccess(OpOperand &operand, Access access,
+LogicalResult Kernel::checkAccess(OpOperand &operand, IndexedValue access,
                                   Decline decline) const {
   for (auto [expr, size] :
        llvm::zip_equal(access.map.getResults(), getShapeOf(access.value))) {
@@ -196,7 +196,7 @@ LogicalResult Kernel::checkAccess(OpOperand &operand, Access access,
 }
 
 void Kernel::setAccess(RewriterBase &rewriter, OpOperand &operand,
-                       Access access) const {
+                       IndexedValue access) const {
   SmallVector<AffineMap> newMaps = maps;
   newMaps[operand.getOperandNumber()] = access.map;
   Operation *oldSource = operand.get().getDefiningOp();

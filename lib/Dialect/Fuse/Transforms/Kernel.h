@@ -21,7 +21,7 @@ using Decline = function_ref<LogicalResult(const Twine &)>;
 inline LogicalResult ignoreReason(const Twine &) { return failure(); }
 
 /// A tensor, and the map from a kernel's loops to its dimensions.
-struct Access {
+struct IndexedValue {
   Value value;
   AffineMap map;
 };
@@ -71,7 +71,7 @@ public:
 
   AffineMap getMap(OpOperand &operand) const;
   AffineMap getResultMap(Value result) const;
-  Access getAccess(OpOperand &operand) const;
+  IndexedValue getAccess(OpOperand &operand) const;
 
   Block &getBody() const { return op->getRegion(0).front(); }
   BlockArgument getArgument(OpOperand &input) const;
@@ -80,11 +80,11 @@ public:
   bool usesLoopIndices() const;
 
   /// Checks that `access` can take the place of `operand`.
-  LogicalResult checkAccess(OpOperand &operand, Access access,
+  LogicalResult checkAccess(OpOperand &operand, IndexedValue access,
                             Decline decline) const;
   /// Puts `access` in the place of `operand`.
   void setAccess(RewriterBase &rewriter, OpOperand &operand,
-                 Access access) const;
+                 IndexedValue access) const;
 
 private:
   explicit Kernel(Operation *op);

@@ -16,9 +16,9 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static SmallVector<Value> getValues(ArrayRef<Access> accesses) {
+static SmallVector<Value> getValues(ArrayRef<IndexedValue> accesses) {
   return llvm::map_to_vector(accesses,
-                             [](Access access) { return access.value; });
+                             [](IndexedValue access) { return access.value; });
 }
 
 KernelBuilder::KernelBuilder(const Kernel &host)
@@ -29,7 +29,7 @@ KernelBuilder::KernelBuilder(const Kernel &host)
 
 KernelBuilder::KernelBuilder(const Kernel &host,
                              ArrayRef<utils::IteratorType> loopKinds,
-                             ArrayRef<Access> factors)
+                             ArrayRef<IndexedValue> factors)
     : host(host.getOp()), loopKinds(loopKinds), factors(factors) {
   if (host.isGemm()) {
     BlockArgument sum = host.getBody().getArgument(0);
@@ -37,7 +37,7 @@ KernelBuilder::KernelBuilder(const Kernel &host,
   }
 }
 
-Value KernelBuilder::read(Access access) {
+Value KernelBuilder::read(IndexedValue access) {
   if (!isa<TensorType>(access.value.getType()))
     return access.value;
   for (auto [input, argument] :
@@ -68,7 +68,7 @@ SmallVector<Value> KernelBuilder::inlineBody(const Kernel &kernel,
   return results;
 }
 
-void KernelBuilder::write(Value scalar, Access init) {
+void KernelBuilder::write(Value scalar, IndexedValue init) {
   yielded.push_back(scalar);
   inits.push_back(init);
 }
@@ -126,7 +126,7 @@ Operation *KernelBuilder::create(OpBuilder &builder, Location loc) {
   dropUnusedInputs();
 
   SmallVector<AffineMap> maps;
-  for (Access access : llvm::concat<Access>(factors, inputs, inits))
+  for (IndexedValue access : llvm::concat<IndexedValue>(factors, inputs, inits))
     maps.push_back(access.map);
 
   SmallVector<AffineExpr> oldLoops(loopKinds.size(),

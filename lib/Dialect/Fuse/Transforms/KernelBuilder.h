@@ -20,11 +20,11 @@ public:
   /// Keeps the loops and the factors of `host`.
   explicit KernelBuilder(const Kernel &host);
   KernelBuilder(const Kernel &host, ArrayRef<utils::IteratorType> loopKinds,
-                ArrayRef<Access> factors);
+                ArrayRef<IndexedValue> factors);
 
   /// Returns the scalar that holds the element at `access`. Equal reads share
   /// one operand.
-  Value read(Access access);
+  Value read(IndexedValue access);
 
   /// Copies the body of `kernel` with one scalar for each of its inputs, and
   /// returns what it yields. `loops` maps the new loops to the kernel's, and
@@ -33,7 +33,7 @@ public:
                                 AffineMap loops);
 
   /// Adds a result.
-  void write(Value scalar, Access init);
+  void write(Value scalar, IndexedValue init);
 
   /// Creates the op, without unused inputs and loops. Call it once.
   Operation *create(OpBuilder &builder, Location loc);
@@ -54,7 +54,7 @@ private:
 
   Operation *host;
   SmallVector<utils::IteratorType> loopKinds;
-  SmallVector<Access> factors, inputs, inits;
+  SmallVector<IndexedValue> factors, inputs, inits;
   SmallVector<Value> yielded;
   std::unique_ptr<Block> body = std::make_unique<Block>();
 };

@@ -58,7 +58,7 @@ static void rebuild(RewriterBase &rewriter, const Kernel &kernel,
   rewriter.setInsertionPoint(kernel.getOp());
   auto getAccess = [&](OpOperand &operand) {
     const OperandView &view = views[operand.getOperandNumber()];
-    return Access{
+    return IndexedValue{
         reshape(rewriter, loc, operand.get(), view),
         AffineMap::get(kinds.size(), 0, view.exprs, rewriter.getContext())};
   };
@@ -70,7 +70,7 @@ static void rebuild(RewriterBase &rewriter, const Kernel &kernel,
     scalars.push_back(builder.read(getAccess(input)));
   SmallVector<Value> yielded = builder.inlineBody(kernel, scalars, AffineMap());
   for (auto [scalar, init] : llvm::zip_equal(yielded, kernel.getInits())) {
-    Access access = getAccess(init);
+    IndexedValue access = getAccess(init);
     if (access.value != init.get())
       access.value = createEmptyLike(rewriter, loc, access.value);
     builder.write(scalar, access);
@@ -106,7 +106,7 @@ LogicalResult fuse::checkSplit(const Kernel &kernel, ArrayRef<Sizes> pieces,
 }
 
 /// `newLoops` holds the successors of each loop.
-static OperandView getSplitView(Access access, ArrayRef<Sizes> pieces,
+static OperandView getSplitView(IndexedValue access, ArrayRef<Sizes> pieces,
                                 ArrayRef<SmallVector<AffineExpr>> newLoops) {
   OperandView view;
   for (auto [expr, size] :
@@ -171,7 +171,8 @@ LogicalResult fuse::checkContiguous(const Kernel &kernel,
 }
 
 /// The first of `loops` stands for them all. `KernelBuilder` drops the others.
-static OperandView getMergedView(Access access, ArrayRef<unsigned> loops) {
+static OperandView getMergedView(IndexedValue access,
+                                 ArrayRef<unsigned> loops) {
   OperandView view;
   view.fineSizes = getSizes(access.value);
   bool isInsideGroup = false;

@@ -214,7 +214,7 @@ LogicalResult Merge::findDependents(Decline decline) {
 void Merge::apply(RewriterBase &rewriter) const {
   auto getAccess = [](const Kernel &kernel, OpOperand &operand,
                       AffineMap loops) {
-    return Access{operand.get(), kernel.getMap(operand).compose(loops)};
+    return IndexedValue{operand.get(), kernel.getMap(operand).compose(loops)};
   };
   KernelBuilder builder(getHost());
 

@@ -91,7 +91,7 @@ struct ReadThroughCast : KernelPattern {
       if (!castOp || !isa<RankedTensorType>(castOp.getSource().getType()))
         continue;
       // A static size is given up only for the chance of a fusion.
-      Access access{castOp.getSource(), kernel.getMap(operand)};
+      IndexedValue access{castOp.getSource(), kernel.getMap(operand)};
       bool mayFuse = kernel.isInput(operand) &&
                      succeeded(Kernel::get(access.value.getDefiningOp()));
       if ((mayFuse || tensor::canFoldIntoConsumerOp(castOp)) &&

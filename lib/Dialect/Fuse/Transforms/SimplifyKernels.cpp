@@ -114,7 +114,7 @@ struct DropRedundantOperands : KernelPattern {
 
 private:
   static Value read(OpBuilder &rewriter, KernelBuilder &builder,
-                    Access access) {
+                    IndexedValue access) {
     OpFoldResult element = getUniformElement(access.value);
     if (!element)
       return builder.read(access);
