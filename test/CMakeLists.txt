@@ -13,5 +13,15 @@ if(has_benchmark)
   add_dependencies(check-fuse fuse-benchmark)
 endif()
 
+fuse_add_library(FuseTesting Support/Testing.cpp LINK FuseDriver)
+target_include_directories(FuseTesting PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+fuse_add_executable(fuse-literal-test Semantics/LiteralTest.cpp LINK FuseTesting)
 fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
-add_dependencies(check-fuse fuse-math-sweep)
+fuse_add_executable(fuse-property-test
+  Property/Estimate.cpp
+  Property/GraphBuilder.cpp
+  Property/PropertyTest.cpp
+  Property/RandomGraph.cpp
+  LINK FuseTesting)
+add_dependencies(check-fuse fuse-literal-test fuse-math-sweep fuse-property-test)

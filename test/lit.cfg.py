@@ -24,8 +24,11 @@ if config.has_benchmark:
     config.available_features.add("benchmark")
 
 # The CPUs whose code this machine can run.
+host_cpus = []
 if platform.machine() == "x86_64":
-    config.available_features.add("host-x86-64")
+    host_cpus.append("x86-64")
     with open("/proc/cpuinfo") as cpuinfo:
         if {"avx2", "bmi2", "f16c", "fma"} <= set(cpuinfo.read().split()):
-            config.available_features.add("host-haswell")
+            host_cpus.append("haswell")
+config.available_features.update("host-" + cpu for cpu in host_cpus)
+config.substitutions.append(("%host_cpus", ",".join(["host"] + host_cpus)))

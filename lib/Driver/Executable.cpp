@@ -255,9 +255,11 @@ Expected<Call> Call::prepare(const Executable &executable,
   return call;
 }
 
-Error Call::run() {
-  return checkStatus(executable->invoke(buffers.data(), sizes.data(),
-                                        workspace->getBufferStart()));
+Error Call::run() { return runOn(buffers, workspace->getBufferStart()); }
+
+Error Call::runOn(ArrayRef<void *> otherBuffers, void *otherWorkspace) const {
+  return checkStatus(
+      executable->invoke(otherBuffers.data(), sizes.data(), otherWorkspace));
 }
 
 Expected<SmallVector<double>> Call::profile() {

@@ -50,11 +50,14 @@ public:
                                       ArrayRef<Tensor> inputs);
 
   llvm::Error run();
+  /// Runs on other memory of the same sizes: the inputs, then the outputs.
+  llvm::Error runOn(ArrayRef<void *> otherBuffers, void *otherWorkspace) const;
   /// Runs, and returns the seconds spent in each of the executable's kernels.
   llvm::Expected<SmallVector<double>> profile();
 
   ArrayRef<int64_t> getSizes() const { return sizes; }
   ArrayRef<Tensor> getOutputs() const { return outputs; }
+  size_t getWorkspaceSize() const { return workspace->getBufferSize(); }
 
 private:
   explicit Call(const Executable &executable) : executable(&executable) {}

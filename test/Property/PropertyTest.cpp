@@ -1,0 +1,165 @@
+//===- PropertyTest.cpp - Random graphs, tuned against -O0 ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "RandomGraph.h"
+#include "Support/Testing.h"
+
+#include "fuse/Driver/Files.h"
+#include "fuse/Driver/Registration.h"
+
+#include "mlir/IR/Verifier.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
+
+#include <cmath>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::fuse;
+using namespace mlir::fuse::test;
+using llvm::Error;
+using llvm::Expected;
+using llvm::formatv;
+namespace cl = llvm::cl;
+
+/// A graph that takes longer than this hangs.
+constexpr unsigned kTimeoutSeconds = 300;
+
+static Error inContext(const Twine &context, Error error) {
+  return llvm::createStringError(context + ": " + toString(std::move(error)));
+}
+
+static Expected<std::vector<Tensor>> runReference(const TestCase &test) {
+  if (failed(verify(*test.model)))
+    return llvm::createStringError("the graph is not valid");
+  CompileOptions options;
+  options.optimize = false;
+  Expected<std::vector<Tensor>> outputs =
+      runGuarded(*test.model, options, test.inputs);
+  if (!outputs)
+    return inContext("-O0", outputs.takeError());
+  for (auto [output, type] : llvm::zip_equal(*outputs, test.outputTypes))
+    if (output.getType() != type)
+      return llvm::createStringError(
+          formatv("-O0: got {0}, wanted {1}", output.getType(), type));
+  return outputs;
+}
+
+static Error checkTuned(const TestCase &test, ArrayRef<Tensor> wanted,
+                        StringRef cpu) {
+  CompileOptions options;
+  if (cpu != "host")
+    options.cpu = cpu;
+  Expected<std::vector<Tensor>> outputs =
+      runGuarded(*test.model, options, test.inputs);
+  if (!outputs)
+    return outputs.takeError();
+  for (auto [index, output] : llvm::enumerate(*outputs)) {
+    double tolerance = test.tolerances[index];
+    auto isClose = [&](double a, double b) {
+      return a == b || std::abs(a - b) <= tolerance;
+    };
+    if (Error error = checkElements(output, wanted[index], isClose))
+      return inContext(formatv("output {0}, tolerance {1:e}", index, tolerance),
+                       std::move(error));
+  }
+  return Error::success();
+}
+
+/// Writes all that is needed to run the case elsewhere, as under an emulator.
+static Error save(const TestCase &test, ArrayRef<Tensor> wanted,
+                  const std::string &stem) {
+  SmallVector<OutputFile> files{{stem + ".mlir", ""},
+                                {stem + ".tolerances", ""}};
+  llvm::raw_string_ostream model(files[0].contents);
+  test.model.get().print(model);
+  for (double tolerance : test.tolerances)
+    files[1].contents += formatv("{0:e}\n", tolerance);
+  for (auto [index, tensor] : llvm::enumerate(test.inputs))
+    files.push_back({formatv("{0}.in{1}.npy", stem, index), encodeNpy(tensor)});
+  for (auto [index, tensor] : llvm::enumerate(wanted))
+    files.push_back(
+        {formatv("{0}.out{1}.npy", stem, index), encodeNpy(tensor)});
+  return writeFiles(files);
+}
+
+static Error check(const TestCase &test, ArrayRef<std::string> cpus,
+                   const std::string &saveStem) {
+  Expected<std::vector<Tensor>> wanted = runReference(test);
+  if (!saveStem.empty())
+    if (Error error = save(
+            test, wanted ? ArrayRef(*wanted) : ArrayRef<Tensor>(), saveStem))
+      return llvm::joinErrors(std::move(error), wanted.takeError());
+  if (!wanted)
+    return wanted.takeError();
+  for (const std::string &cpu : cpus)
+    if (Error error = checkTuned(test, *wanted, cpu))
+      return inContext(cpu, std::move(error));
+  return Error::success();
+}
+
+/// Runs `task` in a child process, so that a crash fails only one graph.
+static bool succeedsInChild(function_ref<Error()> task) {
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(kTimeoutSeconds);
+    Error error = task();
+    int status = error ? 1 : 0;
+    llvm::logAllUnhandledErrors(std::move(error), llvm::errs(), "error: ");
+    _exit(status);
+  }
+  int status = 0;
+  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void printFailure(const TestCase &test, uint64_t seed) {
+  llvm::errs() << "FAIL: --seed=" << seed << " --count=1\n";
+  for (auto [index, input] : llvm::enumerate(test.inputs))
+    llvm::errs() << "// %arg" << index << " is " << input.getType() << "\n";
+  test.model.get().print(
+      llvm::errs(),
+      OpPrintingFlags().elideLargeElementsAttrs(8).elideLargeResourceString(
+          32));
+  llvm::errs() << "\n";
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  cl::opt<uint64_t> firstSeed(
+      "seed", cl::desc("The first graph's seed; the others count up"));
+  cl::opt<uint64_t> count("count", cl::init(40),
+                          cl::desc("The number of graphs"));
+  cl::list<std::string> cpus(
+      "cpu", cl::CommaSeparated, cl::list_init<std::string>({"host"}),
+      cl::desc("The CPUs to tune for, whose code this machine must run"));
+  cl::opt<std::string> directory(
+      "save", cl::value_desc("directory"),
+      cl::desc("Write each graph with its inputs and -O0's outputs"));
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Checks random graphs, tuned against -O0\n");
+
+  DialectRegistry registry;
+  registerEverything(registry);
+  // Threads do not survive a fork.
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.getDiagEngine().registerHandler(
+      [](Diagnostic &diagnostic) { llvm::errs() << diagnostic << "\n"; });
+
+  uint64_t failures = 0;
+  for (uint64_t seed = firstSeed; seed != firstSeed + count; ++seed) {
+    TestCase test = generateTestCase(context, seed);
+    std::string stem =
+        directory.empty() ? "" : directory + "/" + std::to_string(seed);
+    if (succeedsInChild([&] { return check(test, cpus, stem); }))
+      continue;
+    printFailure(test, seed);
+    ++failures;
+  }
+  llvm::outs() << count - failures << " of " << count << " graphs passed\n";
+  return failures == 0 ? 0 : 1;
+}
