@@ -274,9 +274,11 @@ void GemmTiler::emitBlock(const CacheBlock &block) {
 StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM, Span tileN) {
   int64_t height = schedule.getTileM(), width = schedule.getTileN();
   if (partialSums) {
-    StridedView sums = StridedView::contiguous(partialSums, {height, width});
+    // A dot tile's tail may come a column at a time, with room for no more.
+    Index room = schedule.getForm() == TileForm::Dot ? tileN.size : width;
+    StridedView sums = StridedView::contiguous(partialSums, {height, room});
     sums.offset =
-        tileN.begin * roundUp(block.m.size, height) + tileM.begin * width;
+        tileN.begin * roundUp(block.m.size, height) + tileM.begin * room;
     return sums;
   }
   OpBuilder::InsertionGuard guard(b);

@@ -17,6 +17,9 @@
 // RUN: %{run}
 // REDEFINE: %{schedule} = form = dot, swap = true, tile_m = 3, tile_n = 2, pack_m = rows, pack_n = rows
 // RUN: %{run}
+// Several single columns make up this tail, and each keeps its own sums.
+// REDEFINE: %{schedule} = form = dot, tile_m = 1, tile_n = 8, pack_n = in_place
+// RUN: %{run}
 
 // REDEFINE: %{types} = s/IN/bf16/g; s/SUM/f32/g; s/ADD/addf/
 // REDEFINE: %{schedule} = tile_m = 1, tile_n = 16, pack_m = rows, unroll = 4
