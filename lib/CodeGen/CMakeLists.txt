@@ -6,6 +6,7 @@ fuse_add_library(FuseCodeGen
   Entry/LowerAsserts.cpp
   ExpandForTarget.cpp
   Memory/Bufferize.cpp
+  Memory/LowerExpandShapes.cpp
   Memory/PlanMemory.cpp
   Memory/Workspace.cpp
   OutlineKernels.cpp

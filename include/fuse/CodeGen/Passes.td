@@ -128,6 +128,16 @@ def CreateEntryPoints : Pass<"fuse-create-entry-points", "ModuleOp"> {
   ];
 }
 
+def LowerExpandShapes : Pass<"fuse-lower-expand-shapes"> {
+  let summary = "Give each dynamic `memref.expand_shape` explicit strides";
+  let description = [{
+    `--expand-strided-metadata` infers the new sizes by division, and crashes
+    where one dimension splits into several dynamic ones. This pass reads them
+    from the op.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
+}
+
 def LowerAsserts : Pass<"fuse-lower-asserts", "func::FuncOp"> {
   let summary = "Make a failed assertion return a status";
   let description = [{

@@ -48,6 +48,7 @@ static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
 
 static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createLowerExpandShapes());
   functions.addPass(memref::createExpandStridedMetadataPass());
   functions.addPass(createLowerAffinePass());
   functions.addPass(createExpandForTarget({/*approximate=*/options.optimize}));
