@@ -27,6 +27,18 @@ func.func @weight_is_not_copied(%x: tensor<4x3xf32>) -> tensor<4x2xf32> {
   return %3 : tensor<4x2xf32>
 }
 
+// CHECK-LABEL: @constants_fold_first(
+//       CHECK: arith.constant dense<[-1.0{{.*}}, -2.0{{.*}}]>
+//       CHECK: fuse.gemm
+//   CHECK-NOT:   arith.negf
+func.func @constants_fold_first(%x: tensor<2xf32>, %w: tensor<2x2xf32>) -> tensor<2xf32> {
+  %b = arith.constant dense<[1.0, 2.0]> : tensor<2xf32>
+  %0 = fuse.neg %b : (tensor<2xf32>) -> tensor<2xf32>
+  %1 = fuse.matmul %x, %w : (tensor<2xf32>, tensor<2x2xf32>) -> tensor<2xf32>
+  %2 = fuse.add %1, %0 : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  return %2 : tensor<2xf32>
+}
+
 #all = affine_map<(b, i, j) -> (b, i, j)>
 
 // A linear layer as torch-mlir writes it.

@@ -18,7 +18,7 @@ namespace {
 /// Steps through a view in the row-major order of some loops.
 class Cursor {
 public:
-  Cursor(ArrayRef<int64_t> sizes, const StridedView &view) {
+  Cursor(ArrayRef<int64_t> sizes, const ElementView &view) {
     for (auto [size, stride] : llvm::zip_equal(sizes, view.strides))
       if (size != 1)
         loops.push_back({size, stride, 0});
@@ -61,7 +61,7 @@ static std::vector<Cursor> makeCursors(ArrayRef<int64_t> sizes,
                                        const Views &views) {
   std::vector<Cursor> cursors;
   cursors.reserve(views.size());
-  for (const StridedView &view : views)
+  for (const ElementView &view : views)
     cursors.emplace_back(sizes, view);
   return cursors;
 }

@@ -13,13 +13,13 @@
 namespace mlir::fuse {
 
 /// A tensor as a kernel's loops see it.
-struct StridedView {
+struct ElementView {
   Type elementType;
   /// How many elements each loop advances by.
   SmallVector<int64_t> strides;
 };
 
-struct ConstantInput : StridedView {
+struct ConstantInput : ElementView {
   /// Absent for a `linalg.index`, whose value is the offset itself.
   std::optional<ConstantData> data;
   bool isUnsigned = false;
@@ -38,7 +38,7 @@ struct ConstantKernel {
   Type sumType;
   /// The other inputs of the body, in order.
   SmallVector<ConstantInput> inputs;
-  SmallVector<StridedView> outputs;
+  SmallVector<ElementView> outputs;
 
   /// Runs `body` at each point, and writes each output to its buffer.
   void evaluate(ScalarProgram &body, ArrayRef<char *> buffers) const;

@@ -49,11 +49,11 @@ static uint64_t countPoints(ArrayRef<int64_t> sizes) {
   return count;
 }
 
-static std::optional<StridedView> matchView(Value value, AffineMap map) {
+static std::optional<ElementView> matchView(Value value, AffineMap map) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type || !type.hasStaticShape() || !fitsInLanes(type.getElementType()))
     return std::nullopt;
-  StridedView view{type.getElementType(),
+  ElementView view{type.getElementType(),
                    SmallVector<int64_t>(map.getNumDims())};
   for (auto [expr, size, stride] :
        llvm::zip_equal(map.getResults(), type.getShape(),
@@ -69,7 +69,7 @@ static std::optional<StridedView> matchView(Value value, AffineMap map) {
 static LogicalResult appendInput(SmallVectorImpl<ConstantInput> &inputs,
                                  Value value, AffineMap map,
                                  bool isUnsigned = false) {
-  std::optional<StridedView> view = matchView(value, map);
+  std::optional<ElementView> view = matchView(value, map);
   std::optional<ConstantData> data = ConstantData::get(value);
   if (!view || !data)
     return failure();
@@ -82,7 +82,7 @@ static LogicalResult appendInput(SmallVectorImpl<ConstantInput> &inputs,
 /// Adds the output `init`, if the parallel loops write each element just once.
 static LogicalResult appendOutput(ConstantKernel &kernel, Value init,
                                   AffineMap map) {
-  std::optional<StridedView> view = matchView(init, map);
+  std::optional<ElementView> view = matchView(init, map);
   if (!view || !map.isProjectedPermutation(/*allowZeroInResults=*/true) ||
       countPoints(cast<ShapedType>(init.getType()).getShape()) !=
           countPoints(kernel.parallelSizes))
@@ -110,7 +110,7 @@ static LogicalResult matchLinalg(linalg::LinalgOp op, ConstantKernel &kernel,
     scalars.push_back(op.getMatchingBlockArgument(&operand));
   }
   for (auto index : op.getBlock()->getOps<linalg::IndexOp>()) {
-    StridedView view{index.getType(), SmallVector<int64_t>(op.getNumLoops())};
+    ElementView view{index.getType(), SmallVector<int64_t>(op.getNumLoops())};
     view.strides[index.getDim()] = 1;
     kernel.inputs.push_back({std::move(view), std::nullopt});
     scalars.push_back(index);
@@ -187,7 +187,7 @@ static SmallVector<TypedAttr> evaluate(const ConstantKernel &kernel,
   uint64_t count = countPoints(kernel.parallelSizes);
   std::vector<AsmResourceBlob> blobs;
   SmallVector<char *> buffers;
-  for (const StridedView &output : kernel.outputs) {
+  for (const ElementView &output : kernel.outputs) {
     size_t size = ConstantData::getElementSize(output.elementType);
     blobs.push_back(HeapAsmResourceBlob::allocate(count * size, size));
     buffers.push_back(blobs.back().getMutableData().data());
