@@ -1,6 +1,10 @@
 add_subdirectory(Math)
 
 fuse_add_library(FuseCodeGen
+  AArch64/MultiplyAdd.cpp
+  ArmSME/MatrixTile.cpp
+  ArmSME/Streaming.cpp
+  ArmSME/Transpose.cpp
   Entry/CreateEntryPoints.cpp
   Entry/Finalize.cpp
   Entry/LowerAsserts.cpp
@@ -28,5 +32,6 @@ fuse_add_library(FuseCodeGen
   Vector/RegisterTile.cpp
   Vector/ScalarBody.cpp
   Vector/Vectorize.cpp
+  Vector/VectorizedOp.cpp
   X86/MultiplyAdd.cpp
   LINK FuseDialect FuseMath FuseTarget FuseTransforms)

@@ -6,6 +6,8 @@
 
 #include "Target/Machine.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace llvm;
 using namespace mlir::fuse;
 
@@ -41,18 +43,34 @@ static constexpr Core kCores[] = {
     {"haswell",        32,  256,  512,  512},
     {"broadwell",      32,  256,  512,  512},
     {"skylake",        32,  256,  512,  512},
+    {"apple-m",       128, 4096,  512,  384},
+    {"neoverse-n",     64, 1024,  256,  256},
+    {"neoverse-v",     64, 1024,  512,  384},
 };
 
 static constexpr Instruction kX86Instructions[] = {
-    // name     feature operands     bits group cost temporaries
-    {"fma",     "fma",  Operands::Floats,  0, 1, 1.0, 0},
-    {"pmaddwd", "sse2", Operands::Bytes,  16, 2, 1.2, 1},
-    {"mul_add", "",     Operands::Any,     0, 1, 2.0, 1},
+    // name       features operands            bits group cost temporaries
+    {"fma",       "fma",   Operands::Floats,       0, 1, 1.0, 0},
+    {"fma_pairs", "fma",   Operands::BrainHalves, 16, 2, 2.6, 4},
+    {"pmaddwd",   "sse2",  Operands::Bytes,       16, 2, 1.2, 1},
+    {"mul_add",   "",      Operands::Any,          0, 1, 2.0, 1},
 };
 
 static constexpr Instruction kAArch64Instructions[] = {
-    {"fma",     "neon", Operands::Floats,  0, 1, 1.0, 0},
-    {"mul_add", "",     Operands::Any,     0, 1, 2.0, 0},
+    {"fma",         "neon",       Operands::Floats,       0, 1, 1.0, 1},
+    {"mul_add",     "",           Operands::Any,          0, 1, 2.0, 1},
+    {"dot",         "dotprod",    Operands::LikeBytes,    8, 4, 1.0, 1},
+    {"split_dot",   "dotprod",    Operands::MixedBytes,   8, 4, 3.0, 6},
+    {"usdot",       "i8mm",       Operands::MixedBytes,   8, 4, 1.0, 1},
+    {"mmla",        "i8mm",       Operands::OrderedBytes, 8, 8, 1.0, 1, Unit::Fixed, 2},
+    {"sve_fma",     "sve",        Operands::Floats,       0, 1, 1.0, 1, Unit::Scalable},
+    {"sve_mul_add", "sve",        Operands::Any,          0, 1, 2.0, 1, Unit::Scalable},
+    {"sve_dot",     "sve",        Operands::LikeBytes,    8, 4, 1.0, 1, Unit::Scalable},
+    {"sve_usdot",   "sve,i8mm",   Operands::MixedBytes,   8, 4, 1.0, 1, Unit::Scalable},
+    {"mopa_4way",   "sme",        Operands::Bytes,        8, 4, 1.0, 0, Unit::Matrix},
+    {"fmopa_2way",  "sme",        Operands::Halves,      16, 2, 1.0, 0, Unit::Matrix},
+    {"fmopa",       "sme",        Operands::Singles,      0, 1, 1.0, 0, Unit::Matrix},
+    {"fmopa_f64",   "sme-f64f64", Operands::Doubles,      0, 1, 1.0, 0, Unit::Matrix},
 };
 // clang-format on
 
@@ -70,6 +88,8 @@ Machine Machine::get(const Target &target) {
   machine.vectorBits = hasAvx512 ? 512 : target.has("avx2") ? 256 : 128;
   machine.vectorRegisters = isX86 && !hasAvx512 ? 16 : 32;
   machine.hasCheapMasks = hasAvx512;
+  machine.hasLaneOperands = !isX86;
+  machine.loopUnit = target.has("sve") ? Unit::Scalable : Unit::Fixed;
 
   Core core = findCore(target.getCpu(), machine.vectorBits);
   machine.l1Bytes = core.l1KiB * 1024;
@@ -83,7 +103,9 @@ Machine Machine::get(const Target &target) {
 
   for (const Instruction &instruction :
        isX86 ? ArrayRef(kX86Instructions) : ArrayRef(kAArch64Instructions))
-    if (instruction.feature.empty() || target.has(instruction.feature))
+    if (all_of(split(instruction.features, ','), [&](StringRef feature) {
+          return feature.empty() || target.has(feature);
+        }))
       machine.instructions.push_back(instruction);
   return machine;
 }

@@ -20,13 +20,37 @@ enum class Operands {
   Floats,
   /// 8-bit integers of either signedness, into i32.
   Bytes,
+  /// Likewise, if both are signed or both unsigned.
+  LikeBytes,
+  /// Likewise, if just one is signed.
+  MixedBytes,
+  /// Likewise, unless the rows are signed and the columns unsigned.
+  OrderedBytes,
+  /// Floats, once widened to f32.
+  Singles,
+  /// Floats, once widened to f64.
+  Doubles,
+  /// Two f16 or two bf16, into f32.
+  Halves,
+  /// Two bf16, into f32.
+  BrainHalves,
+};
+
+/// The registers that an instruction works on, from the least preferred.
+enum class Unit {
+  /// Vectors of `Machine::vectorBits`.
+  Fixed,
+  /// Vectors of a multiple of 128 bits that is known only at run time.
+  Scalable,
+  /// Square tiles of scalable vectors, in streaming mode.
+  Matrix,
 };
 
 /// A way to multiply and accumulate.
 struct Instruction {
   llvm::StringLiteral name;
-  /// The LLVM feature that it needs, if any.
-  llvm::StringLiteral feature;
+  /// The LLVM features that it needs, with commas between.
+  llvm::StringLiteral features;
   Operands operands;
   /// The width of the elements that it multiplies; 0 for that of the sum.
   unsigned operandBits;
@@ -36,6 +60,9 @@ struct Instruction {
   double cost;
   /// The registers that it needs beside its operands.
   unsigned temporaries;
+  Unit unit = Unit::Fixed;
+  /// With 2, a vector of sums holds blocks of two rows by two columns.
+  unsigned rowsPerVector = 1;
 };
 
 /// The figures from which schedules are chosen.
@@ -44,10 +71,24 @@ struct Machine {
 
   const Instruction *findInstruction(llvm::StringRef name) const;
 
+  /// The columns that a panel has for each vector of a tile's row. Weights are
+  /// packed before the length of a scalable vector is known, so their panels
+  /// are wide enough for 512 bits; other lengths take several strips, or a
+  /// mask.
+  int64_t getPanelLanes(const Instruction &instruction,
+                        int64_t sumBytes) const {
+    return (instruction.unit == Unit::Fixed ? vectorBits : 512) / 8 / sumBytes;
+  }
+
   unsigned vectorBits;
   unsigned vectorRegisters;
   /// Whether a masked load or store is as cheap as a plain one.
   bool hasCheapMasks;
+  /// Whether a multiplication can take one lane of a fixed vector as its
+  /// factor.
+  bool hasLaneOperands;
+  /// The vectors for loops other than a gemm's.
+  Unit loopUnit;
 
   int64_t l1Bytes;
   int64_t l2Bytes;

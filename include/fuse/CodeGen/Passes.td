@@ -80,16 +80,17 @@ def OutlineKernels : Pass<"fuse-outline-kernels", "ModuleOp"> {
   ];
 }
 
-def Vectorize : Pass<"fuse-vectorize"> {
+def Vectorize : Pass<"fuse-vectorize", "func::FuncOp"> {
   let summary = "Turn linalg ops on memrefs into loops over vectors";
   let description = [{
     The contraction of a register tile becomes a loop that carries its sums in
     vectors. Any other linalg op is vectorized along its cheapest loop. Vectors
-    have one dimension, and a size that depends only on the target.
+    have one dimension, and a size that depends only on the target. A tile that
+    is scheduled for SME becomes `arm_sme` ops, and its function streaming.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
-    "scf::SCFDialect", "vector::VectorDialect"
+    "arith::ArithDialect", "arm_sme::ArmSMEDialect", "LLVM::LLVMDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
   ];
 }
 

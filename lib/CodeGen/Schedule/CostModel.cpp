@@ -16,6 +16,13 @@ using namespace mlir::fuse;
 /// needs a tile for each count.
 static constexpr int64_t kMaxTileRows = 8;
 static constexpr int64_t kMaxTileVectors = 8;
+/// The side of a matrix unit's tile, in vectors of a panel's nominal length.
+static constexpr int64_t kMaxMatrixVectors = 4;
+
+static bool usesLaneOperands(const Instruction &instruction,
+                             const Machine &machine) {
+  return machine.hasLaneOperands && instruction.unit == Unit::Fixed;
+}
 
 namespace {
 struct Candidate {
@@ -62,6 +69,8 @@ private:
 } // namespace
 
 Packing CostModel::chooseRowPacking() const {
+  if (instruction.unit == Unit::Matrix || instruction.rowsPerVector != 1)
+    return Packing::Panels;
   bool isContiguous = shape.k.getStride(shape.rows.strides) == 1;
   if (choice.form == TileForm::Dot)
     return isContiguous ? Packing::InPlace : Packing::Rows;
@@ -77,6 +86,7 @@ Packing CostModel::chooseColumnPacking() const {
     return shape.k.getStride(shape.columns.strides) == 1 ? Packing::InPlace
                                                          : Packing::Rows;
   if (shape.columns.isConstant || instruction.group != 1 ||
+      instruction.unit == Unit::Matrix ||
       shape.n.getStride(shape.columns.strides) != 1)
     return Packing::Panels;
   double bytes = depth * shape.n.getLikelySize() *
@@ -92,7 +102,13 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   if (rows == 0 || columns == 0)
     return 0;
   bool isDot = choice.form == TileForm::Dot;
-  double vectors = isDot ? columns : llvm::divideCeil(columns, lanes);
+  int64_t length =
+      isDot ? columns
+            : llvm::divideCeil(
+                  columns, machine.getPanelLanes(
+                               instruction, getElementBytes(shape.sumType)));
+  double vectors = length,
+         strips = isDot ? 1 : llvm::divideCeil(columns, length * lanes);
   double sums = rows * vectors;
   double steps =
       shape.k.repeats * llvm::divideCeil(shape.k.getLikelySize(),
@@ -101,9 +117,15 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   double widenings =
       shape.columns.elementType == shape.getOperandType(instruction) ? 0
                                                                      : vectors;
+  if (instruction.unit == Unit::Matrix)
+    return steps * llvm::divideCeil(rows, 2 * lanes) *
+           llvm::divideCeil(columns, 2 * lanes);
   double multiplying =
       (sums * instruction.cost + widenings / 2) / machine.multipliesPerCycle;
-  double loading = (rows + vectors) / machine.loadsPerCycle;
+  double rowLoads = !isDot && usesLaneOperands(instruction, machine)
+                        ? double(rows) / lanes
+                        : rows;
+  double loading = (rowLoads + vectors) / machine.loadsPerCycle;
   double streaming = vectors * lanes * instruction.group *
                      getElementBytes(shape.columns.elementType) /
                      machine.l2BytesPerCycle;
@@ -112,7 +134,8 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
                    kDotCycles = 6;
   double step = std::max({multiplying, loading, streaming}) +
                 kLeak * (loading + streaming) + kStepCycles;
-  return steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1);
+  return strips *
+         (steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1));
 }
 
 /// Cycles to move an element, along its layout and across it.
@@ -164,7 +187,8 @@ ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
   int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
   int64_t columnBytes = getElementBytes(shape.columns.elementType);
-  bool isReused = rowTiles > 1;
+  bool isMatrix = instruction.unit == Unit::Matrix;
+  bool isReused = rowTiles > 1 && !isMatrix;
 
   // A panel and the next one share half of L2, and a block of rows has the
   // rest.
@@ -174,7 +198,8 @@ ScheduleAttr CostModel::getSchedule() const {
                       ? l2 / 4 / (shape.k.repeats * choice.tileN * columnBytes)
                       : kUnlimited,
                   16);
-  bool splitsK = ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size;
+  bool splitsK = !isMatrix &&
+                 (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
   int64_t blockM =
       chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
                   choice.tileM);
@@ -201,41 +226,76 @@ ScheduleAttr CostModel::getSchedule() const {
                            unroll, prefetch);
 }
 
-/// The sums, the operands of the shorter side, and one of the longer.
+/// The sums, the operands of the side that is held, and one of the other.
 static int64_t countRegisters(int64_t rows, int64_t vectors,
-                              const Instruction &instruction) {
-  return rows * vectors + std::min(rows, vectors) + 1 + instruction.temporaries;
+                              const Instruction &instruction,
+                              const Machine &machine) {
+  int64_t held = usesLaneOperands(instruction, machine)
+                     ? rows / instruction.rowsPerVector
+                     : std::min(rows, vectors);
+  return rows * vectors + held + 1 + instruction.temporaries;
 }
 
 static void addCandidates(const GemmShape &shape,
-                          const Instruction &instruction,
+                          const Instruction &instruction, Unit unit,
                           const Machine &machine,
                           SmallVectorImpl<Candidate> &candidates) {
-  int64_t lanes = machine.vectorBits / 8 / getElementBytes(shape.sumType);
-  int64_t n = shape.n.getLikelySize();
-  for (int64_t rows = 1;
-       rows <= std::min(kMaxTileRows, shape.m.getLikelySize()); ++rows) {
+  int64_t lanes =
+      machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
+  int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
+  if (instruction.unit == Unit::Matrix) {
+    auto getSide = [&](int64_t size) {
+      return std::min<int64_t>(llvm::alignTo(size, lanes),
+                               kMaxMatrixVectors * lanes);
+    };
+    candidates.push_back(
+        {&shape, &instruction, TileForm::Outer, getSide(m), getSide(n)});
+    return;
+  }
+  int64_t step = instruction.rowsPerVector;
+  for (int64_t rows = step; rows <= std::min(kMaxTileRows, m); rows += step) {
     for (int64_t vectors = 1; vectors <= kMaxTileVectors; ++vectors) {
-      if (countRegisters(rows, vectors, instruction) > machine.vectorRegisters)
+      if (countRegisters(rows, vectors, instruction, machine) >
+          machine.vectorRegisters)
         break;
-      if ((vectors - 1) * lanes < n)
+      if (instruction.unit == unit && (vectors - 1) * lanes < n)
         candidates.push_back(
             {&shape, &instruction, TileForm::Outer, rows, vectors * lanes});
-      if (instruction.group == 1 && vectors <= n)
+      if (instruction.unit == Unit::Fixed && instruction.group == 1 &&
+          vectors <= n)
         candidates.push_back(
             {&shape, &instruction, TileForm::Dot, rows, vectors});
     }
   }
 }
 
+bool mlir::fuse::isTooNarrowForMatrices(const GemmShape &shape) {
+  constexpr int64_t kMinSide = 8;
+  return std::min(shape.m.getLikelySize(), shape.n.getLikelySize()) <
+             kMinSide ||
+         shape.k.size == 0;
+}
+
+/// The best unit that has an instruction for these operands.
+static Unit chooseUnit(const GemmShape &shape, const Machine &machine) {
+  Unit best = Unit::Fixed;
+  for (const Instruction &instruction : machine.instructions)
+    if (shape.suits(instruction) &&
+        (instruction.unit != Unit::Matrix || !isTooNarrowForMatrices(shape)))
+      best = std::max(best, instruction.unit);
+  return best;
+}
+
 ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
   GemmShape shapes[] = {GemmShape(gemm, /*swap=*/false),
                         GemmShape(gemm, /*swap=*/true)};
+  Unit unit = chooseUnit(shapes[0], machine);
   SmallVector<Candidate> candidates;
   for (const GemmShape &shape : shapes)
     for (const Instruction &instruction : machine.instructions)
-      if (shape.suits(instruction))
-        addCandidates(shape, instruction, machine, candidates);
+      if (shape.suits(instruction) &&
+          (instruction.unit == Unit::Matrix) == (unit == Unit::Matrix))
+        addCandidates(shape, instruction, unit, machine, candidates);
   SmallVector<double> cycles =
       llvm::map_to_vector(candidates, [&](const Candidate &candidate) {
         return CostModel(candidate, machine).estimateCycles();
@@ -267,15 +327,31 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, const Machine &machine) {
                     << shape.columns.elementType << " in " << shape.sumType;
 
   bool isDot = schedule.getForm() == TileForm::Dot;
-  int64_t lanes =
-      isDot ? 1 : machine.vectorBits / 8 / getElementBytes(shape.sumType);
+  if (isDot && (instruction->unit != Unit::Fixed || instruction->group != 1))
+    return refuse() << "'" << instruction->name << "' has no dot form";
+  bool isMatrix = instruction->unit == Unit::Matrix;
+  if ((isMatrix || instruction->rowsPerVector != 1) &&
+      (schedule.getPackM() != Packing::Panels ||
+       schedule.getPackN() != Packing::Panels ||
+       schedule.getTileM() % instruction->rowsPerVector != 0))
+    return refuse() << "'" << instruction->name
+                    << "' takes several rows at once, so it needs both "
+                       "operands in panels of whole vectors";
+
+  int64_t lanes = isDot ? 1
+                        : machine.getPanelLanes(*instruction,
+                                                getElementBytes(shape.sumType));
+  if (isMatrix && std::max(schedule.getTileM(), schedule.getTileN()) >
+                      kMaxMatrixVectors * lanes)
+    return refuse() << "tile_m and tile_n can be at most "
+                    << kMaxMatrixVectors * lanes;
   if (schedule.getTileN() % lanes != 0)
     return refuse() << "tile_n (" << schedule.getTileN()
                     << ") is not a multiple of a vector's " << lanes
                     << " lanes";
-  int64_t registers = countRegisters(schedule.getTileM(),
-                                     schedule.getTileN() / lanes, *instruction);
-  if (registers > machine.vectorRegisters)
+  int64_t registers = countRegisters(
+      schedule.getTileM(), schedule.getTileN() / lanes, *instruction, machine);
+  if (!isMatrix && registers > machine.vectorRegisters)
     return refuse() << "its tile needs " << registers
                     << " registers, but the target has "
                     << machine.vectorRegisters;
@@ -286,13 +362,13 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, const Machine &machine) {
 
   if (instruction->group == 1)
     return success();
-  if (schedule.getBlockK() % instruction->group != 0 || isDot ||
+  if (schedule.getBlockK() % instruction->group != 0 ||
       schedule.getPackN() != Packing::Panels ||
       (schedule.getPackM() == Packing::InPlace &&
        !shape.hasWholeGroups(shape.rows, *instruction)))
     return refuse()
            << "'" << instruction->name << "' takes " << instruction->group
-           << " steps of the sum at once, so it needs the outer form, columns "
+           << " steps of the sum at once, so it needs columns "
               "in panels, and whole groups of steps in block_k and in the rows";
   return success();
 }

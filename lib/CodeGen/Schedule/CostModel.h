@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_SCHEDULE_COSTMODEL_H
 #define FUSE_LIB_CODEGEN_SCHEDULE_COSTMODEL_H
 
+#include "CodeGen/Schedule/GemmShape.h"
 #include "Target/Machine.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
@@ -14,6 +15,9 @@ namespace mlir::fuse {
 
 /// The schedule that a model of `machine` expects to run `gemm` fastest.
 ScheduleAttr chooseSchedule(GemmOp gemm, const Machine &machine);
+
+/// Whether a product would leave most of a matrix tile empty.
+bool isTooNarrowForMatrices(const GemmShape &shape);
 
 /// Emits an error that says why, if `machine` cannot carry out the schedule of
 /// `gemm`.

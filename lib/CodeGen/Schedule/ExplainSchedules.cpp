@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Schedule/GemmShape.h"
+#include "CodeGen/Schedule/CostModel.h"
+#include "CodeGen/Support/TargetLookup.h"
 #include "CodeGen/Vector/LoopNest.h"
 #include "fuse/CodeGen/Passes.h"
 
@@ -30,11 +31,40 @@ static StringRef describePacking(const Factor &factor, Packing packing) {
              : "packed at run time";
 }
 
-static void explain(GemmOp gemm) {
+/// Which of Arm's vector units runs the kernel, and why no better one does.
+static std::string describeUnit(const GemmShape &shape, ScheduleAttr schedule,
+                                const Machine &machine) {
+  const Instruction *instruction =
+      machine.findInstruction(schedule.getInstruction());
+  if (instruction && instruction->unit == Unit::Matrix)
+    return "SME, which has outer products for these types";
+  auto has = [&](Unit unit, bool mustSuit) {
+    return llvm::any_of(machine.instructions, [&](const Instruction &other) {
+      return other.unit == unit && (!mustSuit || shape.suits(other));
+    });
+  };
+  std::string matrices =
+      !has(Unit::Matrix, false) ? "the target has no SME"
+      : !has(Unit::Matrix, true)
+          ? "the target's SME has no outer product for these types"
+      : isTooNarrowForMatrices(shape)
+          ? "the product is too narrow for SME's tiles"
+          : "the schedule does not ask for SME";
+  if (instruction && instruction->unit == Unit::Scalable)
+    return "SVE, since " + matrices;
+  return "NEON, since " + matrices + ", and " +
+         (has(Unit::Scalable, false) ? "SVE would be no faster for this shape"
+                                     : "there is no SVE");
+}
+
+static void explain(GemmOp gemm, const Target &target) {
   ScheduleAttr schedule = gemm.getScheduleAttr();
   if (!schedule)
     return;
   GemmShape shape(gemm, schedule.getSwap());
+  if (target.getTriple().isAArch64())
+    emitRemark(gemm.getLoc())
+        << "runs on " << describeUnit(shape, schedule, Machine::get(target));
   emitRemark(gemm.getLoc())
       << "tuned kernel, M x N x K = " << describeSize(shape.m.size) << " x "
       << describeSize(shape.n.size) << " x " << describeSize(shape.k.size)
@@ -61,9 +91,12 @@ namespace {
 struct ExplainSchedulesPass
     : fuse::impl::ExplainSchedulesBase<ExplainSchedulesPass> {
   void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
+    FailureOr<Target> target = lookupTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    getOperation()->walk([&](Operation *op) {
       if (auto gemm = dyn_cast<GemmOp>(op))
-        explain(gemm);
+        explain(gemm, *target);
       else if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
         explain(linalgOp);
     });

@@ -97,14 +97,31 @@ GemmShape::GemmShape(GemmOp gemm, bool swap)
 }
 
 bool GemmShape::suits(const Instruction &instruction) const {
+  bool areBytes = sumType.isInteger(32) && rows.elementType.isInteger(8) &&
+                  columns.elementType.isInteger(8);
   switch (instruction.operands) {
   case Operands::Any:
     return true;
   case Operands::Floats:
     return isa<FloatType>(sumType);
   case Operands::Bytes:
-    return sumType.isInteger(32) && rows.elementType.isInteger(8) &&
-           columns.elementType.isInteger(8);
+    return areBytes;
+  case Operands::LikeBytes:
+    return areBytes && rows.isUnsigned == columns.isUnsigned;
+  case Operands::MixedBytes:
+    return areBytes && rows.isUnsigned != columns.isUnsigned;
+  case Operands::OrderedBytes:
+    return areBytes && (rows.isUnsigned || !columns.isUnsigned);
+  case Operands::Singles:
+    return sumType.isF32();
+  case Operands::Doubles:
+    return sumType.isF64();
+  case Operands::BrainHalves:
+    return sumType.isF32() && rows.elementType.isBF16() &&
+           columns.elementType.isBF16();
+  case Operands::Halves:
+    return sumType.isF32() && rows.elementType == columns.elementType &&
+           rows.elementType != sumType;
   }
   llvm_unreachable("unknown kind of operands");
 }

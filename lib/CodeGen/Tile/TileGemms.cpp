@@ -69,7 +69,8 @@ public:
         shape(gemm, schedule.getSwap()),
         instruction(*machine.findInstruction(schedule.getInstruction())),
         globals(globals), b(gemm.getLoc(), gemm),
-        lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
+        lanes(
+            machine.getPanelLanes(instruction, getElementBytes(shape.sumType))),
         rows{shape.rows,
              shape.m,
              {schedule.getPackM(), schedule.getTileM(), instruction.group}},
@@ -220,6 +221,9 @@ void GemmTiler::forEachBlock(Index size, int64_t block,
 void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
                             bool hasSingleTails,
                             function_ref<void(Span)> body) {
+  // A matrix unit masks its tiles anyway.
+  if (instruction.unit == Unit::Matrix)
+    return forEachBlock(block.size, tile, body);
   Index tail = size % tile;
   Index whole = tail.is(0) ? block.size : roundDown(block.size, tile);
   emitLoop(b, 0, whole, tile, [&](Index begin) { body({begin, tile}); });
@@ -236,12 +240,13 @@ void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
   emitLoopNest(b, getSizes(shape.m.outer), [&](ArrayRef<Index> outerM) {
     forEachBlock(m, schedule.getBlockM(), [&](Span blockM) {
       auto emitSteps = [&](Span blockK) {
-        CacheBlock block{blockM,
-                    blockN,
-                    blockK,
-                    prepare(rows, join<Index>({batch, outerM}), blockM, blockK),
-                    allColumns,
-                    {}};
+        CacheBlock block{
+            blockM,
+            blockN,
+            blockK,
+            prepare(rows, join<Index>({batch, outerM}), blockM, blockK),
+            allColumns,
+            {}};
         block.columns.first = allColumns.first.slice(
             allColumns.getGroupsDim(), blockK.begin / instruction.group,
             ceilDiv(blockK.size, instruction.group));
@@ -271,7 +276,8 @@ void GemmTiler::emitBlock(const CacheBlock &block) {
 
 /// A whole tile's worth of room for sums: on the stack, where LLVM can promote
 /// it to registers, unless it must outlast the block of K.
-StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM, Span tileN) {
+StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM,
+                               Span tileN) {
   int64_t height = schedule.getTileM(), width = schedule.getTileN();
   if (partialSums) {
     // A dot tile's tail may come a column at a time, with room for no more.
@@ -317,7 +323,8 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
 void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
   // Panels are padded, so their tails need no masks.
   Index width = tileN.size;
-  if (schedule.getForm() == TileForm::Outer &&
+  if (instruction.unit == Unit::Fixed &&
+      schedule.getForm() == TileForm::Outer &&
       schedule.getPackN() == Packing::Panels)
     width = width.isConstant() ? roundUp(width, lanes) : schedule.getTileN();
   StridedView sums = getSums(block, tileM, tileN).slice(1, 0, width);
@@ -330,14 +337,14 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
       {}, block.columns.getTile(tileN.begin, width), {}, std::nullopt};
   if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
     operands.prefetch = getPrefetchView(block, tileM, tileN);
-  auto contract = [&](int64_t height) {
+  auto contract = [&](Index height) {
     operands.rows = block.rows.getTile(tileM.begin, height);
     operands.sums = sums.slice(0, 0, height);
     TileOp::create(b, operands, shape.rows.isUnsigned, shape.columns.isUnsigned,
                    schedule);
   };
-  if (tileM.size.isConstant()) {
-    contract(tileM.size.getStatic());
+  if (tileM.size.isConstant() || instruction.unit == Unit::Matrix) {
+    contract(tileM.size);
   } else {
     SmallVector<int64_t> heights =
         llvm::to_vector(llvm::seq<int64_t>(1, schedule.getTileM()));
@@ -393,10 +400,13 @@ void GemmTiler::run() {
 
   Index blockM = min(m, schedule.getBlockM()),
         blockN = min(n, schedule.getBlockN());
+  // Sums cannot leave a matrix unit's tiles cheaply, so it takes all of K.
+  bool splitsK = instruction.unit != Unit::Matrix &&
+                 (!k.isConstant() || k.getStatic() > schedule.getBlockK());
   createBuffer(rows, shape.getOperandType(instruction), blockM,
-               min(k, schedule.getBlockK()));
+               splitsK ? min(k, schedule.getBlockK()) : k);
   createBuffer(columns, shape.columns.elementType, blockN, k);
-  if (!k.isConstant() || k.getStatic() > schedule.getBlockK())
+  if (splitsK)
     partialSums = allocate(roundUp(blockM, schedule.getTileM()) *
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);

@@ -78,3 +78,42 @@ bool TileOp::isUnsigned(unsigned operand) {
   return llvm::any_of(op.getBody()->getArgument(operand).getUsers(),
                       llvm::IsaPred<arith::ExtUIOp>);
 }
+
+TileOp::Step TileOp::Operands::advance(Step step, unsigned dim,
+                                       Index count) const {
+  return {step.rows + count * rows.dims[dim].stride,
+          step.columns + count * columns.dims[dim].stride,
+          prefetch ? step.prefetch + count * prefetch->dims[dim - 1].stride
+                   : 0};
+}
+
+Values TileOp::Operands::forEachOuterStep(
+    ImplicitLocOpBuilder &b, ValueRange inits,
+    function_ref<Values(Step, ValueRange)> body) const {
+  SmallVector<Index> sizes = rows.getSizes();
+  return emitLoopNest(b, ArrayRef(sizes).drop_front().drop_back(2), inits,
+                      [&](ArrayRef<Index> positions, ValueRange carried) {
+                        Step step;
+                        for (auto [dim, position] : llvm::enumerate(positions))
+                          step = advance(step, dim + 1, position);
+                        return body(step, carried);
+                      });
+}
+
+Values TileOp::Operands::forEachGroup(
+    ImplicitLocOpBuilder &b, int64_t unroll, ValueRange inits,
+    function_ref<Values(Step, int64_t, Values)> body) const {
+  return forEachOuterStep(b, inits, [&](Step start, ValueRange carried) {
+    auto emitRange = [&](Index begin, Index end, int64_t groups,
+                         ValueRange values) {
+      return emitLoop(b, begin, end, groups, values,
+                      [&](Index position, ValueRange current) {
+                        return body(advance(start, getGroupsDim(), position),
+                                    groups, current);
+                      });
+    };
+    Index whole = roundDown(getGroups(), unroll);
+    return emitRange(whole, getGroups(), 1,
+                     emitRange(0, whole, unroll, carried));
+  });
+}

@@ -18,12 +18,30 @@ namespace mlir::fuse {
 /// ordinary linalg, so any other lowering gives the same result.
 class TileOp {
 public:
+  /// Where a step of the sum lies in each operand.
+  struct Step {
+    Index rows, columns, prefetch;
+  };
+
   struct Operands {
     /// Each has lines, outer steps..., groups of steps, and steps in a group.
     StridedView rows, columns;
     StridedView sums;
     /// One element for each group of steps. The body ignores it.
     std::optional<StridedView> prefetch;
+
+    unsigned getGroupsDim() const { return rows.dims.size() - 2; }
+    Index getGroups() const { return rows.dims[getGroupsDim()].size; }
+    /// Moves `count` places along one of the sum's dimensions.
+    Step advance(Step step, unsigned dim, Index count) const;
+    /// Emits the loops over the outer steps of the sum.
+    Values forEachOuterStep(ImplicitLocOpBuilder &b, ValueRange inits,
+                            function_ref<Values(Step, ValueRange)> body) const;
+    /// Emits all loops of the sum. `body` takes `unroll` groups at a time, and
+    /// then single ones.
+    Values forEachGroup(ImplicitLocOpBuilder &b, int64_t unroll,
+                        ValueRange inits,
+                        function_ref<Values(Step, int64_t, Values)> body) const;
   };
 
   static void create(ImplicitLocOpBuilder &b, const Operands &operands,
@@ -31,6 +49,7 @@ public:
                      ScheduleAttr schedule);
   static std::optional<TileOp> match(Operation *op);
 
+  linalg::GenericOp getOp() { return op; }
   Operands getOperands(ImplicitLocOpBuilder &b);
   ScheduleAttr getSchedule();
   bool areRowsUnsigned() { return isUnsigned(0); }

@@ -13,9 +13,27 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
+Lanes Lanes::limitTo(Index limit) const {
+  Lanes limited(count, isScalable);
+  if (isScalable || !limit.isConstant() || limit.getStatic() < count)
+    limited.active = limit;
+  return limited;
+}
+
+Lanes Lanes::times(int64_t group) const {
+  Lanes wider(count * group, isScalable);
+  return active ? wider.limitTo(*active * group) : wider;
+}
+
+Index Lanes::getLength(ImplicitLocOpBuilder &b) const {
+  return isScalable
+             ? Index(b, vector::VectorScaleOp::create(b).getResult()) * count
+             : count;
+}
+
 Value Lanes::createMask(ImplicitLocOpBuilder &b) const {
-  return vector::CreateMaskOp::create(b, getType(b.getI1Type()),
-                                      active.value_or(count).getValue(b));
+  return vector::CreateMaskOp::create(
+      b, getType(b.getI1Type()), (active ? *active : getLength(b)).getValue(b));
 }
 
 Value Lanes::spread(ImplicitLocOpBuilder &b, Value value) const {
@@ -42,6 +60,7 @@ static Value shuffle(ImplicitLocOpBuilder &b, Value lhs, Value rhs,
 Access::Access(ImplicitLocOpBuilder &b, const StridedView &view,
                const Machine &machine)
     : b(b), hasCheapMasks(machine.hasCheapMasks),
+      isStreaming(machine.loopUnit == Unit::Matrix),
       element(view.getElementType()),
       stored(element.isInteger(1) ? b.getI8Type() : element),
       memory(view.flatten(b)) {
@@ -74,6 +93,13 @@ void Access::prefetch(Index at) const {
                              kIntoL2, /*isDataCache=*/true);
 }
 
+Values Access::forEachLane(const Lanes &lanes, ValueRange inits,
+                           function_ref<Values(Index, ValueRange)> body) const {
+  Index length = lanes.getLength(b);
+  return emitLoop(b, 0, lanes.active ? min(*lanes.active, length) : length, 1,
+                  inits, body);
+}
+
 Value Access::createOffsets(Index stride, const Lanes &lanes) const {
   Value steps = vector::StepOp::create(b, lanes.getType(b.getIndexType()));
   return arith::MulIOp::create(b, steps, lanes.spread(b, stride.getValue(b)));
@@ -81,6 +107,8 @@ Value Access::createOffsets(Index stride, const Lanes &lanes) const {
 
 std::optional<int64_t> Access::getUnmaskedCount(Index stride,
                                                 const Lanes &lanes) const {
+  if (lanes.isScalable && (lanes.active || !stride.is(1)))
+    return std::nullopt;
   if (!lanes.active)
     return lanes.count;
   if (!lanes.active->isConstant())
@@ -96,6 +124,15 @@ std::optional<int64_t> Access::getUnmaskedCount(Index stride,
 
 Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
   VectorType type = lanes.getType(stored);
+  if (isStreaming && !stride.is(1))
+    return forEachLane(lanes, createZero(b, type),
+                       [&](Index lane, ValueRange loaded) -> Values {
+                         Value scalar = memref::LoadOp::create(
+                             b, memory, (at + stride * lane).getValue(b));
+                         return {vector::InsertOp::create(
+                             b, scalar, loaded.front(), lane.getFoldResult(b))};
+                       })
+        .front();
   std::optional<int64_t> count = getUnmaskedCount(stride, lanes);
   if (!count) {
     Value position = at.getValue(b), mask = lanes.createMask(b),
@@ -114,8 +151,9 @@ Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
     elements.resize(lanes.count, createZero(b, stored));
     return vector::FromElementsOp::create(b, type, elements);
   }
-  Value part = vector::LoadOp::create(b, VectorType::get({*count}, stored),
-                                      memory, at.getValue(b));
+  Value part =
+      vector::LoadOp::create(b, Lanes(*count, lanes.isScalable).getType(stored),
+                             memory, at.getValue(b));
   if (*count == lanes.count)
     return part;
   return shuffle(b, part, createZero(b, part.getType()), lanes.count,
@@ -129,6 +167,16 @@ Value Access::load(Index at, Index stride, const Lanes &lanes) const {
 void Access::store(Value vector, Index at, Index stride,
                    const Lanes &lanes) const {
   vector = widen(b, vector, stored, /*isUnsigned=*/true);
+  if (isStreaming && !stride.is(1)) {
+    forEachLane(lanes, {}, [&](Index lane, ValueRange) {
+      Value scalar =
+          vector::ExtractOp::create(b, vector, lane.getFoldResult(b));
+      memref::StoreOp::create(b, scalar, memory,
+                              (at + stride * lane).getValue(b));
+      return Values();
+    });
+    return;
+  }
   std::optional<int64_t> count = getUnmaskedCount(stride, lanes);
   if (!count) {
     Value position = at.getValue(b), mask = lanes.createMask(b);
@@ -195,7 +243,16 @@ Values Access::loadTransposed(Index at, Index stride, int64_t lanes,
   return interleave(b, vectors, depth);
 }
 
-void Access::storeInterleaved(ValueRange vectors, Index at) const {
+void Access::storeInterleaved(ValueRange vectors, Index at,
+                              const Lanes &lanes) const {
+  if (lanes.isScalable) {
+    Values parts(vectors);
+    for (size_t half = parts.size() / 2; half > 0; half /= 2)
+      for (size_t index : llvm::seq(half))
+        parts[index] =
+            vector::InterleaveOp::create(b, parts[index], parts[index + half]);
+    return store(parts.front(), at, 1, lanes.times(vectors.size()));
+  }
   int64_t length = getLength(vectors.front());
   for (auto [index, vector] : llvm::enumerate(interleave(b, vectors, length)))
     store(vector, at + index * length, 1, Lanes(length));

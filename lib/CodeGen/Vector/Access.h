@@ -14,20 +14,24 @@ namespace mlir::fuse {
 
 /// The shape of a vector, and how many of its first lanes count.
 struct Lanes {
-  explicit Lanes(int64_t count, std::optional<Index> active = std::nullopt)
-      : count(count), active(active) {
-    if (active && active->is(count))
-      this->active.reset();
-  }
+  explicit Lanes(int64_t count, bool isScalable = false)
+      : count(count), isScalable(isScalable) {}
+
+  /// The same vector, of which only the first `limit` lanes count.
+  Lanes limitTo(Index limit) const;
+  /// A vector with `group` lanes for each of these.
+  Lanes times(int64_t group) const;
 
   VectorType getType(Type element) const {
-    return VectorType::get({count}, element);
+    return VectorType::get({count}, element, isScalable);
   }
+  Index getLength(ImplicitLocOpBuilder &b) const;
   Value createMask(ImplicitLocOpBuilder &b) const;
   /// Broadcasts a scalar, and leaves a vector as it is.
   Value spread(ImplicitLocOpBuilder &b, Value value) const;
 
   int64_t count;
+  bool isScalable;
   /// Absent if all do. It may lie outside the vector.
   std::optional<Index> active;
 };
@@ -50,11 +54,13 @@ public:
   Values loadTransposed(Index at, Index stride, int64_t lanes,
                         int64_t depth) const;
   /// Stores the first lane of each vector, then the second of each, and so on.
-  void storeInterleaved(ValueRange vectors, Index at) const;
+  void storeInterleaved(ValueRange vectors, Index at, const Lanes &lanes) const;
 
 private:
   Value fromMemory(Value value) const;
   Value loadBits(Index at, Index stride, const Lanes &lanes) const;
+  Values forEachLane(const Lanes &lanes, ValueRange inits,
+                     function_ref<Values(Index, ValueRange)> body) const;
   Value createOffsets(Index stride, const Lanes &lanes) const;
   /// The active lanes' count, if moving just those beats a mask.
   std::optional<int64_t> getUnmaskedCount(Index stride,
@@ -62,6 +68,8 @@ private:
 
   ImplicitLocOpBuilder &b;
   bool hasCheapMasks;
+  /// Streaming mode has no gather or scatter.
+  bool isStreaming;
   /// Booleans are bytes in memory, where vectors of i1 would be bits.
   Type element, stored;
   Value memory;

@@ -8,7 +8,7 @@
 
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Vector/ScalarBody.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "CodeGen/Vector/VectorizedOp.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -36,62 +36,52 @@ std::optional<std::string> mlir::fuse::findVectorObstacle(linalg::LinalgOp op) {
 }
 
 namespace {
-/// An operand that is in memory.
-struct Stream {
-  OpOperand *operand;
-  /// Has a dimension for each loop.
-  StridedView view;
-  bool isRead, isWritten;
-  std::optional<Access> access;
-
-  Index getStride(unsigned loop) const { return view.dims[loop].stride; }
-};
-
-using Positions = SmallVector<Index>;
-
 class LoopNestEmitter {
 public:
   LoopNestEmitter(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                   const Machine &machine)
-      : b(b), op(op), machine(machine), cost(estimateCost(*op.getBlock())) {}
+      : b(b), op(op), machine(machine), vectorized(b, op, machine),
+        sizes(vectorized.getSizes()), streams(vectorized.getStreams()),
+        cost(estimateCost(*op.getBlock())), width(chooseWidth()) {}
 
   void run();
 
 private:
-  void collectStreams();
-  void mergeContiguousLoops();
-  int64_t chooseLanes() const;
+  using Stream = VectorizedOp::Stream;
+  using Place = VectorizedOp::Place;
+
+  int64_t chooseWidth() const;
   bool isTransposed(const Stream &stream, unsigned along,
                     unsigned across) const;
   std::optional<unsigned> findCrossLoop(unsigned along) const;
   double estimateCycles(unsigned along) const;
-  int64_t countVectors() const;
-
-  void emitOuterLoops(Positions positions, unsigned loop);
-  void emitRow(Positions positions);
-  void emitSquares(Positions positions);
-  void emitVectors(Positions positions, const Lanes &lanes, int64_t depth = 1);
-  Values emitBody(ValueRange elements, ArrayRef<Index> positions,
-                  const Lanes &lanes);
-  void emitSteps(Index begin, Index end, int64_t step,
-                 function_ref<void(Index)> body);
-
+  int64_t countVectors(unsigned along) const;
+  bool isStrided(unsigned along) const {
+    return llvm::any_of(
+        streams, [&](const Stream &stream) { return stream.isStrided(along); });
+  }
   /// The side of the squares that are transposed in registers.
   int64_t getDepth(unsigned across) const {
-    return std::min<int64_t>({sizes[across].is(2) ? 2 : 4, width});
+    return std::min<int64_t>(sizes[across].is(2) ? 2 : 4, width);
   }
+
+  void emitOuterLoops(Place place, unsigned loop);
+  void emitRow(const Place &place);
+  void emitSquares(const Place &place);
+  void emitSquare(const Place &place, int64_t depth);
+  void forEachVector(Place place, int64_t registers,
+                     function_ref<void(const Place &)> body);
+  void emitSteps(Index begin, Index end, Index step,
+                 function_ref<void(Index)> body);
 
   ImplicitLocOpBuilder &b;
   linalg::LinalgOp op;
   const Machine &machine;
-  int64_t cost;
+  VectorizedOp vectorized;
+  ArrayRef<Index> sizes;
+  ArrayRef<Stream> streams;
+  int64_t cost, width;
 
-  /// The op's loops and one of size 1, so that there is always one to
-  /// vectorize.
-  SmallVector<Index> sizes;
-  SmallVector<Stream> streams;
-  int64_t width = 0;
-  unsigned vectorLoop = 0;
   /// The loop along which operands that lie across the vectors are contiguous.
   std::optional<unsigned> crossLoop;
   /// Whether there are no loops at all, so that a register tile's sums never
@@ -100,52 +90,8 @@ private:
 };
 } // namespace
 
-void LoopNestEmitter::collectStreams() {
-  sizes.resize(op.getNumLoops());
-  SmallVector<bool> isSized(op.getNumLoops());
-  for (OpOperand &operand : op->getOpOperands()) {
-    if (!isa<MemRefType>(operand.get().getType()))
-      continue;
-    StridedView view = StridedView::of(b, operand.get());
-    for (auto [expr, dim] : llvm::zip_equal(
-             op.getMatchingIndexingMap(&operand).getResults(), view.dims)) {
-      auto loop = dyn_cast<AffineDimExpr>(expr);
-      if (loop && (!isSized[loop.getPosition()] || dim.size.isConstant())) {
-        sizes[loop.getPosition()] = dim.size;
-        isSized[loop.getPosition()] = true;
-      }
-    }
-    bool isRead = op.payloadUsesValueFromOperand(&operand);
-    if (isRead || op.isDpsInit(&operand))
-      streams.push_back(
-          {&operand, view, isRead, op.isDpsInit(&operand), std::nullopt});
-  }
-  for (Stream &stream : streams) {
-    stream.view = stream.view.alongLoops(
-        op.getMatchingIndexingMap(stream.operand), sizes);
-    stream.view.dims.push_back({1, 1});
-  }
-  sizes.push_back(1);
-}
-
-void LoopNestEmitter::mergeContiguousLoops() {
-  if (op.hasIndexSemantics())
-    return;
-  std::optional<unsigned> outer;
-  for (unsigned inner : llvm::seq<unsigned>(sizes.size())) {
-    if (sizes[inner].is(1))
-      continue;
-    if (outer && llvm::all_of(streams, [&](const Stream &stream) {
-          return stream.getStride(*outer).isSame(stream.getStride(inner) *
-                                                 sizes[inner]);
-        }))
-      sizes[inner] = sizes[inner] * std::exchange(sizes[*outer], 1);
-    outer = inner;
-  }
-}
-
 /// The widest element fills one register.
-int64_t LoopNestEmitter::chooseLanes() const {
+int64_t LoopNestEmitter::chooseWidth() const {
   int64_t bytes = 1;
   auto include = [&](Type type) {
     if (!type.isIndex())
@@ -159,10 +105,11 @@ int64_t LoopNestEmitter::chooseLanes() const {
 
 bool LoopNestEmitter::isTransposed(const Stream &stream, unsigned along,
                                    unsigned across) const {
-  Index stride = stream.getStride(along);
-  if (stride.is(0) || stride.is(1) || !stream.getStride(across).is(1))
+  if (!stream.isStrided(along) || !stream.getStride(across).is(1))
     return false;
-  return !stream.isWritten || (stride.is(getDepth(across)) && !stream.isRead);
+  if (stream.isWritten)
+    return stream.getStride(along).is(getDepth(across)) && !stream.isRead;
+  return machine.loopUnit != Unit::Matrix;
 }
 
 std::optional<unsigned> LoopNestEmitter::findCrossLoop(unsigned along) const {
@@ -196,10 +143,9 @@ double LoopNestEmitter::estimateCycles(unsigned along) const {
 
   double cycles = cost / filled;
   for (const Stream &stream : streams) {
-    Index stride = stream.getStride(along);
-    if (stream.isWritten && stride.is(0))
+    if (stream.isWritten && stream.getStride(along).is(0))
       return std::numeric_limits<double>::infinity();
-    if (stride.is(0) || stride.is(1))
+    if (!stream.isStrided(along))
       cycles += 1 / filled;
     else if (across && isTransposed(stream, along, *across))
       cycles += 0.5;
@@ -210,7 +156,7 @@ double LoopNestEmitter::estimateCycles(unsigned along) const {
 }
 
 /// The number of vectors in the whole op, saturated.
-int64_t LoopNestEmitter::countVectors() const {
+int64_t LoopNestEmitter::countVectors(unsigned along) const {
   constexpr int64_t kMany = 1 << 16;
   int64_t count = 1;
   for (auto [loop, size] : llvm::enumerate(sizes)) {
@@ -218,169 +164,147 @@ int64_t LoopNestEmitter::countVectors() const {
       return kMany;
     count = std::min(
         kMany,
-        count * std::min(
-                    kMany,
-                    ceilDiv(size, loop == vectorLoop ? width : 1).getStatic()));
+        count * std::min(kMany,
+                         ceilDiv(size, loop == along ? width : 1).getStatic()));
   }
   return count;
 }
 
-void LoopNestEmitter::emitSteps(Index begin, Index end, int64_t step,
+void LoopNestEmitter::emitSteps(Index begin, Index end, Index step,
                                 function_ref<void(Index)> body) {
   if (!isUnrolled)
     return emitLoop(b, begin, end, step, body);
   for (int64_t position = begin.getStatic(); position < end.getStatic();
-       position += step)
+       position += step.getStatic())
     body(position);
 }
 
-Values LoopNestEmitter::emitBody(ValueRange elements, ArrayRef<Index> positions,
-                                 const Lanes &lanes) {
-  IRMapping mapping;
-  for (OpOperand *input : op.getDpsInputOperands())
-    if (!isa<MemRefType>(input->get().getType()))
-      mapping.map(op.getMatchingBlockArgument(input), input->get());
-  for (auto [stream, element] : llvm::zip_equal(streams, elements))
-    if (stream.isRead)
-      mapping.map(op.getMatchingBlockArgument(stream.operand), element);
-  for (linalg::IndexOp index : op.getBlock()->getOps<linalg::IndexOp>()) {
-    Value position = positions[index.getDim()].getValue(b);
-    if (index.getDim() == vectorLoop) {
-      Value steps = vector::StepOp::create(b, lanes.getType(b.getIndexType()));
-      position = arith::AddIOp::create(b, lanes.spread(b, position), steps);
-    }
-    mapping.map(index.getResult(), position);
-  }
-  return vectorizeBody(b, *op.getBlock(), mapping, lanes);
+/// Walks the place's loop by vectors of several registers, then of one, then a
+/// tail.
+void LoopNestEmitter::forEachVector(Place place, int64_t registers,
+                                    function_ref<void(const Place &)> body) {
+  Lanes single = place.lanes;
+  Index size = sizes[place.loop], done = 0;
+  auto emitWhole = [&](const Lanes &lanes) {
+    Index length = lanes.getLength(b),
+          end = roundDown(size - done, length) + done;
+    place.lanes = lanes;
+    emitSteps(done, end, length, [&](Index position) {
+      place.positions[place.loop] = position;
+      body(place);
+    });
+    done = end;
+  };
+  if (registers > 1)
+    emitWhole(single.times(registers));
+  emitWhole(single);
+  emitIfLess(b, done, size, [&] {
+    place.positions[place.loop] = done;
+    place.lanes = single.limitTo(size - done);
+    body(place);
+  });
+}
+
+void LoopNestEmitter::emitRow(const Place &place) {
+  // Several registers at once hide the latency of a long body.
+  int64_t registers =
+      isUnrolled || place.lanes.isScalable || isStrided(place.loop)
+          ? 1
+          : machine.vectorRegisters / 8;
+  Index size = sizes[place.loop];
+  if (size.isConstant() && size.getStatic() / width < 2 * registers - 1)
+    registers = size.getStatic() / width;
+  forEachVector(place, registers,
+                [&](const Place &vector) { vectorized.emit(vector); });
 }
 
 /// Emits `depth` vectors that follow each other along the cross loop.
-void LoopNestEmitter::emitVectors(Positions positions, const Lanes &lanes,
-                                  int64_t depth) {
-  SmallVector<Positions> places(depth, positions);
-  for (int64_t level : llvm::seq<int64_t>(1, depth))
-    places[level][*crossLoop] = positions[*crossLoop] + level;
-  auto movesSquares = [&](const Stream &stream) {
-    return depth > 1 && isTransposed(stream, vectorLoop, *crossLoop);
-  };
+void LoopNestEmitter::emitSquare(const Place &place, int64_t depth) {
+  SmallVector<Place> places(depth, place);
+  for (auto [level, next] : llvm::enumerate(places))
+    next.positions[*crossLoop] = place.positions[*crossLoop] + level;
 
-  SmallVector<Values> elements(depth, Values(streams.size()));
-  for (auto [index, stream] : llvm::enumerate(streams)) {
-    if (!stream.isRead)
-      continue;
-    Index stride = stream.getStride(vectorLoop);
+  SmallVector<Values> elements(depth);
+  for (const Stream &stream : streams) {
     Values square;
-    if (movesSquares(stream))
-      square = stream.access->loadTransposed(stream.view.getDistance(positions),
-                                             stride, lanes.count, depth);
-    for (int64_t level : llvm::seq(depth)) {
-      Index at = stream.view.getDistance(places[level]);
-      elements[level][index] = !square.empty() ? square[level]
-                               : stride.is(0)
-                                   ? stream.access->loadScalar(at)
-                                   : stream.access->load(at, stride, lanes);
-    }
+    if (stream.isRead && isTransposed(stream, place.loop, *crossLoop))
+      square = stream.access.loadTransposed(
+          stream.view.getDistance(place.positions),
+          stream.getStride(place.loop), width, depth);
+    for (int64_t level : llvm::seq(depth))
+      elements[level].push_back(square.empty()
+                                    ? vectorized.load(stream, places[level])
+                                    : square[level]);
   }
 
   SmallVector<Values> results(op.getNumDpsInits());
   for (int64_t level : llvm::seq(depth))
     for (auto [vectors, result] : llvm::zip_equal(
-             results, emitBody(elements[level], places[level], lanes)))
+             results, vectorized.compute(elements[level], places[level])))
       vectors.push_back(result);
 
   for (auto [stream, vectors] :
-       llvm::zip_equal(ArrayRef(streams).take_back(results.size()), results)) {
-    if (movesSquares(stream)) {
-      stream.access->storeInterleaved(vectors,
-                                      stream.view.getDistance(positions));
-      continue;
-    }
-    for (auto [vector, place] : llvm::zip_equal(vectors, places))
-      stream.access->store(vector, stream.view.getDistance(place),
-                           stream.getStride(vectorLoop), lanes);
+       llvm::zip_equal(vectorized.getResults(), results)) {
+    if (isTransposed(stream, place.loop, *crossLoop))
+      stream.access.storeInterleaved(
+          vectors, stream.view.getDistance(place.positions), place.lanes);
+    else
+      for (auto [vector, next] : llvm::zip_equal(vectors, places))
+        vectorized.store(stream, vector, next);
   }
 }
 
-void LoopNestEmitter::emitRow(Positions positions) {
-  Index size = sizes[vectorLoop], done = 0;
-  auto emitWhole = [&](int64_t count) {
-    Index end = roundDown(size - done, count) + done;
-    emitSteps(done, end, count, [&](Index position) {
-      positions[vectorLoop] = position;
-      emitVectors(positions, Lanes(count));
+void LoopNestEmitter::emitSquares(const Place &place) {
+  forEachVector(place, 1, [&](Place vector) {
+    int64_t depth = getDepth(*crossLoop);
+    Index size = sizes[*crossLoop];
+    Index whole = vector.lanes.active && !vector.lanes.isScalable
+                      ? 0
+                      : roundDown(size, depth);
+    emitLoop(b, 0, whole, depth, [&](Index position) {
+      vector.positions[*crossLoop] = position;
+      emitSquare(vector, depth);
     });
-    done = end;
-  };
-  // Several registers at once hide the latency of a long body.
-  if (!isUnrolled && llvm::all_of(streams, [&](const Stream &stream) {
-        return stream.getStride(vectorLoop).is(0) ||
-               stream.getStride(vectorLoop).is(1);
-      })) {
-    int64_t registers = machine.vectorRegisters / 8;
-    if (size.isConstant() && size.getStatic() / width < 2 * registers - 1)
-      registers = std::max<int64_t>(size.getStatic() / width, 1);
-    emitWhole(registers * width);
-  }
-  emitWhole(width);
-  emitIfLess(b, done, size, [&] {
-    positions[vectorLoop] = done;
-    emitVectors(positions, Lanes(width, size - done));
+    emitLoop(b, whole, size, 1, [&](Index position) {
+      vector.positions[*crossLoop] = position;
+      vectorized.emit(vector);
+    });
   });
 }
 
-void LoopNestEmitter::emitSquares(Positions positions) {
-  Index size = sizes[vectorLoop], whole = roundDown(size, width);
-  auto emitAcross = [&](Index begin, Index end, const Lanes &lanes,
-                        int64_t depth) {
-    emitLoop(b, begin, end, depth, [&](Index position) {
-      positions[*crossLoop] = position;
-      emitVectors(positions, lanes, depth);
-    });
-  };
-  int64_t depth = getDepth(*crossLoop);
-  Index crossSize = sizes[*crossLoop],
-        wholeAcross = roundDown(crossSize, depth);
-  emitLoop(b, 0, whole, width, [&](Index position) {
-    positions[vectorLoop] = position;
-    emitAcross(0, wholeAcross, Lanes(width), depth);
-    emitAcross(wholeAcross, crossSize, Lanes(width), 1);
-  });
-  emitIfLess(b, whole, size, [&] {
-    positions[vectorLoop] = whole;
-    emitAcross(0, crossSize, Lanes(width, size - whole), 1);
-  });
-}
-
-void LoopNestEmitter::emitOuterLoops(Positions positions, unsigned loop) {
+void LoopNestEmitter::emitOuterLoops(Place place, unsigned loop) {
   if (loop == sizes.size())
-    return crossLoop ? emitSquares(positions) : emitRow(positions);
-  if (loop == vectorLoop || loop == crossLoop)
-    return emitOuterLoops(positions, loop + 1);
+    return crossLoop ? emitSquares(place) : emitRow(place);
+  if (loop == place.loop || loop == crossLoop)
+    return emitOuterLoops(place, loop + 1);
   emitSteps(0, sizes[loop], 1, [&](Index position) {
-    positions[loop] = position;
-    emitOuterLoops(positions, loop + 1);
+    place.positions[loop] = position;
+    emitOuterLoops(place, loop + 1);
   });
 }
 
 void LoopNestEmitter::run() {
-  collectStreams();
   if (llvm::any_of(sizes, [](Index size) { return size.is(0); }))
     return;
-  for (Stream &stream : streams)
-    stream.access.emplace(b, stream.view, machine);
-  mergeContiguousLoops();
+  vectorized.mergeContiguousLoops();
 
-  width = chooseLanes();
   SmallVector<double> cycles =
       llvm::map_to_vector(llvm::seq<unsigned>(sizes.size()),
                           [&](unsigned loop) { return estimateCycles(loop); });
-  vectorLoop = cycles.rend() - llvm::min_element(llvm::reverse(cycles)) - 1;
-  crossLoop = findCrossLoop(vectorLoop);
+  unsigned along = cycles.rend() - llvm::min_element(llvm::reverse(cycles)) - 1;
+  crossLoop = findCrossLoop(along);
 
+  // Only fixed vectors can be transposed by shuffles.
+  bool isScalable = machine.loopUnit == Unit::Matrix ||
+                    (machine.loopUnit == Unit::Scalable && !isStrided(along));
   constexpr int64_t kUnrollBudget = 256;
-  isUnrolled = !crossLoop && countVectors() <= machine.vectorRegisters &&
-               countVectors() * cost <= kUnrollBudget;
-  emitOuterLoops(Positions(sizes.size(), 0), 0);
+  int64_t vectors = countVectors(along);
+  isUnrolled = !isScalable && !crossLoop &&
+               vectors <= machine.vectorRegisters &&
+               vectors * cost <= kUnrollBudget;
+  emitOuterLoops(
+      {SmallVector<Index>(sizes.size(), 0), along, Lanes(width, isScalable)},
+      0);
 }
 
 void mlir::fuse::emitVectorLoops(ImplicitLocOpBuilder &b, linalg::LinalgOp op,

@@ -29,6 +29,17 @@ namespace x86 {
 Value emitPmaddwd(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
 } // namespace x86
 
+namespace aarch64 {
+/// `sdot`, `udot` or `usdot`, of NEON or SVE.
+Value emitDot(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
+/// Mixed signedness, by two `sdot`s.
+Value emitSplitDot(ImplicitLocOpBuilder &b,
+                   const MultiplyAddOperands &operands);
+/// `smmla`, `ummla` or `usmmla`.
+Value emitMatrixMultiply(ImplicitLocOpBuilder &b,
+                         const MultiplyAddOperands &operands);
+} // namespace aarch64
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_CODEGEN_VECTOR_MULTIPLYADD_H

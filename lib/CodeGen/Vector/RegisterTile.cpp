@@ -25,7 +25,8 @@ public:
         views(tile.getOperands(b)), rows(b, views.rows, machine),
         columns(b, views.columns, machine), sums(b, views.sums, machine),
         sumType(views.sums.getElementType()),
-        width(machine.vectorBits / 8 / getElementBytes(sumType)),
+        whole(machine.vectorBits / 8 / getElementBytes(sumType),
+              instruction.unit == Unit::Scalable),
         height(views.sums.dims[0].size.getStatic()) {
     if (views.prefetch)
       ahead.emplace(b, *views.prefetch, machine);
@@ -35,24 +36,30 @@ public:
   void emitDotForm();
 
 private:
-  /// Where a step of the sum lies in each operand.
-  struct Step {
-    Index rows, columns, ahead;
-  };
+  using Step = TileOp::Step;
   using LoadFn = function_ref<Value(int64_t)>;
 
-  Step advance(Step step, unsigned dim, Index count) const;
-  Index getGroups() const { return views.rows.dims[getGroupsDim()].size; }
-  unsigned getGroupsDim() const { return views.rows.dims.size() - 2; }
-  Values forEachOuterStep(ValueRange inits,
-                          function_ref<Values(Step, ValueRange)> body);
+  /// The columns that one vector of a tile's row covers.
+  struct Columns {
+    Index first;
+    Lanes lanes;
+  };
+
+  Value createZero() {
+    return arith::ConstantOp::create(b, b.getZeroAttr(whole.getType(sumType)));
+  }
   Value toOperandType(Value value, bool isUnsigned);
-  void multiply(MutableArrayRef<Value> tileSums, LoadFn loadRow,
-                LoadFn loadColumn);
-  Value broadcastRow(Index at);
-  void emitPrefetches(Step step, int64_t groups);
   Value add(Value lhs, Value rhs);
   Value addLanes(Value vector);
+  Value repeatGroup(Value groups, int64_t index);
+  bool loadsRowsByLanes(int64_t groups) const;
+  void multiply(MutableArrayRef<Value> tileSums, int64_t numRows,
+                bool holdsRows, LoadFn loadRow, LoadFn loadColumn);
+  void emitPrefetches(Step step, int64_t groups);
+  Values exchangeBlocks(ValueRange vectors, int64_t length, bool intoBlocks);
+  void emitGroups(ArrayRef<Columns> strip, Step first, int64_t groups,
+                  MutableArrayRef<Value> tileSums, int64_t sets);
+  void emitStrip(ArrayRef<Columns> strip);
 
   ImplicitLocOpBuilder &b;
   TileOp tile;
@@ -63,31 +70,11 @@ private:
   Access rows, columns, sums;
   std::optional<Access> ahead;
   Type sumType;
-  /// The lanes of a vector of sums, and the tile's rows.
-  int64_t width, height;
+  /// A whole vector of sums.
+  Lanes whole;
+  int64_t height;
 };
 } // namespace
-
-RegisterTileEmitter::Step RegisterTileEmitter::advance(Step step, unsigned dim,
-                                                       Index count) const {
-  return {step.rows + count * views.rows.dims[dim].stride,
-          step.columns + count * views.columns.dims[dim].stride,
-          views.prefetch
-              ? step.ahead + count * views.prefetch->dims[dim - 1].stride
-              : 0};
-}
-
-Values RegisterTileEmitter::forEachOuterStep(
-    ValueRange inits, function_ref<Values(Step, ValueRange)> body) {
-  SmallVector<Index> sizes = views.rows.getSizes();
-  return emitLoopNest(b, ArrayRef(sizes).drop_front().drop_back(2), inits,
-                      [&](ArrayRef<Index> positions, ValueRange carried) {
-                        Step step;
-                        for (auto [dim, position] : llvm::enumerate(positions))
-                          step = advance(step, dim + 1, position);
-                        return body(step, carried);
-                      });
-}
 
 Value RegisterTileEmitter::toOperandType(Value value, bool isUnsigned) {
   if (instruction.operandBits == 0)
@@ -98,16 +85,58 @@ Value RegisterTileEmitter::toOperandType(Value value, bool isUnsigned) {
                      isUnsigned);
 }
 
-/// Adds each row times each column to the row-major `tileSums`. The shorter
-/// side stays in registers while the other passes.
+Value RegisterTileEmitter::add(Value lhs, Value rhs) {
+  if (isa<FloatType>(sumType))
+    return arith::AddFOp::create(b, lhs, rhs);
+  return arith::AddIOp::create(b, lhs, rhs);
+}
+
+/// `vector.reduction` would add floats one after the other.
+Value RegisterTileEmitter::addLanes(Value vector) {
+  for (int64_t half = whole.count / 2; half >= 1; half /= 2) {
+    Value low = vector::ExtractStridedSliceOp::create(
+        b, vector, ArrayRef<int64_t>{0}, half, ArrayRef<int64_t>{1});
+    vector = add(low, vector::ExtractStridedSliceOp::create(
+                          b, vector, half, half, ArrayRef<int64_t>{1}));
+  }
+  return vector::ExtractOp::create(b, vector, 0);
+}
+
+/// Repeats one of a row's groups of steps for each lane of the sum.
+Value RegisterTileEmitter::repeatGroup(Value groups, int64_t index) {
+  groups = toOperandType(groups, tile.areRowsUnsigned());
+  auto type = dyn_cast<VectorType>(groups.getType());
+  if (!type)
+    return whole.spread(b, groups);
+  if (instruction.group == 1)
+    return whole.spread(b, vector::ExtractOp::create(b, groups, index));
+  Type word =
+      b.getIntegerType(instruction.group * type.getElementTypeBitWidth());
+  Value words = vector::BitCastOp::create(
+      b, Lanes(type.getNumElements() / instruction.group).getType(word),
+      groups);
+  return vector::BitCastOp::create(
+      b, whole.times(instruction.group).getType(type.getElementType()),
+      whole.spread(b, vector::ExtractOp::create(b, words, index)));
+}
+
+/// Whether one load can serve a row for a vector's worth of groups.
+bool RegisterTileEmitter::loadsRowsByLanes(int64_t groups) const {
+  return machine.hasLaneOperands && !whole.isScalable &&
+         groups % whole.count == 0 &&
+         views.rows.dims[views.getGroupsDim()].stride.is(instruction.group);
+}
+
+/// Adds each row times each column to the row-major `tileSums`. One side stays
+/// in registers while the other passes.
 void RegisterTileEmitter::multiply(MutableArrayRef<Value> tileSums,
+                                   int64_t numRows, bool holdsRows,
                                    LoadFn loadRow, LoadFn loadColumn) {
   MultiplyAddFn multiplyAdd = getMultiplyAdd(instruction.name);
-  int64_t length = tileSums.size() / height;
-  bool holdsRows = height < length;
-  Values held = llvm::map_to_vector(llvm::seq(holdsRows ? height : length),
+  int64_t length = tileSums.size() / numRows;
+  Values held = llvm::map_to_vector(llvm::seq(holdsRows ? numRows : length),
                                     holdsRows ? loadRow : loadColumn);
-  for (int64_t outer : llvm::seq(holdsRows ? length : height)) {
+  for (int64_t outer : llvm::seq(holdsRows ? length : numRows)) {
     Value passing = holdsRows ? loadColumn(outer) : loadRow(outer);
     for (auto [inner, kept] : llvm::enumerate(held)) {
       Value &sum =
@@ -119,23 +148,6 @@ void RegisterTileEmitter::multiply(MutableArrayRef<Value> tileSums,
   }
 }
 
-/// Repeats a row's group of steps for each lane of the sum.
-Value RegisterTileEmitter::broadcastRow(Index at) {
-  if (instruction.group == 1)
-    return Lanes(width).spread(
-        b, toOperandType(rows.loadScalar(at), tile.areRowsUnsigned()));
-  Value group = toOperandType(rows.load(at, 1, Lanes(instruction.group)),
-                              tile.areRowsUnsigned());
-  Type element = getElementTypeOrSelf(group);
-  Type word =
-      b.getIntegerType(instruction.group * element.getIntOrFloatBitWidth());
-  Value scalar = vector::ExtractOp::create(
-      b, vector::BitCastOp::create(b, Lanes(1).getType(word), group), 0);
-  return vector::BitCastOp::create(
-      b, Lanes(width * instruction.group).getType(element),
-      Lanes(width).spread(b, scalar));
-}
-
 void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
   if (!ahead)
     return;
@@ -143,110 +155,136 @@ void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
       machine.lineBytes / getElementBytes(views.prefetch->getElementType());
   int64_t span = groups * views.prefetch->dims.back().stride.getStatic();
   for (int64_t offset = 0; offset < span; offset += line)
-    ahead->prefetch(step.ahead + offset);
+    ahead->prefetch(step.prefetch + offset);
 }
 
-Value RegisterTileEmitter::add(Value lhs, Value rhs) {
-  if (isa<FloatType>(sumType))
-    return arith::AddFOp::create(b, lhs, rhs);
-  return arith::AddIOp::create(b, lhs, rhs);
-}
-
-/// `vector.reduction` would add floats one after the other.
-Value RegisterTileEmitter::addLanes(Value vector) {
-  for (int64_t half = width / 2; half >= 1; half /= 2) {
-    Value low = vector::ExtractStridedSliceOp::create(
-        b, vector, ArrayRef<int64_t>{0}, half, ArrayRef<int64_t>{1});
-    vector = add(low, vector::ExtractStridedSliceOp::create(
-                          b, vector, half, half, ArrayRef<int64_t>{1}));
+/// Converts between vectors of four columns, in rows of `length`, and vectors
+/// of two rows by two columns.
+Values RegisterTileEmitter::exchangeBlocks(ValueRange vectors, int64_t length,
+                                           bool intoBlocks) {
+  if (instruction.rowsPerVector == 1)
+    return vectors;
+  Values exchanged(vectors.size());
+  for (int64_t start = 0, end = vectors.size(); start < end;
+       start += 2 * length) {
+    for (int64_t column : llvm::seq(length)) {
+      std::pair from(start + column, start + length + column),
+          to(start + 2 * column, start + 2 * column + 1);
+      if (!intoBlocks)
+        std::swap(from, to);
+      exchanged[to.first] = vector::ShuffleOp::create(
+          b, vectors[from.first], vectors[from.second], {0, 1, 4, 5});
+      exchanged[to.second] = vector::ShuffleOp::create(
+          b, vectors[from.first], vectors[from.second], {2, 3, 6, 7});
+    }
   }
-  return vector::ExtractOp::create(b, vector, 0);
+  return exchanged;
 }
 
-void RegisterTileEmitter::emitOuterForm() {
-  Index numColumns = views.sums.dims[1].size;
-  int64_t length = llvm::divideCeil(
-      numColumns.isConstant() ? numColumns.getStatic() : schedule.getTileN(),
-      width);
-  int64_t count = height * length, group = instruction.group;
-  SmallVector<Lanes> lanes;
-  for (int64_t vector : llvm::seq(length))
-    lanes.emplace_back(width, min(numColumns - vector * width, width));
-  auto getSumDistance = [&](int64_t index) {
-    return views.sums.getDistance({index / length, index % length * width});
+void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
+                                     int64_t groups,
+                                     MutableArrayRef<Value> tileSums,
+                                     int64_t sets) {
+  emitPrefetches(first, groups);
+  int64_t group = instruction.group, side = instruction.rowsPerVector,
+          count = tileSums.size() / sets;
+  bool byLanes = loadsRowsByLanes(groups);
+  Values rowVectors(height);
+  for (int64_t offset : llvm::seq(groups)) {
+    Step step = views.advance(first, views.getGroupsDim(), offset);
+    auto loadRow = [&](int64_t row) {
+      Index at = step.rows + views.rows.getDistance(Index(row * side));
+      if (side != 1)
+        return rows.load(at, 1, Lanes(side * group));
+      if (!byLanes)
+        return repeatGroup(group == 1 ? rows.loadScalar(at)
+                                      : rows.load(at, 1, Lanes(group)),
+                           0);
+      if (offset % whole.count == 0)
+        rowVectors[row] = rows.load(at, 1, whole.times(group));
+      return repeatGroup(rowVectors[row], offset % whole.count);
+    };
+    auto loadColumn = [&](int64_t index) {
+      Index stride = views.columns.dims[0].stride;
+      Index at = step.columns +
+                 stride * (strip[index / side].first + index % side * side);
+      Lanes lanes = side == 1 ? strip[index].lanes : Lanes(side);
+      return toOperandType(
+          columns.load(at, group == 1 ? stride : 1, lanes.times(group)),
+          tile.areColumnsUnsigned());
+    };
+    int64_t numRows = llvm::divideCeil(height, side);
+    multiply(tileSums.slice(offset % sets * count, count), numRows,
+             byLanes || numRows * numRows < count, loadRow, loadColumn);
+  }
+}
+
+void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
+  int64_t length = strip.size(),
+          count = llvm::alignTo(height, instruction.rowsPerVector) * length;
+  auto getDistance = [&](int64_t index) {
+    return views.sums.getDistance(
+        {index / length, strip[index % length].first});
   };
+  Values carried;
+  for (int64_t index : llvm::seq(height * length))
+    carried.push_back(
+        sums.load(getDistance(index), 1, strip[index % length].lanes));
+  carried.resize(count, createZero());
+  carried = exchangeBlocks(carried, length, /*intoBlocks=*/true);
 
   // A small tile keeps several sets of sums, so that no multiply waits for the
   // one before.
-  int64_t unroll = schedule.getUnroll();
-  int64_t sets = std::clamp<int64_t>(
-      machine.multiplyLatency * machine.multipliesPerCycle / count, 1, unroll);
-  Values carried;
-  for (int64_t index : llvm::seq(count))
-    carried.push_back(
-        sums.load(getSumDistance(index), 1, lanes[index % length]));
-  carried.resize(
-      sets * count,
-      arith::ConstantOp::create(b, b.getZeroAttr(carried.front().getType())));
+  int64_t sets = std::clamp<int64_t>(machine.multiplyLatency *
+                                         machine.multipliesPerCycle / count,
+                                     1, schedule.getUnroll());
+  carried.resize(sets * count, createZero());
+  carried = views.forEachGroup(b, schedule.getUnroll(), carried,
+                               [&](Step step, int64_t groups, Values values) {
+                                 emitGroups(strip, step, groups, values, sets);
+                                 return values;
+                               });
+  for (int64_t index : llvm::seq(count, sets * count))
+    carried[index % count] = add(carried[index % count], carried[index]);
 
-  auto emitGroups = [&](Step first, int64_t groups, Values values) {
-    emitPrefetches(first, groups);
-    for (int64_t offset : llvm::seq(groups)) {
-      Step step = advance(first, getGroupsDim(), offset);
-      Index columnStride = views.columns.dims[0].stride;
-      multiply(
-          MutableArrayRef(values).slice(offset % sets * count, count),
-          [&](int64_t row) {
-            return broadcastRow(step.rows + views.rows.getDistance(Index(row)));
-          },
-          [&](int64_t vector) {
-            Index at = step.columns + columnStride * (vector * width);
-            return toOperandType(
-                group == 1 ? columns.load(at, columnStride, lanes[vector])
-                           : columns.load(at, 1, Lanes(width * group)),
-                tile.areColumnsUnsigned());
-          });
-    }
-    return values;
-  };
-  carried = forEachOuterStep(carried, [&](Step start, ValueRange inits) {
-    auto emitRange = [&](Index begin, Index end, int64_t groups,
-                         ValueRange values) {
-      return emitLoop(b, begin, end, groups, values,
-                      [&](Index position, ValueRange current) {
-                        return emitGroups(
-                            advance(start, getGroupsDim(), position), groups,
-                            current);
-                      });
-    };
-    Index whole = roundDown(getGroups(), unroll);
-    return emitRange(whole, getGroups(), 1, emitRange(0, whole, unroll, inits));
-  });
+  carried = exchangeBlocks(ArrayRef(carried).take_front(count), length,
+                           /*intoBlocks=*/false);
+  for (int64_t index : llvm::seq(height * length))
+    sums.store(carried[index], getDistance(index), 1,
+               strip[index % length].lanes);
+}
 
-  for (int64_t index : llvm::seq(count)) {
-    Value total = carried[index];
-    for (int64_t set : llvm::seq<int64_t>(1, sets))
-      total = add(total, carried[set * count + index]);
-    sums.store(total, getSumDistance(index), 1, lanes[index % length]);
-  }
+/// Fixed vectors cover the tile at once. Scalable ones may take several strips.
+void RegisterTileEmitter::emitOuterForm() {
+  Index numColumns = views.sums.dims[1].size, vectorLength = whole.getLength(b);
+  int64_t length = llvm::divideCeil(
+      numColumns.isConstant() ? numColumns.getStatic() : schedule.getTileN(),
+      machine.getPanelLanes(instruction, getElementBytes(sumType)));
+  emitLoop(b, 0, whole.isScalable ? numColumns : 1, vectorLength * length,
+           [&](Index start) {
+             SmallVector<Columns> strip;
+             for (int64_t vector : llvm::seq(length)) {
+               Index first = start + vectorLength * vector;
+               strip.push_back({first, whole.limitTo(numColumns - first)});
+             }
+             emitStrip(strip);
+           });
 }
 
 void RegisterTileEmitter::emitDotForm() {
   int64_t length = views.sums.dims[1].size.getStatic();
-  Values carried(height * length,
-                 arith::ConstantOp::create(
-                     b, b.getZeroAttr(Lanes(width).getType(sumType))));
+  unsigned stepsDim = views.getGroupsDim();
 
   // Inactive lanes are zero in both operands, so they add nothing.
   auto emitVector = [&](Step step, const Lanes &lanes, Values values) {
     auto load = [&](const Access &access, const StridedView &view, Index at,
                     int64_t line, bool isUnsigned) {
       return toOperandType(access.load(at + view.getDistance(Index(line)),
-                                       view.dims[getGroupsDim()].stride, lanes),
+                                       view.dims[stepsDim].stride, lanes),
                            isUnsigned);
     };
     multiply(
-        values,
+        values, height, height < length,
         [&](int64_t row) {
           return load(rows, views.rows, step.rows, row, tile.areRowsUnsigned());
         },
@@ -256,18 +294,21 @@ void RegisterTileEmitter::emitDotForm() {
         });
     return values;
   };
-  carried = forEachOuterStep(carried, [&](Step start, ValueRange inits) {
-    Index steps = getGroups(), whole = roundDown(steps, width);
-    Values values = emitLoop(
-        b, 0, whole, width, inits, [&](Index position, ValueRange current) {
-          return emitVector(advance(start, getGroupsDim(), position),
-                            Lanes(width), current);
+  Values carried = views.forEachOuterStep(
+      b, Values(height * length, createZero()),
+      [&](Step start, ValueRange inits) {
+        Index steps = views.getGroups(), end = roundDown(steps, whole.count);
+        Values values = emitLoop(b, 0, end, whole.count, inits,
+                                 [&](Index position, ValueRange current) {
+                                   return emitVector(
+                                       views.advance(start, stepsDim, position),
+                                       whole, current);
+                                 });
+        return emitIfLess(b, end, steps, values, [&] {
+          return emitVector(views.advance(start, stepsDim, end),
+                            whole.limitTo(steps - end), values);
         });
-    return emitIfLess(b, whole, steps, values, [&] {
-      return emitVector(advance(start, getGroupsDim(), whole),
-                        Lanes(width, steps - whole), values);
-    });
-  });
+      });
 
   for (auto [index, vector] : llvm::enumerate(carried)) {
     Index at = views.sums.getDistance(

@@ -4,11 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CodeGen/ArmSME/Streaming.h"
 #include "CodeGen/Support/TargetLookup.h"
 #include "CodeGen/Vector/LoopNest.h"
 #include "CodeGen/Vector/RegisterTile.h"
 #include "fuse/CodeGen/Passes.h"
 
+#include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,6 +24,41 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
+/// The unit that `op` asks for, if it is a register tile that the machine can
+/// run.
+static std::optional<Unit> getTileUnit(Operation *op, const Machine &machine) {
+  std::optional<TileOp> tile = TileOp::match(op);
+  const Instruction *instruction =
+      tile ? machine.findInstruction(tile->getSchedule().getInstruction())
+           : nullptr;
+  return instruction ? std::optional(instruction->unit) : std::nullopt;
+}
+
+/// Lowers the tiles that are for a matrix unit, and returns whether there were
+/// any.
+static bool lowerMatrixTiles(func::FuncOp function, const Machine &machine) {
+  SmallVector<TileOp> tiles;
+  function.walk([&](linalg::GenericOp op) {
+    if (std::optional<TileOp> tile = TileOp::match(op);
+        tile && getTileUnit(op, machine) == Unit::Matrix)
+      tiles.push_back(*tile);
+  });
+  return llvm::count_if(tiles, [&](TileOp tile) {
+           return succeeded(sme::lowerTile(tile, machine));
+         }) != 0;
+}
+
+static void vectorize(linalg::LinalgOp op, const Machine &machine) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  std::optional<TileOp> tile = TileOp::match(op);
+  if (tile && getTileUnit(op, machine).value_or(Unit::Matrix) != Unit::Matrix)
+    emitRegisterTile(b, *tile, machine);
+  else if (machine.loopUnit != Unit::Matrix ||
+           failed(sme::emitTransposingCopy(b, op, machine)))
+    emitVectorLoops(b, op, machine);
+  op->erase();
+}
+
 namespace {
 struct VectorizePass : fuse::impl::VectorizeBase<VectorizePass> {
   void runOnOperation() override {
@@ -29,16 +66,14 @@ struct VectorizePass : fuse::impl::VectorizeBase<VectorizePass> {
     if (failed(target))
       return signalPassFailure();
     Machine machine = Machine::get(*target);
-    getOperation()->walk([&](linalg::LinalgOp op) {
-      if (!op.hasPureBufferSemantics() || findVectorObstacle(op))
-        return;
-      ImplicitLocOpBuilder b(op.getLoc(), op);
-      std::optional<TileOp> tile = TileOp::match(op);
-      if (tile && machine.findInstruction(tile->getSchedule().getInstruction()))
-        emitRegisterTile(b, *tile, machine);
-      else
-        emitVectorLoops(b, op, machine);
-      op->erase();
+    Machine streaming = machine;
+    streaming.loopUnit = Unit::Matrix;
+    bool isStreaming = lowerMatrixTiles(getOperation(), streaming);
+    if (isStreaming)
+      sme::enterStreamingMode(getOperation());
+    getOperation().walk([&](linalg::LinalgOp op) {
+      if (op.hasPureBufferSemantics() && !findVectorObstacle(op))
+        vectorize(op, isStreaming ? streaming : machine);
     });
   }
 };

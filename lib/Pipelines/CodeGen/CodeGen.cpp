@@ -56,6 +56,7 @@ static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
       VectorTransferToSCFOptions().enableFullUnroll()));
   functions.addPass(createSCFToControlFlowPass());
   functions.addPass(createLowerAsserts());
+  functions.addPass(createConvertArmSMEToLLVMPass());
 
   ConvertVectorToLLVMPassOptions vectorOptions;
   vectorOptions.force32BitVectorIndices = false;

@@ -5,7 +5,7 @@
 
 // REDEFINE: %{schedule} = instruction = "sdot", tile_m = 4, tile_n = 16
 // RUN: %{refuse} --check-prefix=UNKNOWN
-// UNKNOWN: error: cannot carry out this schedule: the target has no 'sdot', only fma, pmaddwd, mul_add
+// UNKNOWN: error: cannot carry out this schedule: the target has no 'sdot', only fma, fma_pairs, pmaddwd, mul_add
 
 // REDEFINE: %{schedule} = instruction = "pmaddwd", tile_m = 4, tile_n = 16
 // RUN: %{refuse} --check-prefix=TYPES

@@ -1,0 +1,108 @@
+//===- VectorizedOp.cpp - A linalg op, one vector at a time ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Vector/VectorizedOp.h"
+
+#include "CodeGen/Vector/ScalarBody.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+VectorizedOp::VectorizedOp(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
+                           const Machine &machine)
+    : b(b), op(op), numResults(op.getNumDpsInits()), sizes(op.getNumLoops()) {
+  SmallVector<std::pair<OpOperand *, StridedView>> views;
+  SmallVector<bool> isSized(op.getNumLoops());
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<MemRefType>(operand.get().getType()))
+      continue;
+    views.emplace_back(&operand, StridedView::of(b, operand.get()));
+    for (auto [expr, dim] :
+         llvm::zip_equal(op.getMatchingIndexingMap(&operand).getResults(),
+                         views.back().second.dims)) {
+      auto loop = dyn_cast<AffineDimExpr>(expr);
+      if (loop && (!isSized[loop.getPosition()] || dim.size.isConstant())) {
+        sizes[loop.getPosition()] = dim.size;
+        isSized[loop.getPosition()] = true;
+      }
+    }
+  }
+  for (auto &[operand, whole] : views) {
+    bool isRead = op.payloadUsesValueFromOperand(operand);
+    if (!isRead && !op.isDpsInit(operand))
+      continue;
+    StridedView view =
+        whole.alongLoops(op.getMatchingIndexingMap(operand), sizes);
+    view.dims.push_back({1, 1});
+    streams.push_back({operand, view, isRead, op.isDpsInit(operand),
+                       Access(b, view, machine)});
+  }
+  sizes.push_back(1);
+}
+
+void VectorizedOp::mergeContiguousLoops() {
+  if (op.hasIndexSemantics())
+    return;
+  std::optional<unsigned> outer;
+  for (unsigned inner : llvm::seq<unsigned>(sizes.size())) {
+    if (sizes[inner].is(1))
+      continue;
+    if (outer && llvm::all_of(streams, [&](const Stream &stream) {
+          return stream.getStride(*outer).isSame(stream.getStride(inner) *
+                                                 sizes[inner]);
+        }))
+      sizes[inner] = sizes[inner] * std::exchange(sizes[*outer], 1);
+    outer = inner;
+  }
+}
+
+Value VectorizedOp::load(const Stream &stream, const Place &place) const {
+  if (!stream.isRead)
+    return nullptr;
+  Index at = stream.view.getDistance(place.positions),
+        stride = stream.getStride(place.loop);
+  return stride.is(0) ? stream.access.loadScalar(at)
+                      : stream.access.load(at, stride, place.lanes);
+}
+
+Values VectorizedOp::compute(ValueRange elements, const Place &place) {
+  IRMapping mapping;
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (!isa<MemRefType>(input->get().getType()))
+      mapping.map(op.getMatchingBlockArgument(input), input->get());
+  for (auto [stream, element] : llvm::zip_equal(streams, elements))
+    if (stream.isRead)
+      mapping.map(op.getMatchingBlockArgument(stream.operand), element);
+  for (linalg::IndexOp index : op.getBlock()->getOps<linalg::IndexOp>()) {
+    Value position = place.positions[index.getDim()].getValue(b);
+    if (index.getDim() == place.loop) {
+      Value steps =
+          vector::StepOp::create(b, place.lanes.getType(b.getIndexType()));
+      position =
+          arith::AddIOp::create(b, place.lanes.spread(b, position), steps);
+    }
+    mapping.map(index.getResult(), position);
+  }
+  return vectorizeBody(b, *op.getBlock(), mapping, place.lanes);
+}
+
+void VectorizedOp::store(const Stream &stream, Value vector,
+                         const Place &place) const {
+  stream.access.store(vector, stream.view.getDistance(place.positions),
+                      stream.getStride(place.loop), place.lanes);
+}
+
+void VectorizedOp::emit(const Place &place, ValueRange given) {
+  Values elements(given);
+  elements.resize(streams.size());
+  for (auto [stream, element] : llvm::zip_equal(streams, elements))
+    if (!element)
+      element = load(stream, place);
+  for (auto [stream, vector] :
+       llvm::zip_equal(getResults(), compute(elements, place)))
+    store(stream, vector, place);
+}

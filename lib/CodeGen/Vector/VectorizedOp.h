@@ -1,0 +1,77 @@
+//===- VectorizedOp.h - A linalg op, one vector at a time -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_VECTOR_VECTORIZEDOP_H
+#define FUSE_LIB_CODEGEN_VECTOR_VECTORIZEDOP_H
+
+#include "CodeGen/Vector/Access.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::fuse {
+
+/// Emits the loads, the body and the stores of a linalg op on memrefs, for one
+/// vector. The caller supplies the loops.
+class VectorizedOp {
+public:
+  /// An operand that is in memory.
+  struct Stream {
+    OpOperand *operand;
+    /// Has a dimension for each loop.
+    StridedView view;
+    bool isRead, isWritten;
+    Access access;
+
+    Index getStride(unsigned loop) const { return view.dims[loop].stride; }
+    bool isStrided(unsigned loop) const {
+      return !getStride(loop).is(0) && !getStride(loop).is(1);
+    }
+  };
+
+  /// A vector that starts at `positions` and lies along `loop`.
+  struct Place {
+    SmallVector<Index> positions;
+    unsigned loop;
+    Lanes lanes;
+  };
+
+  VectorizedOp(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
+               const Machine &machine);
+
+  /// The op's loops, and then one of size 1, so that there is always one to lie
+  /// along.
+  ArrayRef<Index> getSizes() const { return sizes; }
+  ArrayRef<Stream> getStreams() const { return streams; }
+  ArrayRef<Stream> getResults() const {
+    return getStreams().take_back(numResults);
+  }
+
+  /// Moves the trips of each loop into the next one, where the two are
+  /// contiguous in every stream.
+  void mergeContiguousLoops();
+
+  /// A vector, or a scalar where the stream is broadcast; null if the body does
+  /// not read it.
+  Value load(const Stream &stream, const Place &place) const;
+  /// Runs the body on an element of each stream, and returns a vector for each
+  /// result.
+  Values compute(ValueRange elements, const Place &place);
+  void store(const Stream &stream, Value vector, const Place &place) const;
+
+  /// Loads, computes and stores. Where `given` has a value for a stream, it
+  /// stands for the load.
+  void emit(const Place &place, ValueRange given = {});
+
+private:
+  ImplicitLocOpBuilder &b;
+  linalg::LinalgOp op;
+  unsigned numResults;
+  SmallVector<Index> sizes;
+  std::vector<Stream> streams;
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_VECTOR_VECTORIZEDOP_H
