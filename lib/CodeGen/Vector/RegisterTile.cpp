@@ -91,8 +91,11 @@ Value RegisterTileEmitter::add(Value lhs, Value rhs) {
   return arith::AddIOp::create(b, lhs, rhs);
 }
 
-/// `vector.reduction` would add floats one after the other.
 Value RegisterTileEmitter::addLanes(Value vector) {
+  // With VNNI, LLVM 22 drops lanes of byte products that are added by halves.
+  if (isa<IntegerType>(sumType))
+    return vector::ReductionOp::create(b, vector::CombiningKind::ADD, vector);
+  // `vector.reduction` would add floats one after the other.
   for (int64_t half = whole.count / 2; half >= 1; half /= 2) {
     Value low = vector::ExtractStridedSliceOp::create(
         b, vector, ArrayRef<int64_t>{0}, half, ArrayRef<int64_t>{1});
