@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Support/Globals.h"
+#include "CodeGen/Support/Index.h"
 #include "CodeGen/Support/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -140,6 +141,30 @@ static LogicalResult moveConstantsToGlobals(ModuleOp module) {
   return failure(result.wasInterrupted());
 }
 
+/// Upstream bufferizes a collapse of `?` and 0 to a type that does not verify.
+static void replaceEmptyCollapses(ModuleOp module) {
+  module.walk([](tensor::CollapseShapeOp collapse) {
+    if (!llvm::is_contained(collapse.getSrcType().getShape(), 0))
+      return;
+    ImplicitLocOpBuilder b(collapse.getLoc(), collapse);
+    SmallVector<Value> dynamicSizes;
+    for (auto [dim, group] :
+         llvm::enumerate(collapse.getReassociationIndices())) {
+      if (!collapse.getType().isDynamicDim(dim))
+        continue;
+      Index size = 1;
+      for (int64_t source : group)
+        size = size * Index(b, tensor::getMixedSize(b, b.getLoc(),
+                                                    collapse.getSrc(), source));
+      dynamicSizes.push_back(size.getValue(b));
+    }
+    collapse.replaceAllUsesWith(
+        tensor::EmptyOp::create(b, collapse.getType(), dynamicSizes)
+            .getResult());
+    collapse.erase();
+  });
+}
+
 /// Gives each use of a `tensor.empty` a buffer that lives from that use on.
 static void allocateAtEachUse(ModuleOp module) {
   module.walk([](tensor::EmptyOp empty) {
@@ -185,6 +210,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
     dropSignedness(module);
     if (failed(moveConstantsToGlobals(module)))
       return signalPassFailure();
+    replaceEmptyCollapses(module);
     allocateAtEachUse(module);
 
     bufferization::OneShotBufferizationOptions options;
