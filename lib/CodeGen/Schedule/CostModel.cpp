@@ -230,8 +230,9 @@ ScheduleAttr CostModel::getSchedule() const {
 static int64_t countRegisters(int64_t rows, int64_t vectors,
                               const Instruction &instruction,
                               const Machine &machine) {
+  // Beside rows that are held by lanes, the columns are loaded well ahead.
   int64_t held = usesLaneOperands(instruction, machine)
-                     ? rows / instruction.rowsPerVector
+                     ? rows / instruction.rowsPerVector + vectors / 2
                      : std::min(rows, vectors);
   return rows * vectors + held + 1 + instruction.temporaries;
 }

@@ -51,15 +51,15 @@ func.func @booleans(%x: tensor<19xf32>, %y: tensor<19xf32>, %c: tensor<19xi1>) -
 
 // CHECK-LABEL: @positions
 // CHECK: vector.step
-func.func @positions() -> tensor<3x70xi32> {
-  %empty = tensor.empty() : tensor<3x70xi32>
-  %0 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]} outs(%empty : tensor<3x70xi32>) {
-  ^bb0(%unused: i32):
+func.func @positions(%x: tensor<3x70xi32>) -> tensor<3x70xi32> {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]} outs(%x : tensor<3x70xi32>) {
+  ^bb0(%element: i32):
     %i = linalg.index 0 : index
     %j = linalg.index 1 : index
     %difference = arith.subi %j, %i : index
     %y = arith.index_cast %difference : index to i32
-    linalg.yield %y : i32
+    %sum = arith.addi %y, %element : i32
+    linalg.yield %sum : i32
   } -> tensor<3x70xi32>
   return %0 : tensor<3x70xi32>
 }
