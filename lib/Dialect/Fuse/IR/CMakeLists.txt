@@ -1,8 +1,10 @@
 fuse_add_library(FuseDialect
+  ConvOps.cpp
   FuseAttrs.cpp
   FuseDialect.cpp
   GemmOp.cpp
   GemmTiling.cpp
   GraphOps.cpp
+  RowOps.cpp
   Shapes.cpp
   SizeResolver.cpp)

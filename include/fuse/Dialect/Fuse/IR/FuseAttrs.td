@@ -39,7 +39,8 @@ def Fuse_PredicateAttr : EnumAttr<Fuse_Dialect, Fuse_Predicate, "predicate">;
 
 def Fuse_TileForm : Fuse_Enum<"TileForm", "what a register tile's lanes hold", [
   I32EnumCase<"Outer", 0, "outer">,
-  I32EnumCase<"Dot", 1, "dot">
+  I32EnumCase<"Dot", 1, "dot">,
+  I32EnumCase<"Lanes", 2, "lanes">
 ]>;
 
 def Fuse_Packing : Fuse_Enum<"Packing", "how an operand is laid out", [
@@ -57,7 +58,7 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     | parameter | meaning |
     |---|---|
     | `instruction` | the multiply-accumulate instruction, by its name in the target's table |
-    | `form` | `outer`: a vector holds columns; `dot`: it holds steps of the sum |
+    | `form` | `outer`: a vector holds columns; `dot`: it holds steps of the sum; `lanes`: it holds independent products of a batch |
     | `tile_m`, `tile_n` | the rows and columns of a register tile |
     | `block_m`, `block_n`, `block_k` | the sizes of a cache block |
     | `pack_m`, `pack_n` | how the row and the column operand are laid out |

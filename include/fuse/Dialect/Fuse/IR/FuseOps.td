@@ -7,7 +7,9 @@
 #ifndef FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
 #define FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
 
+include "fuse/Dialect/Fuse/IR/ConvOps.td"
 include "fuse/Dialect/Fuse/IR/GemmOps.td"
 include "fuse/Dialect/Fuse/IR/GraphOps.td"
+include "fuse/Dialect/Fuse/IR/RowOps.td"
 
 #endif // FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
