@@ -1,5 +1,8 @@
 import os
 import platform
+import re
+import shutil
+import subprocess
 
 import lit.formats
 
@@ -32,3 +35,32 @@ if platform.machine() == "x86_64":
             host_cpus.append("haswell")
 config.available_features.update("host-" + cpu for cpu in host_cpus)
 config.substitutions.append(("%host_cpus", ",".join(["host"] + host_cpus)))
+
+
+def find_qemu():
+    """Returns the newest QEMU for AArch64 programs, after its major version."""
+    found = [(0, "qemu-aarch64")]
+    for name in filter(shutil.which, ["qemu-aarch64", "qemu-execve-aarch64"]):
+        banner = subprocess.check_output([name, "--version"], text=True)
+        found.append((int(re.search(r"version (\d+)", banner).group(1)), name))
+    return max(found)
+
+
+qemu_version, qemu = find_qemu()
+if qemu_version:
+    config.available_features.add("qemu")
+# Older ones get SME's 8-bit outer products wrong, and load other plugins.
+if qemu_version >= 10:
+    config.available_features.add("qemu-10")
+elif lit_config.params.get("require_qemu"):
+    lit_config.fatal("the Arm tests need QEMU 10 or later on the PATH")
+
+# %{sve-N} and %{sme-N} are the flags for an emulator with vectors of N bits.
+# In the second, SVE's length differs from the streaming one.
+for bits in [128, 256, 384, 512, 1024, 2048]:
+    flag = f"--emulator='{qemu} -cpu max,sme_fa64=off,sve-default-vector-length="
+    streaming = f"{32 if bits == 128 else 16},sme-default-vector-length={bits // 8}"
+    config.substitutions.append((f"%{{sve-{bits}}}", f"{flag}{bits // 8}'"))
+    config.substitutions.append((f"%{{sme-{bits}}}", f"{flag}{streaming}'"))
+config.substitutions.append(("%qemu", qemu))
+config.substitutions.append(("%arm", "--target=aarch64-linux-gnu"))

@@ -1,8 +1,10 @@
 fuse_add_library(FuseDriver
+  Calling.cpp
   Compiler.cpp
   CountFlops.cpp
   ElementTypes.cpp
   Emit.cpp
+  Emulator.cpp
   Entry.cpp
   Executable.cpp
   Files.cpp
@@ -10,6 +12,14 @@ fuse_add_library(FuseDriver
   Link.cpp
   Npy.cpp
   Registration.cpp
+  Subprocess.cpp
   Tensor.cpp
   Timing.cpp
   LINK FuseCodeGenPipelines)
+
+# Emulator.cpp holds Harness.c as a string.
+file(READ Harness.c harness)
+file(CONFIGURE OUTPUT Harness.inc CONTENT "R\"harness(@harness@)harness\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Harness.c)
+set_source_files_properties(Emulator.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

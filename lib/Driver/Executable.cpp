@@ -6,11 +6,10 @@
 
 #include "fuse/Driver/Executable.h"
 
+#include "Driver/Calling.h"
 #include "Driver/Errors.h"
-#include "Driver/Statuses.h"
 #include "fuse/CodeGen/Runtime.h"
 
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
@@ -179,56 +178,26 @@ Expected<std::unique_ptr<Executable>> Executable::load(const Program &program) {
 }
 
 Error Call::checkStatus(int status) const {
-  if (status == static_cast<int>(Status::Success))
-    return Error::success();
-  std::string message = "the model returned status " + std::to_string(status);
-  for (const StatusText &text : kStatusTexts)
-    if (status == static_cast<int>(text.status))
-      message += (": " + text.meaning).str();
-  for (auto [index, size] : llvm::enumerate(sizes))
-    message += llvm::formatv("{0} size{1}={2}", index ? "," : ";", index, size);
-  return llvm::createStringError(message);
+  return fuse::checkStatus(status, sizes);
 }
 
 Error Call::bindInputs(ArrayRef<Tensor> inputs) {
-  ArrayRef<RankedTensorType> types = executable->signature.inputs;
-  if (inputs.size() != types.size())
-    return makeError("the model takes {0} inputs, but got {1}", types.size(),
-                     inputs.size());
-  for (auto [index, input, type] : llvm::enumerate(inputs, types)) {
-    RankedTensorType given = input.getType();
-    if (given.getElementType() != type.getElementType() ||
-        failed(verifyCompatibleShape(given, type)))
-      return makeError("input {0} is {1}, but the model takes {2}", index,
-                       given, type);
-    for (auto [dim, size] : llvm::enumerate(given.getShape()))
-      if (type.isDynamicDim(dim))
-        sizes.push_back(size);
-    // The code never writes to its inputs.
+  // The code never writes to its inputs.
+  for (const Tensor &input : inputs)
     buffers.push_back(const_cast<char *>(input.getBytes().data()));
-  }
-  return Error::success();
+  return getDynamicSizes(executable->signature, inputs).moveInto(sizes);
 }
 
 Error Call::allocateOutputs() {
-  ArrayRef<RankedTensorType> types = executable->signature.outputs;
-  SmallVector<int64_t> dims;
-  for (RankedTensorType type : types)
-    llvm::append_range(dims, type.getShape());
+  const Signature &signature = executable->signature;
+  SmallVector<int64_t> dims(countOutputDims(signature));
   if (Error error =
           checkStatus(executable->getOutputShapes(sizes.data(), dims.data())))
     return error;
-
-  ArrayRef<int64_t> rest = dims;
-  for (RankedTensorType type : types) {
-    Expected<Tensor> output =
-        Tensor::allocate(type.clone(rest.take_front(type.getRank())));
-    if (!output)
-      return output.takeError();
-    rest = rest.drop_front(type.getRank());
-    buffers.push_back(output->getBytes().data());
-    outputs.push_back(std::move(*output));
-  }
+  if (Error error = fuse::allocateOutputs(signature, dims).moveInto(outputs))
+    return error;
+  for (Tensor &output : outputs)
+    buffers.push_back(output.getBytes().data());
   return Error::success();
 }
 

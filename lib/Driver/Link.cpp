@@ -7,11 +7,10 @@
 #include "Driver/Link.h"
 
 #include "Driver/Errors.h"
+#include "Driver/Subprocess.h"
 #include "fuse/Driver/Files.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Object/ArchiveWriter.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -44,14 +43,39 @@ static Expected<SmallVector<std::string>> findLinker(const Triple &triple) {
       return SmallVector<std::string>{*path, "--target=" + triple.str(),
                                       "-fuse-ld=lld"};
   }
-  return makeError("linking a shared library for {0} needs {1} on the PATH; a "
-                   ".o or .a file needs no other tool",
+  return makeError("linking for {0} needs {1} on the PATH; a .o or .a file "
+                   "needs no other tool",
                    triple.str(), isNative ? "cc or clang" : "clang and lld");
 }
 
-static std::string readOrEmpty(StringRef path) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
-  return file ? (*file)->getBuffer().str() : "";
+/// Says what to install, if a compiler's `messages` show that it is missing.
+static std::string suggestPackages(StringRef messages, const Triple &triple) {
+  if (messages.contains("invalid linker name"))
+    return "\nlld is missing (Debian: lld-22)";
+  auto isMentioned = [&](StringRef text) { return messages.contains(text); };
+  if (none_of(ArrayRef<StringRef>{"file not found", "cannot open crt",
+                                  "cannot open Scrt", "unable to find library"},
+              isMentioned))
+    return "";
+  return formatv("\nthe C library or libgcc for {0} is missing{1}",
+                 triple.str(),
+                 triple.isAArch64() ? " (Debian: libc6-dev-arm64-cross and "
+                                      "libgcc-12-dev-arm64-cross)"
+                                    : "");
+}
+
+Error mlir::fuse::runCCompiler(const Triple &triple,
+                               ArrayRef<std::string> arguments,
+                               const std::string &folder) {
+  Expected<SmallVector<std::string>> command = findLinker(triple);
+  if (!command)
+    return command.takeError();
+  append_range(*command, arguments);
+  Expected<std::string> printed = runCommand(*command, folder);
+  if (printed)
+    return Error::success();
+  std::string messages = toString(printed.takeError());
+  return createStringError(messages + suggestPackages(messages, triple));
 }
 
 Expected<std::string> mlir::fuse::linkSharedLibrary(StringRef object,
@@ -60,31 +84,22 @@ Expected<std::string> mlir::fuse::linkSharedLibrary(StringRef object,
     return makeError("a .so file is ELF, which {0} does not use; write a .o or "
                      ".a file",
                      triple.str());
-  Expected<SmallVector<std::string>> linker = findLinker(triple);
-  if (!linker)
-    return linker.takeError();
-
-  SmallString<128> folder;
-  if (std::error_code code = sys::fs::createUniqueDirectory("fuse", folder))
-    return makeError("cannot make a temporary folder: {0}", code.message());
-  llvm::scope_exit removeFolder(
-      [&] { std::ignore = sys::fs::remove_directories(folder); });
-  std::string input = (folder + "/model.o").str();
-  std::string output = (folder + "/model.so").str();
-  std::string log = (folder + "/log").str();
-  if (Error error = writeFiles(OutputFile{input, object.str()}))
+  std::string library;
+  auto link = [&](const std::string &folder) -> Error {
+    std::string input = folder + "/model.o", output = folder + "/model.so";
+    if (Error error = writeFiles(OutputFile{input, object.str()}))
+      return error;
+    // Helpers from the compiler's runtime are linked in, and stay hidden.
+    Error error =
+        runCCompiler(triple,
+                     {"-shared", "-nostartfiles", "-static-libgcc",
+                      "-Wl,--exclude-libs,ALL,--no-undefined,--as-needed",
+                      input, "-lm", "-o", output},
+                     folder);
+    library = readOrEmpty(output);
     return error;
-
-  // Helpers from the compiler's runtime are linked in, and stay hidden.
-  SmallVector<StringRef> command(linker->begin(), linker->end());
-  command.append({"-shared", "-nostartfiles", "-static-libgcc",
-                  "-Wl,--exclude-libs,ALL,--no-undefined,--as-needed", input,
-                  "-lm", "-o", output});
-  std::string failure;
-  if (sys::ExecuteAndWait(command.front(), command, /*Env=*/std::nullopt,
-                          /*Redirects=*/{std::nullopt, log, log},
-                          /*SecondsToWait=*/0, /*MemoryLimit=*/0, &failure))
-    return makeError("'{0}' failed to link: {1}\n{2}", command.front(), failure,
-                     StringRef(readOrEmpty(log)).rtrim());
-  return readOrEmpty(output);
+  };
+  if (Error error = withTemporaryFolder(link))
+    return error;
+  return library;
 }

@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_DRIVER_LINK_H
 #define FUSE_LIB_DRIVER_LINK_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/TargetParser/Triple.h"
@@ -24,6 +25,12 @@ llvm::Expected<std::string> makeArchive(llvm::StringRef object,
 /// where the target's libc and libm are.
 llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object,
                                               const llvm::Triple &triple);
+
+/// Runs a C compiler that compiles and links for `triple`. Uses a file in
+/// `folder`.
+llvm::Error runCCompiler(const llvm::Triple &triple,
+                         llvm::ArrayRef<std::string> arguments,
+                         const std::string &folder);
 
 } // namespace mlir::fuse
 

@@ -7,6 +7,7 @@
 #include "RandomGraph.h"
 #include "Support/Testing.h"
 
+#include "fuse/Driver/Emulator.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 
@@ -50,16 +51,9 @@ static Expected<std::vector<Tensor>> runReference(const TestCase &test) {
   return outputs;
 }
 
-static Error checkTuned(const TestCase &test, ArrayRef<Tensor> wanted,
-                        StringRef cpu) {
-  CompileOptions options;
-  if (cpu != "host")
-    options.cpu = cpu;
-  Expected<std::vector<Tensor>> outputs =
-      runGuarded(*test.model, options, test.inputs);
-  if (!outputs)
-    return outputs.takeError();
-  for (auto [index, output] : llvm::enumerate(*outputs)) {
+static Error checkOutputs(const TestCase &test, ArrayRef<Tensor> outputs,
+                          ArrayRef<Tensor> wanted) {
+  for (auto [index, output] : llvm::enumerate(outputs)) {
     double tolerance = test.tolerances[index];
     auto isClose = [&](double a, double b) {
       return a == b || std::abs(a - b) <= tolerance;
@@ -71,7 +65,48 @@ static Error checkTuned(const TestCase &test, ArrayRef<Tensor> wanted,
   return Error::success();
 }
 
-/// Writes all that is needed to run the case elsewhere, as under an emulator.
+namespace {
+/// Where the tuned code runs: here, unless there are emulators.
+struct Machines {
+  std::string triple;
+  std::string features;
+  ArrayRef<std::string> cpus;
+  ArrayRef<std::string> emulators;
+};
+} // namespace
+
+static Error checkEmulated(const TestCase &test, ArrayRef<Tensor> wanted,
+                           const CompileOptions &options,
+                           ArrayRef<std::string> emulators) {
+  Expected<Program> program = compile(test.model.get().clone(), options);
+  if (!program)
+    return program.takeError();
+  auto runs = runEmulated(*program, test.inputs, emulators);
+  if (!runs)
+    return runs.takeError();
+  for (auto [emulator, outputs] : llvm::zip_equal(emulators, *runs))
+    if (Error error = checkOutputs(test, outputs, wanted))
+      return inContext(emulator, std::move(error));
+  return Error::success();
+}
+
+static Error checkTuned(const TestCase &test, ArrayRef<Tensor> wanted,
+                        const Machines &machines, StringRef cpu) {
+  CompileOptions options;
+  options.triple = machines.triple;
+  options.features = machines.features;
+  if (cpu != "host")
+    options.cpu = cpu;
+  if (!machines.emulators.empty())
+    return checkEmulated(test, wanted, options, machines.emulators);
+  Expected<std::vector<Tensor>> outputs =
+      runGuarded(*test.model, options, test.inputs);
+  if (!outputs)
+    return outputs.takeError();
+  return checkOutputs(test, *outputs, wanted);
+}
+
+/// Writes all that is needed to run the case elsewhere.
 static Error save(const TestCase &test, ArrayRef<Tensor> wanted,
                   const std::string &stem) {
   SmallVector<OutputFile> files{{stem + ".mlir", ""},
@@ -88,7 +123,7 @@ static Error save(const TestCase &test, ArrayRef<Tensor> wanted,
   return writeFiles(files);
 }
 
-static Error check(const TestCase &test, ArrayRef<std::string> cpus,
+static Error check(const TestCase &test, const Machines &machines,
                    const std::string &saveStem) {
   Expected<std::vector<Tensor>> wanted = runReference(test);
   if (!saveStem.empty())
@@ -97,8 +132,8 @@ static Error check(const TestCase &test, ArrayRef<std::string> cpus,
       return llvm::joinErrors(std::move(error), wanted.takeError());
   if (!wanted)
     return wanted.takeError();
-  for (const std::string &cpu : cpus)
-    if (Error error = checkTuned(test, *wanted, cpu))
+  for (const std::string &cpu : machines.cpus)
+    if (Error error = checkTuned(test, *wanted, machines, cpu))
       return inContext(cpu, std::move(error));
   return Error::success();
 }
@@ -134,9 +169,15 @@ int main(int argc, char **argv) {
       "seed", cl::desc("The first graph's seed; the others count up"));
   cl::opt<uint64_t> count("count", cl::init(40),
                           cl::desc("The number of graphs"));
-  cl::list<std::string> cpus(
-      "cpu", cl::CommaSeparated, cl::list_init<std::string>({"host"}),
-      cl::desc("The CPUs to tune for, whose code this machine must run"));
+  cl::list<std::string> cpus("cpu", cl::CommaSeparated,
+                             cl::list_init<std::string>({"host"}),
+                             cl::desc("The CPUs to tune for"));
+  cl::opt<std::string> triple("target", cl::desc("The CPUs' target triple"));
+  cl::opt<std::string> features("features",
+                                cl::desc("CPU features to add or remove"));
+  cl::list<std::string> emulators(
+      "emulator", cl::value_desc("command"),
+      cl::desc("Run the tuned code under each of these, not on this machine"));
   cl::opt<std::string> directory(
       "save", cl::value_desc("directory"),
       cl::desc("Write each graph with its inputs and -O0's outputs"));
@@ -150,12 +191,13 @@ int main(int argc, char **argv) {
   context.getDiagEngine().registerHandler(
       [](Diagnostic &diagnostic) { llvm::errs() << diagnostic << "\n"; });
 
+  Machines machines{triple, features, cpus, emulators};
   uint64_t failures = 0;
   for (uint64_t seed = firstSeed; seed != firstSeed + count; ++seed) {
     TestCase test = generateTestCase(context, seed);
     std::string stem =
         directory.empty() ? "" : directory + "/" + std::to_string(seed);
-    if (succeedsInChild([&] { return check(test, cpus, stem); }))
+    if (succeedsInChild([&] { return check(test, machines, stem); }))
       continue;
     printFailure(test, seed);
     ++failures;

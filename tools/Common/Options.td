@@ -59,6 +59,8 @@ let Visibility = [RunTool] in {
   def check : Switch<"check", "Compare the outputs with those of -O0">;
   defm tolerance : Valued<"tolerance", "X",
       "The relative error that --check and --expect allow (default: by type)">;
+  defm emulator : Valued<"emulator", "COMMAND",
+      "Run AArch64 code under this, as in 'qemu-aarch64 -cpu max'; may repeat">;
   def benchmark : Switch<"benchmark",
       "Print the median time, its spread and GFLOP/s">;
   def profile : Switch<"profile", "As --benchmark, and time each kernel too">;

@@ -6,6 +6,7 @@
 
 #include "Common/Tool.h"
 #include "Inputs.h"
+#include "fuse/Driver/Emulator.h"
 #include "fuse/Driver/Executable.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Timing.h"
@@ -81,15 +82,14 @@ static void compareOutputs(const Tool &tool, ModuleOp model,
   }
 }
 
-static void checkAgainstReference(const Tool &tool, ModuleOp model,
-                                  CompileOptions options,
-                                  ArrayRef<Tensor> inputs,
-                                  ArrayRef<Tensor> outputs) {
+static std::vector<Tensor> runReference(const Tool &tool, ModuleOp model,
+                                        CompileOptions options,
+                                        ArrayRef<Tensor> inputs) {
   options.optimize = false;
   std::unique_ptr<Executable> reference = build(tool, model, options);
   Call call = tool.check(Call::prepare(*reference, inputs));
   tool.check(call.run());
-  compareOutputs(tool, model, outputs, call.getOutputs(), "-O0");
+  return std::move(call).takeOutputs();
 }
 
 static std::string formatTime(double seconds) {
@@ -144,12 +144,72 @@ static void saveOutputs(const Tool &tool, ArrayRef<std::string> paths,
   tool.check(writeFiles(files));
 }
 
+namespace {
+/// What the command line asks of a model, wherever that runs.
+struct Job {
+  const Tool &tool;
+  ModuleOp model;
+  CompileOptions options;
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> expected;
+  std::vector<std::string> outputPaths;
+  /// The outputs of -O0, once they have been needed.
+  std::optional<std::vector<Tensor>> reference = std::nullopt;
+};
+} // namespace
+
+static void reportOutputs(Job &job, ArrayRef<Tensor> outputs) {
+  if (job.outputPaths.empty())
+    printOutputs(outputs);
+  if (!job.expected.empty())
+    compareOutputs(job.tool, job.model, outputs, job.expected, "--expect");
+  if (!job.tool.getArgs().hasArg(OPT_check))
+    return;
+  if (!job.reference)
+    job.reference = runReference(job.tool, job.model, job.options, job.inputs);
+  compareOutputs(job.tool, job.model, outputs, *job.reference, "-O0");
+}
+
+static void runOnHost(Job &job, const Program &program) {
+  const Tool &tool = job.tool;
+  std::unique_ptr<Executable> executable =
+      tool.check(Executable::load(program));
+  Call call = tool.check(Call::prepare(*executable, job.inputs));
+  tool.check(call.run());
+  reportOutputs(job, call.getOutputs());
+  if (tool.getArgs().hasArg(OPT_benchmark, OPT_profile))
+    benchmark(tool, call,
+              countFlops(job.model, job.options.entry, call.getSizes()));
+  if (tool.getArgs().hasArg(OPT_profile))
+    profile(tool, job.model, job.options, job.inputs);
+  saveOutputs(tool, job.outputPaths, call.getOutputs());
+}
+
+static void runOnEmulators(Job &job, const Program &program) {
+  const Tool &tool = job.tool;
+  if (auto *flag = tool.getArgs().getLastArg(OPT_benchmark, OPT_profile))
+    tool.fail(flag->getSpelling() +
+              " would time an emulator, which says nothing of an Arm CPU");
+  std::vector<std::string> emulators =
+      tool.getArgs().getAllArgValues(OPT_emulator);
+  if (emulators.empty())
+    emulators.push_back(tool.check(findEmulator(program.target)));
+  std::vector<std::vector<Tensor>> runs =
+      tool.check(runEmulated(program, job.inputs, emulators));
+  // The reference runs on this machine, which is faster and shares no backend.
+  job.options.triple = job.options.cpu = job.options.features = "";
+  for (auto [emulator, outputs] : llvm::zip_equal(emulators, runs)) {
+    tool.note("ran under " + emulator);
+    reportOutputs(job, outputs);
+  }
+  saveOutputs(tool, job.outputPaths, runs.front());
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Tool tool({RunTool, "fuse-run", "fuse-run MODEL [options]",
              "Compiles a model in memory, and runs, checks or times it"},
             argc, argv);
-  const llvm::opt::ArgList &args = tool.getArgs();
   CompileOptions options = tool.getCompileOptions();
   // No C code sees the name, so the function may be called anything.
   if (options.name.empty())
@@ -157,29 +217,20 @@ int main(int argc, char **argv) {
 
   OwningOpRef<ModuleOp> model =
       tool.check(loadModel(tool.getModelPath(), tool.getContext()));
-  std::unique_ptr<Executable> executable = build(tool, *model, options);
+  Program program = tool.check(compile(model->clone(), options));
   // Any further builds are for measuring, and have nothing new to say.
   options.explain = options.printPasses = options.timePasses = false;
 
-  const Signature &signature = executable->getSignature();
-  std::vector<Tensor> inputs = getInputs(tool, signature);
-  std::vector<Tensor> expected =
-      readTensors(tool, OPT_expect, signature.outputs);
-  std::vector<std::string> outputPaths =
-      getPaths(tool, OPT_output, signature.outputs.size());
-
-  Call call = tool.check(Call::prepare(*executable, inputs));
-  tool.check(call.run());
-  if (outputPaths.empty())
-    printOutputs(call.getOutputs());
-  if (!expected.empty())
-    compareOutputs(tool, *model, call.getOutputs(), expected, "--expect");
-  if (args.hasArg(OPT_check))
-    checkAgainstReference(tool, *model, options, inputs, call.getOutputs());
-  if (args.hasArg(OPT_benchmark, OPT_profile))
-    benchmark(tool, call, countFlops(*model, options.entry, call.getSizes()));
-  if (args.hasArg(OPT_profile))
-    profile(tool, *model, options, inputs);
-  saveOutputs(tool, outputPaths, call.getOutputs());
+  const Signature &signature = program.signature;
+  Job job{tool,
+          *model,
+          options,
+          getInputs(tool, signature),
+          readTensors(tool, OPT_expect, signature.outputs),
+          getPaths(tool, OPT_output, signature.outputs.size())};
+  if (tool.getArgs().hasArg(OPT_emulator) || needsEmulator(program.target))
+    runOnEmulators(job, program);
+  else
+    runOnHost(job, program);
   return 0;
 }

@@ -57,6 +57,7 @@ public:
 
   ArrayRef<int64_t> getSizes() const { return sizes; }
   ArrayRef<Tensor> getOutputs() const { return outputs; }
+  std::vector<Tensor> takeOutputs() && { return std::move(outputs); }
   size_t getWorkspaceSize() const { return workspace->getBufferSize(); }
 
 private:
