@@ -57,7 +57,7 @@ elif lit_config.params.get("require_qemu"):
 
 # %{sve-N} and %{sme-N} are the flags for an emulator with vectors of N bits.
 # In the second, SVE's length differs from the streaming one.
-for bits in [128, 256, 384, 512, 1024, 2048]:
+for bits in [128, 256, 512, 1024, 2048]:
     flag = f"--emulator='{qemu} -cpu max,sme_fa64=off,sve-default-vector-length="
     streaming = f"{32 if bits == 128 else 16},sme-default-vector-length={bits // 8}"
     config.substitutions.append((f"%{{sve-{bits}}}", f"{flag}{bits // 8}'"))
