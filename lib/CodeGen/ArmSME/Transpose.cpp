@@ -66,7 +66,9 @@ LogicalResult sme::emitTransposingCopy(ImplicitLocOpBuilder &b,
   if (!steps || !lines || *steps == *lines)
     return failure();
 
-  Type word = b.getIntegerType(8 * wordBytes);
+  // Whole words that need no widening go straight between memory and the tile.
+  bool isDirect = group == 1 && source.view.getElementType() == element;
+  Type word = isDirect ? element : b.getIntegerType(8 * wordBytes);
   Lanes words(machine.vectorBits / 8 / wordBytes, /*isScalable=*/true);
   Index length = words.getLength(b);
   Index numSteps = std::exchange(sizes[*steps], 1),
@@ -83,9 +85,13 @@ LogicalResult sme::emitTransposingCopy(ImplicitLocOpBuilder &b,
     Value tile =
         emitLoop(b, 0, min(length, numLines - line), 1, empty,
                  [&](Index slice, ValueRange carried) -> Values {
-                   Value vector = source.access.load(
-                       getDistance(source, line + slice, step), 1,
-                       words.limitTo(numSteps - step).times(group));
+                   Index at = getDistance(source, line + slice, step);
+                   Lanes lanes = words.limitTo(numSteps - step).times(group);
+                   if (isDirect)
+                     return {arm_sme::LoadTileSliceOp::create(
+                         b, source.view.flatten(b), lanes.createMask(b),
+                         carried.front(), at.getValue(b), slice.getValue(b))};
+                   Value vector = source.access.load(at, 1, lanes);
                    vector = vector::BitCastOp::create(
                        b, words.getType(word),
                        widen(b, vector, element, /*isUnsigned=*/false));
@@ -94,12 +100,20 @@ LogicalResult sme::emitTransposingCopy(ImplicitLocOpBuilder &b,
                  })
             .front();
     emitLoop(b, 0, min(length, numSteps - step), 1, [&](Index slice) {
+      Index at = getDistance(packed, line, step + slice);
+      Lanes lanes = words.limitTo(numLines - line).times(group);
+      if (isDirect) {
+        arm_sme::StoreTileSliceOp::create(
+            b, tile, slice.getValue(b), lanes.createMask(b),
+            packed.view.flatten(b), at.getValue(b),
+            arm_sme::TileSliceLayout::Vertical);
+        return;
+      }
       Value vector = arm_sme::ExtractTileSliceOp::create(
           b, tile, slice.getValue(b), arm_sme::TileSliceLayout::Vertical);
-      Lanes lanes = words.limitTo(numLines - line).times(group);
       packed.access.store(
-          vector::BitCastOp::create(b, lanes.getType(element), vector),
-          getDistance(packed, line, step + slice), 1, lanes);
+          vector::BitCastOp::create(b, lanes.getType(element), vector), at, 1,
+          lanes);
     });
   };
   emitLoopNest(b, sizes, [&](ArrayRef<Index> outer) {

@@ -219,7 +219,9 @@ ScheduleAttr CostModel::getSchedule() const {
                   depth * (packsAtRunTime ? blockN : shape.n.getLikelySize()) *
                           columnBytes >
                       l2 / 2;
-  int64_t unroll = choice.form == TileForm::Dot ? 1 : 4;
+  // A step on matrices is only eight instructions, so the loop's own weigh
+  // more.
+  int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Dot ? 1 : 4;
   return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
                            choice.form, shape.swap, choice.tileM, choice.tileN,
                            blockM, blockN, blockK, choice.packM, choice.packN,

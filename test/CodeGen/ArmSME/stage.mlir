@@ -8,8 +8,8 @@
 // CHECK: llvm.aarch64.sme.za.enable
 
 // The rows are packed through ZA.
-// CHECK: arm_sme.insert_tile_slice
-// CHECK: arm_sme.extract_tile_slice {{.*}} layout<vertical>
+// CHECK: arm_sme.load_tile_slice
+// CHECK: arm_sme.store_tile_slice {{.*}} layout<vertical>
 
 // CHECK: arm_sme.zero
 // CHECK: scf.for {{.*}} -> (vector<[4]x[4]xf32>, vector<[4]x[4]xf32>, vector<[4]x[4]xf32>, vector<[4]x[4]xf32>)
