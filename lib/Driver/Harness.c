@@ -64,7 +64,8 @@ static Buffer allocate(size_t size, size_t alignment) {
   unsigned char *mapping = mmap(NULL, usable + 2 * kGuardBytes, PROT_NONE,
                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (size > PTRDIFF_MAX || mapping == MAP_FAILED ||
-      mprotect(mapping + kGuardBytes, usable, PROT_READ | PROT_WRITE))
+      (usable &&
+       mprotect(mapping + kGuardBytes, usable, PROT_READ | PROT_WRITE)))
     fail("cannot allocate a buffer\n");
   unsigned char *first = memset(mapping + kGuardBytes, kFiller, usable);
   unsigned char *start = first + usable - alignUp(size, alignment);
