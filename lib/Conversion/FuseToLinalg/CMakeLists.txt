@@ -1,7 +1,10 @@
 fuse_add_library(FuseToLinalg
   FuseToLinalg.cpp
   GemmToLinalg.cpp
+  LogMatmul.cpp
   Product.cpp
   Reshape.cpp
+  RowBuilder.cpp
+  Rows.cpp
   Scalars.cpp
   LINK FuseDialect)

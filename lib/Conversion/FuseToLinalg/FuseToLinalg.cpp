@@ -6,6 +6,7 @@
 
 #include "Conversion/ControlledPattern.h"
 #include "Conversion/FuseToLinalg/Reshape.h"
+#include "Conversion/FuseToLinalg/Rows.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
@@ -14,6 +15,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -141,6 +143,24 @@ static LogicalResult lowerMatmul(MatmulOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+static LogicalResult lowerRowOp(Operation *op, PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return createSignless(builder, operand);
+  });
+  replaceWithCasts(rewriter, op, createRowOp(builder, op, operands));
+  return success();
+}
+
+static LogicalResult lowerLinalgSoftmax(linalg::SoftmaxOp op,
+                                        PatternRewriter &rewriter) {
+  Type type = getElementTypeOrSelf(op.getInput());
+  if (!op.hasPureTensorSemantics() || op->getNumResults() != 1 ||
+      !isa<FloatType>(type) || type != getElementTypeOrSelf(op->getResult(0)))
+    return rewriter.notifyMatchFailure(op, "not on tensors of one float type");
+  return lowerRowOp(op, rewriter);
+}
+
 static LogicalResult lowerReshape(ReshapeOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
   FailureOr<Value> result =
@@ -188,6 +208,14 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
       patterns, canLower);
   MLIRContext *context = patterns.getContext();
   patterns.add<ControlledPattern<MatmulOp>>(context, canLower, lowerMatmul);
+  patterns.add<ControlledPattern<LayerNormOp>, ControlledPattern<LogMatmulOp>,
+               ControlledPattern<LogSoftmaxOp>, ControlledPattern<ReduceMaxOp>,
+               ControlledPattern<ReduceMeanOp>, ControlledPattern<ReduceSumOp>,
+               ControlledPattern<RmsNormOp>,
+               ControlledPattern<SoftmaxCrossEntropyOp>,
+               ControlledPattern<SoftmaxOp>>(context, canLower, lowerRowOp);
+  patterns.add<ControlledPattern<linalg::SoftmaxOp>>(context, canLower,
+                                                     lowerLinalgSoftmax);
   patterns.add<ControlledPattern<ReshapeOp>>(context, canLower, lowerReshape);
   patterns.add<ControlledPattern<arith::ConstantOp>>(context, canLower,
                                                      makeConstantSignless);

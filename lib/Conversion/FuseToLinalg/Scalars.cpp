@@ -32,8 +32,7 @@ static bool isUnsigned(Type type) {
   return type.isUnsignedInteger() || type.isInteger(1);
 }
 
-/// The type in which elements of `type` are computed.
-static Type getComputeType(Type type) {
+Type fuse::getComputeType(Type type) {
   if (type.isF16() || type.isBF16())
     return Float32Type::get(type.getContext());
   return type;

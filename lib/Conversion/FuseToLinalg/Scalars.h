@@ -14,6 +14,9 @@ namespace mlir::fuse {
 /// `type` without its sign, which arith ops do not accept.
 Type getSignlessType(Type type);
 
+/// The type in which elements of `type` are computed.
+Type getComputeType(Type type);
+
 /// Converts `value` as `fuse.cast` does. `from` and `to` are element types of
 /// graph ops; `value` and the result have their signless forms.
 Value createScalarCast(ImplicitLocOpBuilder &builder, Value value, Type from,
