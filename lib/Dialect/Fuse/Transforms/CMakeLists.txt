@@ -6,6 +6,7 @@ fuse_add_library(FuseTransforms
   ExplainFusion.cpp
   Flatten.cpp
   FoldConstants.cpp
+  FoldLogOfSoftmax.cpp
   FoldReshapes.cpp
   FoldTransposes.cpp
   FuseElementwise.cpp
@@ -20,6 +21,7 @@ fuse_add_library(FuseTransforms
   Merge.cpp
   NormalizeKernels.cpp
   ScalarProgram.cpp
+  Seams.cpp
   Shapes.cpp
   SimplifyKernels.cpp
   SourceLines.cpp

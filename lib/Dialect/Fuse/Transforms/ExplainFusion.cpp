@@ -43,6 +43,9 @@ static void explainEdge(const Kernel &producer, const Kernel &consumer,
   // One matmul that feeds the next is no missed fusion.
   if (producer.isGemm() && consumer.isFactor(operand))
     return;
+  // Nor are the passes that one softmax or norm makes.
+  if (producer->getLoc() == consumer->getLoc())
+    return;
   bool isFold = foldsIntoOperand(producer, consumer, operand);
   auto report = [&](const Twine &reason) -> LogicalResult {
     return remarkAt(consumer.getOp())

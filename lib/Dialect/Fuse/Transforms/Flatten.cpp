@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/LoopReshape.h"
+#include "Dialect/Fuse/Transforms/Seams.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -26,7 +27,8 @@ static SmallVector<unsigned> findContiguousLoops(const Kernel &kernel,
   SmallVector<unsigned> run;
   for (unsigned loop : kernel.getVaryingLoops(map)) {
     if (!run.empty() &&
-        failed(checkContiguous(kernel, {run.back(), loop}, ignoreReason))) {
+        (failed(checkContiguous(kernel, {run.back(), loop}, ignoreReason)) ||
+         isSeamNeededNearby(kernel, loop))) {
       if (run.size() > 1)
         break;
       run.clear();

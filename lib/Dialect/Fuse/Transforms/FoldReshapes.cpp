@@ -53,10 +53,12 @@ FailureOr<ReshapeFold> ReshapeFold::plan(const Kernel &consumer,
   FailureOr<Kernel> producer = Kernel::get(source.getDefiningOp(), decline);
   if (failed(producer))
     return failure();
-  if (!foldsIntoOperand(*producer, consumer, operand) &&
+  std::optional<ShapeMatch> match = matchShapes(source, operand.get());
+  // Exporters drop a reduced dimension, and put it back for a broadcast.
+  bool onlyMovesUnitDims = match && match->isOneToOne();
+  if (!onlyMovesUnitDims && !foldsIntoOperand(*producer, consumer, operand) &&
       failed(checkMergeable(*producer, consumer, operand, decline)))
     return failure();
-  std::optional<ShapeMatch> match = matchShapes(source, operand.get());
   if (!match)
     return decline("the reshape between them is empty, or turns a dynamic size "
                    "into a static one or back");

@@ -212,6 +212,39 @@ private:
   }
 };
 
+/// Takes a single row or column from the source of a transpose.
+struct FoldIntoSlice : OpRewritePattern<tensor::ExtractSliceOp> {
+  FoldIntoSlice(MLIRContext *context, ControlOperandFn control)
+      : OpRewritePattern(context), control(std::move(control)) {}
+
+  LogicalResult matchAndRewrite(tensor::ExtractSliceOp op,
+                                PatternRewriter &rewriter) const override {
+    FailureOr<Kernel> producer = Kernel::get(op.getSource().getDefiningOp());
+    OpOperand *moved =
+        succeeded(producer) ? producer->getMovedOperand() : nullptr;
+    if (!moved || op.getType().getRank() > 1)
+      return rewriter.notifyMatchFailure(op, "it is no line of moved data");
+    AffineMap permutation =
+        producer->getMap(*moved).compose(mapLoopsThroughTensor(
+            rewriter.getMultiDimIdentityMap(op.getSourceType().getRank()),
+            producer->getResultMap(op.getSource())));
+    if (!permutation.isPermutation())
+      return rewriter.notifyMatchFailure(op, "the movement is no transpose");
+    if (control && !control(&op.getSourceMutable()))
+      return rewriter.notifyMatchFailure(op, "the caller vetoed it");
+    auto permute = [&](ArrayRef<OpFoldResult> values) {
+      return applyPermutationMap(permutation, values);
+    };
+    rewriter.replaceOpWithNewOp<tensor::ExtractSliceOp>(
+        op, op.getType(), moved->get(), permute(op.getMixedOffsets()),
+        permute(op.getMixedSizes()), permute(op.getMixedStrides()));
+    return success();
+  }
+
+private:
+  ControlOperandFn control;
+};
+
 } // namespace
 
 void fuse::populateFoldTransposePatterns(RewritePatternSet &patterns,
@@ -220,6 +253,7 @@ void fuse::populateFoldTransposePatterns(RewritePatternSet &patterns,
   patterns.add<FoldIntoOperand>(context, kOperandBenefit, control);
   patterns.add<FoldIntoResult>(context, kEpilogueBenefit, control);
   patterns.add<SinkTranspose>(context, kRelayoutBenefit, control);
+  patterns.add<FoldIntoSlice>(context, control);
 }
 
 /// True if data movement stands on either side of the reshapes at `operand`.

@@ -21,7 +21,8 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 namespace {
-/// Merges two elementwise ops with the same loops.
+/// Merges an elementwise op into another, or into a reduction, with the same
+/// loops.
 struct FuseElementwisePair : OperandPattern {
   using OperandPattern::OperandPattern;
 
@@ -55,6 +56,7 @@ struct FuseElementwisePass
     populateNormalizeKernelPatterns(patterns);
     populateSimplifyKernelPatterns(patterns);
     populateFuseElementwisePatterns(patterns);
+    populateFoldLogOfSoftmaxPatterns(patterns);
     if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

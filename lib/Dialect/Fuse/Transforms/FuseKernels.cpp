@@ -29,6 +29,7 @@ struct FuseKernelsPass : fuse::impl::FuseKernelsBase<FuseKernelsPass> {
     populateFoldReshapePatterns(patterns);
     populateFuseEpiloguePatterns(patterns);
     populateFuseElementwisePatterns(patterns);
+    populateFoldLogOfSoftmaxPatterns(patterns);
     if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

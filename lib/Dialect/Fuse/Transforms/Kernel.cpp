@@ -10,6 +10,7 @@
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallBitVector.h"
 
@@ -46,7 +47,7 @@ static bool isPlainTensorOrScalar(Type type) {
 
 FailureOr<Kernel> Kernel::get(Operation *op, Decline decline) {
   if (!isa_and_nonnull<GemmOp, linalg::GenericOp>(op))
-    return decline("it is neither a matmul nor an elementwise op");
+    return decline("it is no matmul, reduction or elementwise op");
   if (op->getNumResults() == 0 ||
       !llvm::all_of(op->getOperandTypes(), isPlainTensorOrScalar))
     return decline("it does not work on plain tensors");
@@ -54,14 +55,28 @@ FailureOr<Kernel> Kernel::get(Operation *op, Decline decline) {
   Kernel kernel(op);
   if (failed(kernel.inferLoopSizes(decline)))
     return failure();
-  kernel.elementwise =
-      !kernel.isGemm() &&
-      !llvm::is_contained(kernel.loopKinds, utils::IteratorType::reduction) &&
-      llvm::all_of(kernel.getInits(), [&](OpOperand &init) {
-        return kernel.spansParallelLoops(kernel.getMap(init)) &&
-               kernel.getArgument(init).use_empty();
-      });
+  if (kernel.isGemm() || !llvm::all_of(kernel.getInits(), [&](OpOperand &init) {
+        return kernel.isRegularInit(init);
+      }))
+    return kernel;
+  if (llvm::is_contained(kernel.loopKinds, utils::IteratorType::reduction))
+    kernel.reduction = kernel.areReductionsSizedBy(
+        ArrayRef(kernel.maps).drop_back(op->getNumResults()));
+  else
+    kernel.elementwise = llvm::none_of(kernel.getInits(), [&](OpOperand &init) {
+      return kernel.getAccumulator(init) != nullptr;
+    });
   return kernel;
+}
+
+bool Kernel::isRegularInit(OpOperand &init) const {
+  AffineMap map = getMap(init);
+  if (!getAccumulator(init))
+    return spansBodyLoops(map);
+  return spansParallelLoops(map) &&
+         llvm::all_of(getVaryingLoops(map), [&](unsigned loop) {
+           return loopKinds[loop] == utils::IteratorType::parallel;
+         });
 }
 
 LogicalResult Kernel::inferLoopSizes(Decline decline) {
@@ -116,6 +131,19 @@ bool Kernel::spansParallelLoops(AffineMap map) const {
   return llvm::all_of(llvm::seq(getNumLoops()), [&](unsigned loop) {
     return loopKinds[loop] == utils::IteratorType::reduction ||
            loopSizes[loop] == 1 || map.isFunctionOfDim(loop);
+  });
+}
+
+bool Kernel::spansBodyLoops(AffineMap map) const {
+  return spansParallelLoops(map) && (isGemm() || areReductionsSizedBy(map));
+}
+
+bool Kernel::areReductionsSizedBy(ArrayRef<AffineMap> maps) const {
+  return llvm::all_of(llvm::seq(getNumLoops()), [&](unsigned loop) {
+    return loopKinds[loop] == utils::IteratorType::parallel ||
+           loopSizes[loop] == 1 || llvm::any_of(maps, [&](AffineMap map) {
+             return map.isFunctionOfDim(loop);
+           });
   });
 }
 
@@ -218,6 +246,11 @@ BlockArgument Kernel::getArgument(OpOperand &input) const {
   return getBody().getArgument(input.getOperandNumber() - (isGemm() ? 1 : 0));
 }
 
+BlockArgument Kernel::getAccumulator(OpOperand &init) const {
+  return isGemm() || getArgument(init).use_empty() ? nullptr
+                                                   : getArgument(init);
+}
+
 ValueRange Kernel::getYielded() const {
   return getBody().getTerminator()->getOperands();
 }
@@ -250,6 +283,21 @@ Operation *Kernel::getWideningCast() const {
       !getTensorInput(castOp->getOperand(0)))
     return nullptr;
   return castOp;
+}
+
+BlockArgument fuse::appendInput(RewriterBase &rewriter, Operation *op,
+                                IndexedValue access) {
+  auto generic = cast<linalg::GenericOp>(op);
+  unsigned position = generic.getNumDpsInputs();
+  SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
+  maps.insert(maps.begin() + position, access.map);
+  rewriter.modifyOpInPlace(op, [&] {
+    generic.getInputsMutable().append(access.value);
+    generic.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
+    generic.getBody()->insertArgument(
+        position, getElementTypeOrSelf(access.value), op->getLoc());
+  });
+  return generic.getBody()->getArgument(position);
 }
 
 Location fuse::fuseLocations(ArrayRef<Location> locations) {

@@ -43,6 +43,12 @@ public:
   bool isGemm() const { return numFactors != 0; }
   /// True for a generic that writes each element once and reads no init.
   bool isElementwise() const { return elementwise; }
+  /// True for a generic whose inputs give sizes to its reduction loops, and
+  /// whose results each either accumulate over all of those loops, or take one
+  /// element at each point and read no init.
+  bool isReduction() const { return reduction; }
+  /// True if `KernelBuilder` can assemble this kernel again.
+  bool isRebuildable() const { return isGemm() || elementwise || reduction; }
   /// The operand that a transpose, broadcast or copy passes on, or null.
   OpOperand *getMovedOperand() const;
   /// The cast, if this kernel does nothing but widen an operand; or null.
@@ -58,6 +64,10 @@ public:
   SmallVector<unsigned> getVaryingLoops(AffineMap map) const;
   /// True if `map` gives each point of the parallel loops its own element.
   bool spansParallelLoops(AffineMap map) const;
+  /// True if `map` gives each run of the body its own element.
+  bool spansBodyLoops(AffineMap map) const;
+  /// True if each reduction loop that may vary appears in one of `maps`.
+  bool areReductionsSizedBy(ArrayRef<AffineMap> maps) const;
   /// True if both maps pick the same element at every point of the loops.
   bool areEquivalent(AffineMap a, AffineMap b) const;
 
@@ -75,6 +85,8 @@ public:
 
   Block &getBody() const { return op->getRegion(0).front(); }
   BlockArgument getArgument(OpOperand &input) const;
+  /// The argument in which the body accumulates into `init`, or null.
+  BlockArgument getAccumulator(OpOperand &init) const;
   /// The scalars that the body yields, one for each result.
   ValueRange getYielded() const;
   bool usesLoopIndices() const;
@@ -89,12 +101,14 @@ public:
 private:
   explicit Kernel(Operation *op);
   LogicalResult inferLoopSizes(Decline decline);
+  bool isRegularInit(OpOperand &init) const;
   /// The tensor input that is `scalar` in the body, or null.
   OpOperand *getTensorInput(Value scalar) const;
 
   Operation *op;
   unsigned numFactors = 0;
   bool elementwise = false;
+  bool reduction = false;
   SmallVector<AffineMap> maps;
   SmallVector<int64_t> loopSizes;
   SmallVector<utils::IteratorType> loopKinds;
@@ -104,6 +118,11 @@ private:
 /// the loops of `to` that reaches the same element. Loops that `to` does not
 /// use become 0.
 AffineMap mapLoopsThroughTensor(AffineMap from, AffineMap to);
+
+/// Adds `access` as the last input of the `linalg.generic` `op`, and returns
+/// its argument in the body.
+BlockArgument appendInput(RewriterBase &rewriter, Operation *op,
+                          IndexedValue access);
 
 /// Joins locations into one flat `FusedLoc`, of bounded length.
 Location fuseLocations(ArrayRef<Location> locations);

@@ -68,7 +68,9 @@ SmallVector<Value> KernelBuilder::inlineBody(const Kernel &kernel,
   return results;
 }
 
-void KernelBuilder::write(Value scalar, IndexedValue init) {
+void KernelBuilder::write(Value scalar, IndexedValue init,
+                          BlockArgument accumulator) {
+  accumulators.push_back(accumulator);
   yielded.push_back(scalar);
   inits.push_back(init);
 }
@@ -90,10 +92,32 @@ void KernelBuilder::remapIndices(iterator_range<Block::iterator> ops,
   }
 }
 
+bool KernelBuilder::isReduction() const {
+  return llvm::any_of(accumulators,
+                      [](Value argument) { return argument != nullptr; });
+}
+
+bool KernelBuilder::sizesReduction(unsigned index) const {
+  return isReduction() &&
+         llvm::any_of(
+             llvm::seq<unsigned>(loopKinds.size()), [&](unsigned loop) {
+               auto usesLoop = [&](IndexedValue input) {
+                 return input.map.isFunctionOfDim(loop);
+               };
+               return loopKinds[loop] == utils::IteratorType::reduction &&
+                      usesLoop(inputs[index]) &&
+                      llvm::count_if(inputs, usesLoop) == 1;
+             });
+}
+
 void KernelBuilder::dropUnusedInputs() {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*body)))
+    if (isOpTriviallyDead(&op))
+      op.erase();
   unsigned firstArgument = body->getNumArguments() - inputs.size();
   for (unsigned index : llvm::reverse(llvm::seq<unsigned>(inputs.size()))) {
-    if (!body->getArgument(firstArgument + index).use_empty())
+    if (!body->getArgument(firstArgument + index).use_empty() ||
+        sizesReduction(index))
       continue;
     body->eraseArgument(firstArgument + index);
     inputs.erase(inputs.begin() + index);
@@ -103,8 +127,8 @@ void KernelBuilder::dropUnusedInputs() {
 SmallVector<unsigned>
 KernelBuilder::orderLoops(ArrayRef<AffineMap> maps) const {
   llvm::SmallSetVector<unsigned, 8> order;
-  // A generic runs in the order of its first result.
-  if (factors.empty())
+  // An elementwise kernel runs in the order of its first result.
+  if (factors.empty() && !isReduction())
     for (AffineExpr expr : inits.front().map.getResults())
       if (auto loop = dyn_cast<AffineDimExpr>(expr))
         order.insert(loop.getPosition());
@@ -134,7 +158,9 @@ Operation *KernelBuilder::create(OpBuilder &builder, Location loc) {
   SmallVector<utils::IteratorType> kinds;
   for (unsigned loop : orderLoops(maps)) {
     oldLoops[loop] = builder.getAffineDimExpr(kinds.size());
-    kinds.push_back(loopKinds[loop]);
+    kinds.push_back(factors.empty() && !isReduction()
+                        ? utils::IteratorType::parallel
+                        : loopKinds[loop]);
   }
   AffineMap newToOld = AffineMap::get(kinds.size(), 0, oldLoops, context);
   for (AffineMap &map : maps)
@@ -167,8 +193,15 @@ Operation *KernelBuilder::createGeneric(OpBuilder &builder, Location loc,
                                         ArrayRef<AffineMap> maps,
                                         ArrayRef<utils::IteratorType> kinds) {
   SmallVector<Value> outputs = getValues(inits);
-  for (Value output : outputs)
-    body->addArgument(getElementTypeOrSelf(output), builder.getUnknownLoc());
+  for (auto [output, accumulator] : llvm::zip_equal(outputs, accumulators)) {
+    Value argument = body->addArgument(getElementTypeOrSelf(output),
+                                       builder.getUnknownLoc());
+    // The copy of the host's body still refers to the host's argument.
+    if (accumulator)
+      accumulator.replaceUsesWithIf(argument, [&](OpOperand &use) {
+        return body->findAncestorOpInBlock(*use.getOwner()) != nullptr;
+      });
+  }
   return linalg::GenericOp::create(builder, loc, ValueRange(outputs).getTypes(),
                                    getValues(inputs), outputs, maps, kinds);
 }

@@ -13,8 +13,8 @@
 
 namespace mlir::fuse {
 
-/// Assembles the successor of a gemm or an elementwise kernel, the host, from
-/// reads, copies of bodies, and writes. Nothing enters the IR before `create`.
+/// Assembles the successor of a kernel, the host, from reads, copies of bodies,
+/// and writes. Nothing enters the IR before `create`.
 class KernelBuilder {
 public:
   /// Keeps the loops and the factors of `host`.
@@ -32,13 +32,18 @@ public:
   SmallVector<Value> inlineBody(const Kernel &kernel, ValueRange scalars,
                                 AffineMap loops);
 
-  /// Adds a result.
-  void write(Value scalar, IndexedValue init);
+  /// Adds a result. `accumulator` is the host's argument for `init`, if the
+  /// result accumulates. A generic in which none does has only parallel loops.
+  void write(Value scalar, IndexedValue init,
+             BlockArgument accumulator = nullptr);
 
-  /// Creates the op, without unused inputs and loops. Call it once.
+  /// Creates the op, without unused ops, inputs and loops. Call it once.
   Operation *create(OpBuilder &builder, Location loc);
 
 private:
+  bool isReduction() const;
+  /// True if `inputs[index]` alone gives a reduction loop its size.
+  bool sizesReduction(unsigned index) const;
   void dropUnusedInputs();
   /// The loops that remain, in their final order.
   SmallVector<unsigned> orderLoops(ArrayRef<AffineMap> maps) const;
@@ -56,6 +61,7 @@ private:
   SmallVector<utils::IteratorType> loopKinds;
   SmallVector<IndexedValue> factors, inputs, inits;
   SmallVector<Value> yielded;
+  SmallVector<BlockArgument> accumulators;
   std::unique_ptr<Block> body = std::make_unique<Block>();
 };
 

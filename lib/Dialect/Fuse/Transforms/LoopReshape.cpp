@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/Transforms/LoopReshape.h"
 
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -28,8 +29,9 @@ struct OperandView {
 } // namespace
 
 static LogicalResult checkReshapable(const Kernel &kernel, Decline decline) {
-  if (!kernel.isGemm() && !kernel.isElementwise())
-    return decline("the loops of a reduction keep their shape");
+  if (!kernel.isRebuildable())
+    return decline(
+        "a kernel that does not write each element once keeps its shape");
   if (kernel.usesLoopIndices())
     return decline("a kernel that uses the position of an element keeps its "
                    "shape");
@@ -48,6 +50,22 @@ static Value reshape(OpBuilder &builder, Location loc, Value value,
   return tensor::ExpandShapeOp::create(
       builder, loc, RankedTensorType::get(shape, getElementTypeOrSelf(value)),
       value, view.groups, materializeSizes(builder, loc, view.fineSizes));
+}
+
+/// An init with the shape of `reshaped`, a view of `init`, that is no view
+/// itself unless it must be.
+static Value createInit(OpBuilder &builder, const Kernel &kernel,
+                        OpOperand &init, Value reshaped) {
+  Location loc = kernel->getLoc();
+  if (reshaped == init.get())
+    return reshaped;
+  if (!kernel.getAccumulator(init))
+    return createEmptyLike(builder, loc, reshaped);
+  if (auto fill = init.get().getDefiningOp<linalg::FillOp>())
+    return linalg::FillOp::create(builder, loc, fill.value(),
+                                  createEmptyLike(builder, loc, reshaped))
+        .getResult(0);
+  return reshaped;
 }
 
 /// Replaces `kernel` by one with the loops `kinds`, and a view of each operand.
@@ -71,9 +89,8 @@ static void rebuild(RewriterBase &rewriter, const Kernel &kernel,
   SmallVector<Value> yielded = builder.inlineBody(kernel, scalars, AffineMap());
   for (auto [scalar, init] : llvm::zip_equal(yielded, kernel.getInits())) {
     IndexedValue access = getAccess(init);
-    if (access.value != init.get())
-      access.value = createEmptyLike(rewriter, loc, access.value);
-    builder.write(scalar, access);
+    access.value = createInit(rewriter, kernel, init, access.value);
+    builder.write(scalar, access, kernel.getAccumulator(init));
   }
 
   Operation *op = builder.create(rewriter, loc);

@@ -58,10 +58,13 @@ static LogicalResult checkKinds(const Kernel &producer, const Kernel &consumer,
     return decline("a matmul reads each element of its operands many times");
   if (producer.isGemm() && consumer.isGemm())
     return decline("each already holds a matmul, and a kernel has only one");
-  if (!producer.isGemm() && !producer.isElementwise())
-    return decline("the producer is a reduction");
-  if (!consumer.isGemm() && !consumer.isElementwise())
-    return decline("the consumer is a reduction");
+  if (!producer.isRebuildable() || !consumer.isRebuildable())
+    return decline("one of the two writes an element several times, or leaves "
+                   "some as they were");
+  if (producer.isReduction())
+    return decline("a reduction finishes its rows before anything reads them");
+  if (producer.isGemm() && consumer.isReduction())
+    return decline("an epilogue sees a tile, and a reduction needs whole rows");
   return success();
 }
 
@@ -73,7 +76,7 @@ LogicalResult fuse::checkMergeable(const Kernel &producer,
   if (producer->getBlock() != consumer->getBlock())
     return decline("they are in different blocks, which may not run equally "
                    "often");
-  if (!consumer.spansParallelLoops(consumer.getMap(operand)))
+  if (!consumer.spansBodyLoops(consumer.getMap(operand)))
     return decline("the consumer broadcasts the value to a larger shape, so "
                    "each element would be computed several times");
   if (countBodyOps(producer) + countBodyOps(consumer) > kMaxBodyOps)
@@ -101,7 +104,7 @@ Merge::Merge(const Kernel &producer, const Kernel &consumer, OpOperand &operand)
     : producer(producer), consumer(consumer) {
   AffineMap written = producer.getResultMap(operand.get());
   AffineMap read = consumer.getMap(operand);
-  if (consumer.isGemm()) {
+  if (!consumer.isElementwise()) {
     producerLoops = mapLoopsThroughTensor(read, written);
     consumerLoops = consumer.getIdentityMap();
   } else {
@@ -124,6 +127,7 @@ FailureOr<Merge> Merge::plan(const Kernel &consumer, OpOperand &operand,
   Merge merge(*producer, consumer, operand);
   if (failed(merge.checkResults(decline)) ||
       failed(merge.checkLoops(decline)) ||
+      failed(merge.checkReductionSizes(decline)) ||
       failed(merge.findDependents(decline)))
     return failure();
   return merge;
@@ -139,6 +143,20 @@ LogicalResult Merge::checkResults(Decline decline) const {
   if (escaping.size() + consumer->getNumResults() > kMaxResults)
     return decline("the kernel would have more than " + Twine(kMaxResults) +
                    " results");
+  return success();
+}
+
+LogicalResult Merge::checkReductionSizes(Decline decline) const {
+  if (!consumer.isReduction())
+    return success();
+  SmallVector<AffineMap> maps;
+  for (OpOperand &input : producer.getInputs())
+    maps.push_back(producer.getMap(input).compose(producerLoops));
+  for (OpOperand &input : consumer.getInputs())
+    if (!isFromProducer(input))
+      maps.push_back(consumer.getMap(input));
+  if (!consumer.areReductionsSizedBy(maps))
+    return decline("no operand would be left to give a loop its size");
   return success();
 }
 
@@ -240,7 +258,8 @@ void Merge::apply(RewriterBase &rewriter) const {
         getAccess(producer, producer.getInits()[index], producerLoops));
   }
   for (auto [scalar, init] : llvm::zip_equal(consumed, consumer.getInits()))
-    builder.write(scalar, getAccess(consumer, init, consumerLoops));
+    builder.write(scalar, getAccess(consumer, init, consumerLoops),
+                  consumer.getAccumulator(init));
 
   // Moving work later, never earlier, keeps it behind its size checks.
   rewriter.setInsertionPoint(consumer.getOp());

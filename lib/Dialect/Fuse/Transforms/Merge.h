@@ -17,7 +17,7 @@ LogicalResult checkMergeable(const Kernel &producer, const Kernel &consumer,
                              OpOperand &operand, Decline decline);
 
 /// A legal merge of two kernels. The merged kernel takes the consumer's place,
-/// and the loops of whichever is a gemm, or else the producer's.
+/// and the loops of whichever is a gemm or a reduction, or else the producer's.
 class Merge {
 public:
   /// Plans the merge of `consumer` with the kernel that defines `operand`.
@@ -30,11 +30,12 @@ private:
   Merge(const Kernel &producer, const Kernel &consumer, OpOperand &operand);
 
   const Kernel &getHost() const {
-    return consumer.isGemm() ? consumer : producer;
+    return consumer.isElementwise() ? producer : consumer;
   }
   bool isFromProducer(OpOperand &input) const;
   LogicalResult checkLoops(Decline decline) const;
   LogicalResult checkResults(Decline decline) const;
+  LogicalResult checkReductionSizes(Decline decline) const;
   LogicalResult findDependents(Decline decline);
 
   Kernel producer, consumer;

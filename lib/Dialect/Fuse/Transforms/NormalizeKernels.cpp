@@ -16,17 +16,19 @@ using namespace mlir::fuse;
 
 namespace {
 
-/// Turns a named op without reductions into a generic. A fill stays, since it
-/// says more than its generic would.
-struct GeneralizeElementwise : OpInterfaceRewritePattern<linalg::LinalgOp> {
-  GeneralizeElementwise(MLIRContext *context, ControlOpFn control)
+/// Turns `linalg.reduce`, or a named op without reductions, into a generic. A
+/// fill stays, since it says more than its generic would.
+struct GeneralizeNamedOp : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  GeneralizeNamedOp(MLIRContext *context, ControlOpFn control)
       : OpInterfaceRewritePattern(context), control(std::move(control)) {}
 
   LogicalResult matchAndRewrite(linalg::LinalgOp op,
                                 PatternRewriter &rewriter) const override {
     if (isa<linalg::GenericOp, linalg::FillOp>(op) ||
-        !op.hasPureTensorSemantics() || op.getNumReductionLoops() != 0)
-      return rewriter.notifyMatchFailure(op, "it is no named elementwise op");
+        !op.hasPureTensorSemantics() ||
+        (op.getNumReductionLoops() != 0 && !isa<linalg::ReduceOp>(op)))
+      return rewriter.notifyMatchFailure(
+          op, "it is no named elementwise op or plain reduction");
     if (control && !control(op))
       return rewriter.notifyMatchFailure(op, "the caller vetoed it");
     return linalg::generalizeNamedOp(rewriter, op);
@@ -64,19 +66,10 @@ struct DetachInit : KernelPattern {
 private:
   static void moveToInputs(RewriterBase &rewriter, linalg::GenericOp op,
                            OpOperand &init, Value empty) {
-    unsigned position = op.getNumDpsInputs();
-    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-    maps.insert(maps.begin() + position, op.getMatchingIndexingMap(&init));
+    IndexedValue source{init.get(), op.getMatchingIndexingMap(&init)};
     BlockArgument oldArgument = op.getMatchingBlockArgument(&init);
-    Value source = init.get();
-    rewriter.modifyOpInPlace(op, [&] {
-      init.set(empty);
-      op.getInputsMutable().append(source);
-      op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
-      rewriter.replaceAllUsesWith(
-          oldArgument, op.getBody()->insertArgument(
-                           position, oldArgument.getType(), op.getLoc()));
-    });
+    rewriter.modifyOpInPlace(op, [&] { init.set(empty); });
+    rewriter.replaceAllUsesWith(oldArgument, appendInput(rewriter, op, source));
   }
 };
 
@@ -187,6 +180,6 @@ void fuse::populateNormalizeKernelPatterns(RewritePatternSet &patterns,
   MLIRContext *context = patterns.getContext();
   patterns.add<DetachInit, ReadThroughCast, ForwardCopy>(
       context, kNormalizeBenefit, control);
-  patterns.add<GeneralizeElementwise, ShortenReshapes<tensor::ExpandShapeOp>,
+  patterns.add<GeneralizeNamedOp, ShortenReshapes<tensor::ExpandShapeOp>,
                ShortenReshapes<tensor::CollapseShapeOp>>(context, control);
 }

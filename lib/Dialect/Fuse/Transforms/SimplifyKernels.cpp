@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -72,6 +73,50 @@ static bool isRedundant(const Kernel &kernel, OpOperand &input) {
   });
 }
 
+/// The redundant inputs, unless a reduction needs them for its loops' sizes.
+static SmallVector<OpOperand *> findDroppableInputs(const Kernel &kernel) {
+  SmallVector<OpOperand *> redundant;
+  SmallVector<AffineMap> keptMaps;
+  for (OpOperand &input : kernel.getInputs()) {
+    if (isRedundant(kernel, input))
+      redundant.push_back(&input);
+    else
+      keptMaps.push_back(kernel.getMap(input));
+  }
+  if (kernel.isReduction() && !kernel.areReductionsSizedBy(keptMaps))
+    return {};
+  return redundant;
+}
+
+/// The results that are used, or that a used result is computed from.
+static SmallVector<OpResult> findLiveResults(const Kernel &kernel) {
+  SmallVector<OpResult> results(kernel->getResults());
+  if (kernel.isReduction() && !isMemoryEffectFree(kernel.getOp()))
+    return results;
+  SetVector<Value> needed;
+  for (auto [result, scalar] : llvm::zip_equal(results, kernel.getYielded()))
+    if (!result.use_empty())
+      needed.insert(scalar);
+  for (unsigned next = 0; kernel.isReduction() && next < needed.size();
+       ++next) {
+    Value scalar = needed[next];
+    for (auto [init, yielded] :
+         llvm::zip_equal(kernel.getInits(), kernel.getYielded()))
+      if (kernel.getAccumulator(init) == scalar)
+        needed.insert(yielded);
+    Operation *op = scalar.getDefiningOp();
+    if (op && kernel->isProperAncestor(op))
+      op->walk(
+          [&](Operation *part) { needed.insert_range(part->getOperands()); });
+  }
+  llvm::erase_if(results, [&](OpResult result) {
+    return result.use_empty() &&
+           !needed.contains(kernel.getAccumulator(
+               kernel.getInits()[result.getResultNumber()]));
+  });
+  return results;
+}
+
 namespace {
 
 /// Rebuilds a kernel without its redundant inputs and unused results.
@@ -80,30 +125,31 @@ struct DropRedundantOperands : KernelPattern {
 
   LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
                               Decline decline) const override {
-    if (!kernel.isGemm() && !kernel.isElementwise())
-      return decline("a reduction keeps its operands");
+    if (!kernel.isRebuildable())
+      return decline("it does not write each element once");
     // A transposed splat must stay a constant, for a matmul to pack it.
     if (kernel.getMovedOperand() || kernel.getWideningCast())
       return decline("data movement folds into its consumers instead");
-    SmallVector<OpResult> live = llvm::filter_to_vector(
-        kernel->getResults(), [](Value result) { return !result.use_empty(); });
+    SmallVector<OpResult> live = findLiveResults(kernel);
     if (live.empty())
       return decline("a kernel needs a result, to give its loops their sizes");
-    if (live.size() == kernel->getNumResults() &&
-        llvm::none_of(kernel.getInputs(), [&](OpOperand &input) {
-          return isRedundant(kernel, input);
-        }))
+    SmallVector<OpOperand *> droppable = findDroppableInputs(kernel);
+    if (live.size() == kernel->getNumResults() && droppable.empty())
       return decline("it needs all of its operands");
 
     KernelBuilder builder(kernel);
     SmallVector<Value> scalars;
     for (OpOperand &input : kernel.getInputs())
-      scalars.push_back(read(rewriter, builder, kernel.getAccess(input)));
+      scalars.push_back(llvm::is_contained(droppable, &input)
+                            ? read(rewriter, builder, kernel.getAccess(input))
+                            : builder.read(kernel.getAccess(input)));
     SmallVector<Value> yielded =
         builder.inlineBody(kernel, scalars, kernel.getIdentityMap());
     for (OpResult result : live) {
       unsigned index = result.getResultNumber();
-      builder.write(yielded[index], kernel.getAccess(kernel.getInits()[index]));
+      OpOperand &init = kernel.getInits()[index];
+      builder.write(yielded[index], kernel.getAccess(init),
+                    kernel.getAccumulator(init));
     }
     Operation *op = builder.create(rewriter, kernel->getLoc());
     for (auto [from, to] : llvm::zip_equal(live, op->getResults()))

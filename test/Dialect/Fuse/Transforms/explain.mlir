@@ -92,7 +92,7 @@ func.func @lone_transpose(%x: !square) -> !square {
 
 func.func @convolution(%x: !square, %e: tensor<1x1xf32>) -> tensor<1x1xf32> {
   %y = linalg.conv_2d ins(%x, %x : !square, !square) outs(%e : tensor<1x1xf32>) -> tensor<1x1xf32>
-  // expected-remark @below {{linalg.conv_2d is left as it is, because it is neither a matmul nor an elementwise op}}
+  // expected-remark @below {{linalg.conv_2d is left as it is, because it is no matmul, reduction or elementwise op}}
   %z = fuse.tanh %y : (tensor<1x1xf32>) -> tensor<1x1xf32>
   return %z : tensor<1x1xf32>
 }

@@ -25,8 +25,8 @@ using ControlOperandFn = std::function<bool(OpOperand *)>;
 using ControlOpFn = std::function<bool(Operation *)>;
 
 /// Brings linalg ops into the form that the other patterns match: generalizes
-/// named elementwise ops, gives kernels empty inits, reads through
-/// `tensor.cast`, and removes copies and reshapes that change nothing.
+/// named elementwise ops and `linalg.reduce`, gives kernels empty inits, reads
+/// through `tensor.cast`, and removes copies and reshapes that change nothing.
 void populateNormalizeKernelPatterns(RewritePatternSet &patterns,
                                      const ControlOpFn &control = {});
 
@@ -43,7 +43,12 @@ void populateFoldTransposePatterns(RewritePatternSet &patterns,
 void populateFuseEpiloguePatterns(RewritePatternSet &patterns,
                                   const ControlOperandFn &control = {});
 
-/// Fuses elementwise ops with each other.
+/// Rewrites the logarithm of a softmax, named or spelled out, as `log_softmax`
+/// computes it. It matches what `populateFuseElementwisePatterns` leaves.
+void populateFoldLogOfSoftmaxPatterns(RewritePatternSet &patterns,
+                                      const ControlOpFn &control = {});
+
+/// Fuses elementwise ops with each other, and into reductions that read them.
 void populateFuseElementwisePatterns(RewritePatternSet &patterns,
                                      const ControlOperandFn &control = {});
 
