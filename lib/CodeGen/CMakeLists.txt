@@ -14,6 +14,9 @@ fuse_add_library(FuseCodeGen
   Memory/PlanMemory.cpp
   Memory/Workspace.cpp
   OutlineKernels.cpp
+  Rows/BlockLoops.cpp
+  Rows/FuseRowBlocks.cpp
+  Rows/RowGroup.cpp
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
   Schedule/ExplainSchedules.cpp
@@ -27,8 +30,10 @@ fuse_add_library(FuseCodeGen
   Tile/TileOp.cpp
   Tile/ViewOps.cpp
   Vector/Access.cpp
+  Vector/Combiner.cpp
   Vector/LoopNest.cpp
   Vector/MultiplyAdd.cpp
+  Vector/Reduction.cpp
   Vector/RegisterTile.cpp
   Vector/ScalarBody.cpp
   Vector/Vectorize.cpp

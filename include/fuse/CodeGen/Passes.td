@@ -42,6 +42,23 @@ def Bufferize : Pass<"fuse-bufferize", "ModuleOp"> {
   ];
 }
 
+def FuseRowBlocks : Pass<"fuse-row-blocks"> {
+  let summary = "Run consecutive kernels together, by blocks of rows";
+  let description = [{
+    Finds runs of gemms, reductions and elementwise ops on memrefs in which a
+    row of each needs only the same row of those before it. Where the target's
+    caches make it pay, the run becomes one loop over blocks of rows, and its
+    intermediates shrink to one block.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"
+  ];
+  let options = [
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark for each run, fused or not">
+  ];
+}
+
 def ChooseSchedules : Pass<"fuse-choose-schedules"> {
   let summary = "Decide how each fuse.gemm is to run";
   let description = [{

@@ -18,7 +18,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "mlir/Transforms/RegionUtils.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_PLANMEMORY
@@ -50,16 +50,32 @@ static LogicalResult resolveCollapsedDim(memref::DimOp dim,
   return success();
 }
 
-/// The position in `block` of the last op that can reach `buffer`.
-static unsigned findLastUse(Value buffer, Block &block,
-                            const DenseMap<Operation *, unsigned> &positions) {
-  unsigned last = positions.lookup(buffer.getDefiningOp());
+/// Where an op starts and, with all that it holds, ends.
+using Positions = DenseMap<Operation *, std::pair<unsigned, unsigned>>;
+
+static void numberOps(Operation *op, Positions &positions) {
+  unsigned start = positions.size();
+  positions[op] = {};
+  for (Region &region : op->getRegions())
+    for (Operation &inner : region.getOps())
+      numberOps(&inner, positions);
+  positions[op] = {start, positions.size() - 1};
+}
+
+/// The position of the last op that can reach `alloc`; none if it leaves its
+/// block.
+static std::optional<unsigned> findLastUse(memref::AllocOp alloc,
+                                           const Positions &positions) {
+  unsigned last = positions.lookup(alloc).second;
   llvm::SetVector<Value> aliases;
-  aliases.insert(buffer);
+  aliases.insert(alloc);
   for (unsigned next = 0; next < aliases.size(); ++next) {
     for (Operation *user : aliases[next].getUsers()) {
-      Operation *outermost = block.findAncestorOpInBlock(*user);
-      last = std::max(last, positions.lookup(outermost));
+      Operation *outermost = alloc->getBlock()->findAncestorOpInBlock(*user);
+      if (!outermost || outermost->hasTrait<OpTrait::IsTerminator>() ||
+          isa<memref::DeallocOp>(user))
+        return std::nullopt;
+      last = std::max(last, positions.lookup(outermost).second);
       for (Value result : outermost->getResults())
         if (isa<BaseMemRefType>(result.getType()))
           aliases.insert(result);
@@ -83,6 +99,11 @@ private:
   void addArguments();
   LogicalResult resolveSizes();
   void hoistSizeOps();
+  bool dependsOnlyOnSizes(Value value) const {
+    return value.getParentBlock() == &block &&
+           (!value.getDefiningOp() ||
+            value.getDefiningOp()->isBeforeInBlock(firstDataOp));
+  }
   FailureOr<Index> countBytes(MemRefType type, ValueRange dynamicSizes,
                               Location loc);
   void require(arith::CmpIPredicate predicate, Value lhs, int64_t rhs);
@@ -192,8 +213,7 @@ FailureOr<Index> MemoryPlanner::countBytes(MemRefType type,
              << "a buffer of type " << type << " is too large for any machine";
   Index bytes = staticBytes;
   for (Value size : dynamicSizes) {
-    Operation *source = size.getDefiningOp();
-    if (source && !source->isBeforeInBlock(firstDataOp))
+    if (!dependsOnlyOnSizes(size))
       return emitError(loc, "the size of this value depends on the data, but "
                             "only the inputs' sizes may decide it");
     require(arith::CmpIPredicate::ule, size, kMaxBytes);
@@ -229,16 +249,15 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
   firstDataOp = arith::ConstantIndexOp::create(b, 0);
   b.setInsertionPoint(firstDataOp);
 
-  DenseMap<Operation *, unsigned> positions;
-  for (auto [position, op] : llvm::enumerate(block))
-    positions[&op] = position;
+  Positions positions;
+  numberOps(function, positions);
   DenseMap<Value, Value> outputOfResult;
   for (auto [output, result] :
        llvm::zip_first(outputs, terminator.getOperands()))
     outputOfResult[stripReshapes(result)] = output;
 
-  SmallVector<memref::AllocOp> allocs(block.getOps<memref::AllocOp>()),
-      temporaries;
+  SmallVector<memref::AllocOp> allocs, temporaries;
+  function.walk([&](memref::AllocOp alloc) { allocs.push_back(alloc); });
   SmallVector<WorkspaceBuffer> buffers;
   for (memref::AllocOp alloc : allocs) {
     FailureOr<Index> bytes =
@@ -250,6 +269,11 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
       replaceWithView(alloc, output, 0);
       continue;
     }
+    std::optional<unsigned> lastUse = findLastUse(alloc, positions);
+    if (!lastUse)
+      return emitError(alloc.getLoc(),
+                       "cannot place this value in the workspace, since it "
+                       "outlives the loop or branch that makes it");
     constexpr uint64_t kLikelySize = 64;
     uint64_t likelyBytes = getElementBytes(alloc.getType().getElementType());
     for (int64_t size : alloc.getType().getShape())
@@ -258,7 +282,7 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
     buffers.push_back(
         {*bytes,
          static_cast<int64_t>(std::min<uint64_t>(likelyBytes, kMaxBytes)),
-         positions.lookup(alloc), findLastUse(alloc, block, positions)});
+         positions.lookup(alloc).first, *lastUse});
     temporaries.push_back(alloc);
   }
   if (!outputOfResult.empty())
@@ -321,6 +345,7 @@ LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
   if (failed(resolveSizes()))
     return emitError(function.getLoc(),
                      "cannot resolve the sizes of the buffers");
+  function.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
   hoistSizeOps();
   if (failed(checkInputs()))
     return failure();
@@ -328,8 +353,7 @@ LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
   if (failed(workspaceBytes))
     return failure();
   for (Value size : terminator.getOperands().drop_front(outputs.size()))
-    if (size.getDefiningOp() &&
-        !size.getDefiningOp()->isBeforeInBlock(firstDataOp))
+    if (!dependsOnlyOnSizes(size))
       return emitError(
           size.getLoc(),
           "cannot derive the size of this result from the inputs' sizes");

@@ -81,8 +81,8 @@ static void explain(linalg::LinalgOp op) {
            << "' misses the tuned path and runs as scalar loops: " << *obstacle;
   else if (op.getNumReductionLoops() != 0)
     remark << "'" << op->getName()
-           << "' misses the tuned path, since it is not a matmul; it runs as a "
-              "vector loop";
+           << "' is no matmul, so it runs as a vector loop that reduces in "
+              "registers";
   else
     remark << "'" << op->getName() << "' runs as a vector loop of its own";
 }

@@ -25,6 +25,13 @@ int64_t Index::getStatic() const {
   return isConstant() ? constant : ShapedType::kDynamic;
 }
 
+Index Index::getUpperBound() const {
+  auto minimum = value ? value.getDefiningOp<arith::MinSIOp>() : nullptr;
+  std::optional<int64_t> bound =
+      minimum ? getConstantIntValue(minimum.getRhs()) : std::nullopt;
+  return bound ? Index(*bound) : *this;
+}
+
 Value Index::getValue(ImplicitLocOpBuilder &b) const {
   return value ? value : arith::ConstantIndexOp::create(b, constant);
 }

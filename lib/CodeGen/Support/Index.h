@@ -26,6 +26,9 @@ public:
   bool is(int64_t other) const { return isConstant() && constant == other; }
   /// The constant, or `ShapedType::kDynamic`.
   int64_t getStatic() const;
+  /// The constant of `min(x, constant)`, or else this. The size of a block's
+  /// buffer must not depend on the block.
+  Index getUpperBound() const;
   /// Whether both are known to be equal.
   bool isSame(Index other) const {
     return value == other.value && constant == other.constant;

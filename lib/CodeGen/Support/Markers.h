@@ -26,6 +26,12 @@ constexpr llvm::StringLiteral kReturnsStatusAttrName = "fuse.returns_status";
 /// On an assertion: the status that its failure gives.
 constexpr llvm::StringLiteral kStatusAttrName = "fuse.status";
 
+/// On a loop over blocks of rows.
+constexpr llvm::StringLiteral kRowBlocksAttrName = "fuse.row_blocks";
+
+/// On a linalg op that is to prefetch the inputs that its body does not use.
+constexpr llvm::StringLiteral kPrefetchAttrName = "fuse.prefetch";
+
 /// On the contraction of a register tile: its kernel's `#fuse.schedule`.
 constexpr llvm::StringLiteral kTileAttrName = "fuse.tile";
 

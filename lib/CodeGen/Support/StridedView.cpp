@@ -33,7 +33,7 @@ StridedView StridedView::of(ImplicitLocOpBuilder &b, Value memref) {
                             [&](OpFoldResult size) { return Index(b, size); }));
   auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
   return makeView(b, memref, metadata.getConstifiedMixedOffset(),
-                  metadata.getConstifiedMixedSizes(),
+                  memref::getMixedSizes(b, b.getLoc(), memref),
                   metadata.getConstifiedMixedStrides());
 }
 
@@ -118,6 +118,19 @@ Value StridedView::flatten(ImplicitLocOpBuilder &b) const {
   for (const Dim &dim : dims)
     span = span + (dim.size - 1) * dim.stride;
   return StridedView{base, offset, {{max(span, 0), 1}}}.materialize(b);
+}
+
+SmallVector<Index> mlir::fuse::getLoopSizes(ArrayRef<StridedView> views,
+                                            ArrayRef<AffineMap> maps,
+                                            unsigned numLoops) {
+  SmallVector<std::optional<Index>> sizes(numLoops);
+  for (auto [view, map] : llvm::zip_equal(views, maps))
+    for (auto [expr, dim] : llvm::zip_equal(map.getResults(), view.dims))
+      if (auto loop = dyn_cast<AffineDimExpr>(expr);
+          loop && (!sizes[loop.getPosition()] || dim.size.isConstant()))
+        sizes[loop.getPosition()] = dim.size;
+  return llvm::map_to_vector(
+      sizes, [](std::optional<Index> size) { return size.value_or(1); });
 }
 
 std::optional<SmallVector<LinearExpr>>

@@ -53,6 +53,11 @@ struct StridedView {
   static constexpr unsigned kUnitDim = ~0U;
 };
 
+/// The size of each loop, from views that are indexed by these maps. A constant
+/// is preferred; a loop that no view has gets 1.
+SmallVector<Index> getLoopSizes(ArrayRef<StridedView> views,
+                                ArrayRef<AffineMap> maps, unsigned numLoops);
+
 /// A sum of loops times constants, plus a constant.
 struct LinearExpr {
   SmallVector<int64_t> factors;

@@ -73,12 +73,12 @@ static void copySteps(ImplicitLocOpBuilder &b, const StridedView &source,
 
 TiledFactor PackedLayout::pack(ImplicitLocOpBuilder &b,
                                const StridedView &source, Value buffer,
-                               bool isUnsigned) const {
+                               Index offset, bool isUnsigned) const {
   if (packing == Packing::InPlace)
     return {source.split(source.dims.size() - 1, group),
             source.dims.front().stride};
 
-  TiledFactor factor = view(buffer, 0, source.getSizes());
+  TiledFactor factor = view(buffer, offset, source.getSizes());
   Index lines = source.dims.front().size, wholePanels = lines / width;
   StridedView from = source.split(0, width);
   StridedView to = factor.first;

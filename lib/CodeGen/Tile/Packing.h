@@ -41,9 +41,10 @@ struct PackedLayout {
   /// A block of those sizes, packed at `offset` in `buffer`.
   TiledFactor view(Value buffer, Index offset, ArrayRef<Index> sizes) const;
 
-  /// Emits the packing of `source` into `buffer`, unless it is read in place.
+  /// Emits the packing of `source` at `offset` in `buffer`, unless it is read
+  /// in place.
   TiledFactor pack(ImplicitLocOpBuilder &b, const StridedView &source,
-                   Value buffer, bool isUnsigned) const;
+                   Value buffer, Index offset, bool isUnsigned) const;
 
   /// Packs a constant now. The first `numOuter` dimensions of the static view
   /// `source` each hold a block.

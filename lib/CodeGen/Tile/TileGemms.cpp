@@ -89,6 +89,8 @@ private:
   SmallVector<Index> getSizes(ArrayRef<unsigned> loops) const;
   Value allocate(Index count, Type element);
   void createBuffer(FactorPlan &plan, Type element, Index lines, Index steps);
+  bool packBeforeRowBlocks(FactorPlan &plan, Type element);
+  scf::ExecuteRegionOp beginKernel();
   TiledFactor prepare(const FactorPlan &plan, ArrayRef<Index> outer, Span lines,
                       Span steps);
 
@@ -137,8 +139,14 @@ SmallVector<Index> GemmTiler::getSizes(ArrayRef<unsigned> loops) const {
 }
 
 void GemmTiler::createViews() {
+  SmallVector<StridedView> operands =
+      llvm::map_to_vector(gemm.getOperands(), [&](Value operand) {
+        return StridedView::of(b, operand);
+      });
+  loopSizes =
+      getLoopSizes(operands, gemm.getIndexingMapsArray(), gemm.getNumLoops());
   auto getView = [&](OpOperand &operand, ArrayRef<unsigned> loops) {
-    return StridedView::of(b, operand.get())
+    return operands[operand.getOperandNumber()]
         .alongLoops(gemm.getMatchingIndexingMap(&operand), loopSizes)
         .select(loops);
   };
@@ -158,6 +166,55 @@ Value GemmTiler::allocate(Index count, Type element) {
   return alloc;
 }
 
+scf::ExecuteRegionOp GemmTiler::beginKernel() {
+  auto region = scf::ExecuteRegionOp::create(b, TypeRange());
+  region->setAttr(kKernelAttrName, b.getUnitAttr());
+  b.createBlock(&region.getRegion());
+  b.setInsertionPoint(scf::YieldOp::create(b));
+  return region;
+}
+
+/// Packs a factor that every block of rows shares once, in a kernel before
+/// their loop.
+bool GemmTiler::packBeforeRowBlocks(FactorPlan &plan, Type element) {
+  auto loop = dyn_cast<scf::ForOp>(gemm->getParentOp());
+  Value operand = plan.factor.operand->get();
+  AffineMap map = gemm.getMatchingIndexingMap(plan.factor.operand);
+  SmallVector<unsigned> loops =
+      join<unsigned>({shape.batch, plan.lines.getAll(), shape.k.getAll()});
+  if (!loop || !loop->hasAttr(kRowBlocksAttrName) ||
+      !loop.isDefinedOutsideOfLoop(operand) ||
+      llvm::any_of(loops, [&](unsigned own) {
+        return own != StridedView::kUnitDim && !map.isFunctionOfDim(own);
+      }))
+    return false;
+
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(loop);
+  StridedView whole = StridedView::of(b, operand);
+  StridedView source =
+      whole.alongLoops(map, getLoopSizes(whole, map, map.getNumDims()))
+          .select(loops);
+
+  SmallVector<Index> sizes = source.getSizes();
+  ArrayRef<Index> outerSizes =
+      ArrayRef(sizes).take_front(shape.batch.size() + plan.lines.outer.size());
+  Index blockElements =
+      plan.layout.countElements(ArrayRef(sizes).drop_front(outerSizes.size()));
+  plan.buffer = allocate(std::accumulate(outerSizes.begin(), outerSizes.end(),
+                                         blockElements, std::multiplies()),
+                         element);
+  plan.isPrepacked = true;
+  beginKernel();
+  emitLoopNest(b, outerSizes, [&](ArrayRef<Index> outer) {
+    Index block =
+        StridedView::contiguous(plan.buffer, outerSizes).getDistance(outer);
+    plan.layout.pack(b, source.at(outer), plan.buffer, block * blockElements,
+                     plan.factor.isUnsigned);
+  });
+  return true;
+}
+
 /// Packs a constant now, or makes room for a block of `lines` and `steps`.
 void GemmTiler::createBuffer(FactorPlan &plan, Type element, Index lines,
                              Index steps) {
@@ -171,6 +228,8 @@ void GemmTiler::createBuffer(FactorPlan &plan, Type element, Index lines,
       plan.layout.packing == Packing::Panels &&
       llvm::all_of(sizes, [](Index size) { return size.getStatic() > 0; });
   if (!plan.isPrepacked) {
+    if (packBeforeRowBlocks(plan, element))
+      return;
     plan.buffer = allocate(plan.layout.countElements(join<Index>(
                                {lines, getSizes(shape.k.outer), steps})),
                            element);
@@ -193,7 +252,7 @@ TiledFactor GemmTiler::prepare(const FactorPlan &plan, ArrayRef<Index> outer,
         plan.source.at(outer).slice(0, lines.begin, lines.size);
     return plan.layout.pack(
         b, source.slice(source.dims.size() - 1, steps.begin, steps.size),
-        plan.buffer, plan.factor.isUnsigned);
+        plan.buffer, /*offset=*/0, plan.factor.isUnsigned);
   }
   SmallVector<Index> sizes = plan.source.getSizes();
   ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(outer.size());
@@ -391,15 +450,13 @@ void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
 }
 
 void GemmTiler::run() {
-  for (OpFoldResult size : gemm.createLoopRanges(b))
-    loopSizes.emplace_back(b, size);
+  createViews();
   m = getSize(shape.m.main);
   n = getSize(shape.n.main);
   k = getSize(shape.k.main);
-  createViews();
 
-  Index blockM = min(m, schedule.getBlockM()),
-        blockN = min(n, schedule.getBlockN());
+  Index blockM = min(m.getUpperBound(), schedule.getBlockM()),
+        blockN = min(n.getUpperBound(), schedule.getBlockN());
   // Sums cannot leave a matrix unit's tiles cheaply, so it takes all of K.
   bool splitsK = instruction.unit != Unit::Matrix &&
                  (!k.isConstant() || k.getStatic() > schedule.getBlockK());
@@ -411,16 +468,13 @@ void GemmTiler::run() {
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);
 
-  kernel = scf::ExecuteRegionOp::create(b, TypeRange());
-  kernel->setAttr(kKernelAttrName, b.getUnitAttr());
-  b.createBlock(&kernel.getRegion());
+  kernel = beginKernel();
   emitLoopNest(b, getSizes(shape.batch), [&](ArrayRef<Index> batch) {
     emitLoopNest(b, getSizes(shape.n.outer), [&](ArrayRef<Index> outerN) {
       forEachBlock(n, schedule.getBlockN(),
                    [&](Span block) { emitColumnBlock(batch, outerN, block); });
     });
   });
-  scf::YieldOp::create(b);
   gemm.erase();
 }
 

@@ -7,6 +7,7 @@
 #include "CodeGen/Vector/LoopNest.h"
 
 #include "CodeGen/Support/Globals.h"
+#include "CodeGen/Vector/Reduction.h"
 #include "CodeGen/Vector/ScalarBody.h"
 #include "CodeGen/Vector/VectorizedOp.h"
 
@@ -60,6 +61,11 @@ private:
     return llvm::any_of(
         streams, [&](const Stream &stream) { return stream.isStrided(along); });
   }
+  /// Only fixed vectors can be transposed by shuffles.
+  bool isScalable(unsigned along) const {
+    return machine.loopUnit == Unit::Matrix ||
+           (machine.loopUnit == Unit::Scalable && !isStrided(along));
+  }
   /// The side of the squares that are transposed in registers.
   int64_t getDepth(unsigned across) const {
     return std::min<int64_t>(sizes[across].is(2) ? 2 : 4, width);
@@ -84,6 +90,7 @@ private:
 
   /// The loop along which operands that lie across the vectors are contiguous.
   std::optional<unsigned> crossLoop;
+  std::optional<ReductionEmitter> reduction;
   /// Whether there are no loops at all, so that a register tile's sums never
   /// leave the registers.
   bool isUnrolled = false;
@@ -113,16 +120,13 @@ bool LoopNestEmitter::isTransposed(const Stream &stream, unsigned along,
 }
 
 std::optional<unsigned> LoopNestEmitter::findCrossLoop(unsigned along) const {
+  if (reduction)
+    return std::nullopt;
   for (unsigned across : llvm::seq<unsigned>(sizes.size())) {
     if (across == along || (sizes[across].isConstant() &&
                             sizes[across].getStatic() < getDepth(across)))
       continue;
-    if (llvm::none_of(streams,
-                      [&](const Stream &stream) {
-                        return stream.isWritten &&
-                               stream.getStride(across).is(0);
-                      }) &&
-        llvm::any_of(streams, [&](const Stream &stream) {
+    if (llvm::any_of(streams, [&](const Stream &stream) {
           return isTransposed(stream, along, across);
         }))
       return across;
@@ -142,9 +146,15 @@ double LoopNestEmitter::estimateCycles(unsigned along) const {
       hasSquares ? findCrossLoop(along) : std::nullopt;
 
   double cycles = cost / filled;
-  for (const Stream &stream : streams) {
-    if (stream.isWritten && stream.getStride(along).is(0))
+  if (reduction && reduction->reduces(along)) {
+    constexpr double kReduceLanesCycles = 8;
+    if (!reduction->canReorder(isScalable(along)))
       return std::numeric_limits<double>::infinity();
+    cycles += sizes[along].isConstant()
+                  ? kReduceLanesCycles / sizes[along].getStatic()
+                  : 0;
+  }
+  for (const Stream &stream : streams) {
     if (!stream.isStrided(along))
       cycles += 1 / filled;
     else if (across && isTransposed(stream, along, *across))
@@ -214,8 +224,14 @@ void LoopNestEmitter::emitRow(const Place &place) {
   Index size = sizes[place.loop];
   if (size.isConstant() && size.getStatic() / width < 2 * registers - 1)
     registers = size.getStatic() / width;
-  forEachVector(place, registers,
-                [&](const Place &vector) { vectorized.emit(vector); });
+  if (!reduction)
+    forEachVector(place, registers,
+                  [&](const Place &vector) { vectorized.emit(vector); });
+  else if (reduction->reduces(place.loop))
+    reduction->emitAlong(place, registers);
+  else
+    forEachVector(place, registers,
+                  [&](const Place &vector) { reduction->emitAcross(vector); });
 }
 
 /// Emits `depth` vectors that follow each other along the cross loop.
@@ -275,7 +291,8 @@ void LoopNestEmitter::emitSquares(const Place &place) {
 void LoopNestEmitter::emitOuterLoops(Place place, unsigned loop) {
   if (loop == sizes.size())
     return crossLoop ? emitSquares(place) : emitRow(place);
-  if (loop == place.loop || loop == crossLoop)
+  if (loop == place.loop || loop == crossLoop ||
+      (reduction && reduction->reduces(loop)))
     return emitOuterLoops(place, loop + 1);
   emitSteps(0, sizes[loop], 1, [&](Index position) {
     place.positions[loop] = position;
@@ -287,6 +304,8 @@ void LoopNestEmitter::run() {
   if (llvm::any_of(sizes, [](Index size) { return size.is(0); }))
     return;
   vectorized.mergeContiguousLoops();
+  if (reduction.emplace(b, op, vectorized).getLoops().empty())
+    reduction.reset();
 
   SmallVector<double> cycles =
       llvm::map_to_vector(llvm::seq<unsigned>(sizes.size()),
@@ -294,17 +313,14 @@ void LoopNestEmitter::run() {
   unsigned along = cycles.rend() - llvm::min_element(llvm::reverse(cycles)) - 1;
   crossLoop = findCrossLoop(along);
 
-  // Only fixed vectors can be transposed by shuffles.
-  bool isScalable = machine.loopUnit == Unit::Matrix ||
-                    (machine.loopUnit == Unit::Scalable && !isStrided(along));
   constexpr int64_t kUnrollBudget = 256;
   int64_t vectors = countVectors(along);
-  isUnrolled = !isScalable && !crossLoop &&
+  isUnrolled = !isScalable(along) && !crossLoop && !reduction &&
                vectors <= machine.vectorRegisters &&
                vectors * cost <= kUnrollBudget;
-  emitOuterLoops(
-      {SmallVector<Index>(sizes.size(), 0), along, Lanes(width, isScalable)},
-      0);
+  emitOuterLoops({SmallVector<Index>(sizes.size(), 0), along,
+                  Lanes(width, isScalable(along))},
+                 0);
 }
 
 void mlir::fuse::emitVectorLoops(ImplicitLocOpBuilder &b, linalg::LinalgOp op,

@@ -9,6 +9,7 @@
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Widen.h"
 #include "CodeGen/Vector/Access.h"
+#include "CodeGen/Vector/Combiner.h"
 #include "CodeGen/Vector/MultiplyAdd.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -24,7 +25,7 @@ public:
         instruction(*machine.findInstruction(schedule.getInstruction())),
         views(tile.getOperands(b)), rows(b, views.rows, machine),
         columns(b, views.columns, machine), sums(b, views.sums, machine),
-        sumType(views.sums.getElementType()),
+        sumType(views.sums.getElementType()), adder(Combiner::getSum(sumType)),
         whole(machine.vectorBits / 8 / getElementBytes(sumType),
               instruction.unit == Unit::Scalable),
         height(views.sums.dims[0].size.getStatic()) {
@@ -45,12 +46,7 @@ private:
     Lanes lanes;
   };
 
-  Value createZero() {
-    return arith::ConstantOp::create(b, b.getZeroAttr(whole.getType(sumType)));
-  }
   Value toOperandType(Value value, bool isUnsigned);
-  Value add(Value lhs, Value rhs);
-  Value addLanes(Value vector);
   Value repeatGroup(Value groups, int64_t index);
   bool loadsRowsByLanes(int64_t groups) const;
   void multiply(MutableArrayRef<Value> tileSums, int64_t numRows,
@@ -70,6 +66,7 @@ private:
   Access rows, columns, sums;
   std::optional<Access> ahead;
   Type sumType;
+  Combiner adder;
   /// A whole vector of sums.
   Lanes whole;
   int64_t height;
@@ -83,26 +80,6 @@ Value RegisterTileEmitter::toOperandType(Value value, bool isUnsigned) {
              ? value
              : widen(b, value, b.getIntegerType(instruction.operandBits),
                      isUnsigned);
-}
-
-Value RegisterTileEmitter::add(Value lhs, Value rhs) {
-  if (isa<FloatType>(sumType))
-    return arith::AddFOp::create(b, lhs, rhs);
-  return arith::AddIOp::create(b, lhs, rhs);
-}
-
-Value RegisterTileEmitter::addLanes(Value vector) {
-  // With VNNI, LLVM 22 drops lanes of byte products that are added by halves.
-  if (isa<IntegerType>(sumType))
-    return vector::ReductionOp::create(b, vector::CombiningKind::ADD, vector);
-  // `vector.reduction` would add floats one after the other.
-  for (int64_t half = whole.count / 2; half >= 1; half /= 2) {
-    Value low = vector::ExtractStridedSliceOp::create(
-        b, vector, ArrayRef<int64_t>{0}, half, ArrayRef<int64_t>{1});
-    vector = add(low, vector::ExtractStridedSliceOp::create(
-                          b, vector, half, half, ArrayRef<int64_t>{1}));
-  }
-  return vector::ExtractOp::create(b, vector, 0);
 }
 
 /// Repeats one of a row's groups of steps for each lane of the sum.
@@ -233,7 +210,7 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
   for (int64_t index : llvm::seq(height * length))
     carried.push_back(
         sums.load(getDistance(index), 1, strip[index % length].lanes));
-  carried.resize(count, createZero());
+  carried.resize(count, adder.createNeutral(b, whole));
   carried = exchangeBlocks(carried, length, /*intoBlocks=*/true);
 
   // A small tile keeps several sets of sums, so that no multiply waits for the
@@ -241,14 +218,15 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
   int64_t sets = std::clamp<int64_t>(machine.multiplyLatency *
                                          machine.multipliesPerCycle / count,
                                      1, schedule.getUnroll());
-  carried.resize(sets * count, createZero());
+  carried.resize(sets * count, adder.createNeutral(b, whole));
   carried = views.forEachGroup(b, schedule.getUnroll(), carried,
                                [&](Step step, int64_t groups, Values values) {
                                  emitGroups(strip, step, groups, values, sets);
                                  return values;
                                });
   for (int64_t index : llvm::seq(count, sets * count))
-    carried[index % count] = add(carried[index % count], carried[index]);
+    carried[index % count] =
+        adder.combine(b, carried[index % count], carried[index]);
 
   carried = exchangeBlocks(ArrayRef(carried).take_front(count), length,
                            /*intoBlocks=*/false);
@@ -298,7 +276,7 @@ void RegisterTileEmitter::emitDotForm() {
     return values;
   };
   Values carried = views.forEachOuterStep(
-      b, Values(height * length, createZero()),
+      b, Values(height * length, adder.createNeutral(b, whole)),
       [&](Step start, ValueRange inits) {
         Index steps = views.getGroups(), end = roundDown(steps, whole.count);
         Values values = emitLoop(b, 0, end, whole.count, inits,
@@ -317,7 +295,8 @@ void RegisterTileEmitter::emitDotForm() {
     Index at = views.sums.getDistance(
         {int64_t(index) / length, int64_t(index) % length});
     Value earlier = sums.loadScalar(at);
-    sums.storeScalar(add(earlier, addLanes(vector)), at);
+    sums.storeScalar(adder.combine(b, earlier, adder.reduceLanes(b, vector)),
+                     at);
   }
 }
 

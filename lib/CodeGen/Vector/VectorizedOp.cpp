@@ -6,6 +6,8 @@
 
 #include "CodeGen/Vector/VectorizedOp.h"
 
+#include "CodeGen/Support/Globals.h"
+#include "CodeGen/Support/Markers.h"
 #include "CodeGen/Vector/ScalarBody.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -14,29 +16,24 @@ using namespace mlir::fuse;
 
 VectorizedOp::VectorizedOp(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                            const Machine &machine)
-    : b(b), op(op), numResults(op.getNumDpsInits()), sizes(op.getNumLoops()) {
-  SmallVector<std::pair<OpOperand *, StridedView>> views;
-  SmallVector<bool> isSized(op.getNumLoops());
+    : b(b), op(op), numResults(op.getNumDpsInits()),
+      lineBytes(machine.lineBytes) {
+  SmallVector<OpOperand *> operands;
+  SmallVector<StridedView> views;
+  SmallVector<AffineMap> maps;
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isa<MemRefType>(operand.get().getType()))
       continue;
-    views.emplace_back(&operand, StridedView::of(b, operand.get()));
-    for (auto [expr, dim] :
-         llvm::zip_equal(op.getMatchingIndexingMap(&operand).getResults(),
-                         views.back().second.dims)) {
-      auto loop = dyn_cast<AffineDimExpr>(expr);
-      if (loop && (!isSized[loop.getPosition()] || dim.size.isConstant())) {
-        sizes[loop.getPosition()] = dim.size;
-        isSized[loop.getPosition()] = true;
-      }
-    }
+    operands.push_back(&operand);
+    views.push_back(StridedView::of(b, operand.get()));
+    maps.push_back(op.getMatchingIndexingMap(&operand));
   }
-  for (auto &[operand, whole] : views) {
+  sizes = getLoopSizes(views, maps, op.getNumLoops());
+  for (auto [operand, whole, map] : llvm::zip_equal(operands, views, maps)) {
     bool isRead = op.payloadUsesValueFromOperand(operand);
-    if (!isRead && !op.isDpsInit(operand))
+    if (!isRead && !op.isDpsInit(operand) && !op->hasAttr(kPrefetchAttrName))
       continue;
-    StridedView view =
-        whole.alongLoops(op.getMatchingIndexingMap(operand), sizes);
+    StridedView view = whole.alongLoops(map, sizes);
     view.dims.push_back({1, 1});
     streams.push_back({operand, view, isRead, op.isDpsInit(operand),
                        Access(b, view, machine)});
@@ -61,10 +58,15 @@ void VectorizedOp::mergeContiguousLoops() {
 }
 
 Value VectorizedOp::load(const Stream &stream, const Place &place) const {
-  if (!stream.isRead)
-    return nullptr;
   Index at = stream.view.getDistance(place.positions),
         stride = stream.getStride(place.loop);
+  if (!stream.isRead && !stream.isWritten && stride.is(1)) {
+    int64_t line = lineBytes / getElementBytes(stream.view.getElementType());
+    for (int64_t lane = 0; lane < place.lanes.count; lane += line)
+      stream.access.prefetch(at + lane);
+  }
+  if (!stream.isRead)
+    return nullptr;
   return stride.is(0) ? stream.access.loadScalar(at)
                       : stream.access.load(at, stride, place.lanes);
 }

@@ -16,7 +16,8 @@ namespace mlir::fuse {
 /// vector. The caller supplies the loops.
 class VectorizedOp {
 public:
-  /// An operand that is in memory.
+  /// An operand that is in memory. One that is neither read nor written is
+  /// prefetched.
   struct Stream {
     OpOperand *operand;
     /// Has a dimension for each loop.
@@ -68,6 +69,7 @@ private:
   ImplicitLocOpBuilder &b;
   linalg::LinalgOp op;
   unsigned numResults;
+  int64_t lineBytes;
   SmallVector<Index> sizes;
   std::vector<Stream> streams;
 };

@@ -9,7 +9,7 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Pipelines/Graph.h"
 #include "mlir/Conversion/Passes.h"
-#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
@@ -32,6 +32,8 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
 
 static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   if (options.optimize) {
+    pm.addPass(createCSEPass());
+    pm.addPass(createFuseRowBlocks({options.explain}));
     pm.addPass(createChooseSchedules());
     if (options.explain)
       pm.addPass(createExplainSchedules());
@@ -79,7 +81,7 @@ void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
       {options.target, options.cpu, options.features, options.threads}));
   addGraphPasses(pm, options);
   pm.addPass(createBufferize());
-  pm.addNestedPass<func::FuncOp>(bufferization::createBufferLoopHoistingPass());
+
   addKernelPasses(pm, options);
   pm.addPass(createPlanMemory());
   pm.addPass(createCreateEntryPoints());

@@ -1,0 +1,152 @@
+//===- Reduction.cpp - Reductions that stay in registers ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Vector/Reduction.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+using Stream = VectorizedOp::Stream;
+
+ReductionEmitter::ReductionEmitter(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
+                                   VectorizedOp &vectorized)
+    : b(b), vectorized(vectorized) {
+  for (unsigned loop : llvm::seq<unsigned>(vectorized.getSizes().size()))
+    if (!vectorized.getSizes()[loop].is(1) &&
+        llvm::any_of(vectorized.getResults(), [&](const Stream &result) {
+          return result.getStride(loop).is(0);
+        }))
+      loops.push_back(loop);
+
+  for (unsigned index : llvm::seq<unsigned>(vectorized.getStreams().size())) {
+    const Stream &stream = vectorized.getStreams()[index];
+    size_t stillLoops = llvm::count_if(
+        loops, [&](unsigned loop) { return stream.getStride(loop).is(0); });
+    if (!stream.isWritten || stillLoops == 0)
+      continue;
+    if (stillLoops == loops.size() && stream.isRead)
+      carried.push_back({index, Combiner::match(op, *stream.operand)});
+    else
+      hasPartialResult = true;
+  }
+}
+
+bool ReductionEmitter::canReorder(bool isScalable) const {
+  return !hasPartialResult && llvm::all_of(carried, [&](const Carried &result) {
+    return result.combiner &&
+           (!isScalable || result.combiner->worksOnScalableVectors());
+  });
+}
+
+/// Walks the reduced loops, but for the one that the vectors lie along.
+Values ReductionEmitter::forEachPosition(
+    Place place, ValueRange inits,
+    function_ref<Values(const Place &, ValueRange)> body) {
+  SmallVector<unsigned> walked = llvm::filter_to_vector(
+      loops, [&](unsigned loop) { return loop != place.loop; });
+  SmallVector<Index> sizes = llvm::map_to_vector(
+      walked, [&](unsigned loop) { return vectorized.getSizes()[loop]; });
+  return emitLoopNest(
+      b, sizes, inits, [&](ArrayRef<Index> positions, ValueRange values) {
+        for (auto [loop, position] : llvm::zip_equal(walked, positions))
+          place.positions[loop] = position;
+        return body(place, values);
+      });
+}
+
+/// Runs the body once, stores the results that are not carried, and returns the
+/// others.
+Values ReductionEmitter::emitStep(const Place &place, ValueRange partials) {
+  ArrayRef<Stream> streams = vectorized.getStreams();
+  Values elements(streams.size());
+  for (auto [result, partial] : llvm::zip_equal(carried, partials))
+    elements[result.stream] = partial;
+  for (auto [stream, element] : llvm::zip_equal(streams, elements))
+    if (!element)
+      element = vectorized.load(stream, place);
+
+  Values results = vectorized.compute(elements, place), next;
+  for (auto [index, vector] : llvm::zip_equal(
+           llvm::seq(streams.size() - results.size(), streams.size()),
+           results)) {
+    if (next.size() < carried.size() && carried[next.size()].stream == index)
+      next.push_back(vector);
+    else
+      vectorized.store(streams[index], vector, place);
+  }
+  return next;
+}
+
+void ReductionEmitter::emitAcross(const Place &place) {
+  Values inits = llvm::map_to_vector(carried, [&](const Carried &result) {
+    return vectorized.load(vectorized.getStreams()[result.stream], place);
+  });
+  Values totals =
+      forEachPosition(place, inits, [&](const Place &at, ValueRange partials) {
+        return emitStep(at, partials);
+      });
+  for (auto [result, total] : llvm::zip_equal(carried, totals))
+    vectorized.store(vectorized.getStreams()[result.stream], total, place);
+}
+
+Values ReductionEmitter::createNeutrals(const Lanes &lanes) {
+  return llvm::map_to_vector(carried, [&](const Carried &result) {
+    return result.combiner->createNeutral(b, lanes);
+  });
+}
+
+Values ReductionEmitter::emitRow(Place place, int64_t registers,
+                                 Values partials) {
+  Lanes single = place.lanes;
+  Index size = vectorized.getSizes()[place.loop], done = 0;
+  auto emitWhole = [&](const Lanes &lanes, ValueRange inits) {
+    Index length = lanes.getLength(b), begin = done;
+    done = roundDown(size - begin, length) + begin;
+    place.lanes = lanes;
+    return emitLoop(b, begin, done, length, inits,
+                    [&](Index position, ValueRange values) {
+                      place.positions[place.loop] = position;
+                      return emitStep(place, values);
+                    });
+  };
+  if (registers > 1) {
+    Lanes wide = single.times(registers);
+    Values totals = emitWhole(wide, createNeutrals(wide));
+    for (auto [result, partial, total] :
+         llvm::zip_equal(carried, partials, totals))
+      partial = result.combiner->combine(
+          b, partial, result.combiner->narrow(b, total, single.count));
+  }
+  partials = emitWhole(single, partials);
+  return emitIfLess(b, done, size, partials, [&] {
+    place.positions[place.loop] = done;
+    place.lanes = single.limitTo(size - done);
+    Values next = emitStep(place, partials);
+    for (auto [value, partial] : llvm::zip_equal(next, partials))
+      value =
+          arith::SelectOp::create(b, place.lanes.createMask(b), value, partial);
+    return next;
+  });
+}
+
+void ReductionEmitter::emitAlong(const Place &place, int64_t registers) {
+  Values totals = forEachPosition(
+      place, createNeutrals(place.lanes),
+      [&](const Place &at, ValueRange partials) {
+        return emitRow(at, llvm::bit_floor<uint64_t>(registers), partials);
+      });
+  for (auto [result, total] : llvm::zip_equal(carried, totals)) {
+    const Stream &stream = vectorized.getStreams()[result.stream];
+    Index at = stream.view.getDistance(place.positions);
+    Value init = stream.access.loadScalar(at);
+    stream.access.storeScalar(
+        result.combiner->combine(b, init,
+                                 result.combiner->reduceLanes(b, total)),
+        at);
+  }
+}
