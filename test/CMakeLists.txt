@@ -23,5 +23,6 @@ fuse_add_executable(fuse-property-test
   Property/GraphBuilder.cpp
   Property/PropertyTest.cpp
   Property/RandomGraph.cpp
+  Property/RowRules.cpp
   LINK FuseTesting)
 add_dependencies(check-fuse fuse-literal-test fuse-math-sweep fuse-property-test)

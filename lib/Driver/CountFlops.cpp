@@ -10,6 +10,7 @@
 #include "fuse/Driver/Tensor.h"
 #include "fuse/Pipelines/Graph.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -34,10 +35,23 @@ static void specializeArguments(func::FuncOp entry, ArrayRef<int64_t> sizes) {
                                         entry.getResultTypes()));
 }
 
+/// Tells a contraction from the reductions of a softmax or a norm.
+static bool sumsProducts(linalg::LinalgOp op) {
+  Operation *sum =
+      op.getNumReductionLoops() != 0
+          ? op.getBlock()->getTerminator()->getOperand(0).getDefiningOp()
+          : nullptr;
+  return sum && llvm::any_of(sum->getOperands(), [](Value term) {
+           Operation *product = term.getDefiningOp();
+           return isa_and_present<arith::MulFOp, arith::MulIOp>(product) &&
+                  !llvm::all_equal(product->getOperands());
+         });
+}
+
 static std::optional<double> countContractionFlops(func::FuncOp entry) {
   double total = 0;
   WalkResult result = entry.walk([&](linalg::LinalgOp op) {
-    if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() < 2)
+    if (!sumsProducts(op))
       return WalkResult::advance();
     SmallVector<int64_t> ranges = op.getStaticLoopRanges();
     if (ShapedType::isDynamicShape(ranges) ||

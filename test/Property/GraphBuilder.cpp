@@ -112,7 +112,7 @@ Type GraphBuilder::pickType() {
 std::optional<Node>
 GraphBuilder::pickNode(function_ref<bool(const Node &)> accept) {
   for (int64_t index : pickPermutation(nodes.size()))
-    if (accept(nodes[index]))
+    if (std::isfinite(nodes[index].estimate.error) && accept(nodes[index]))
       return nodes[index];
   return std::nullopt;
 }

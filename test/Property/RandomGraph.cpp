@@ -10,6 +10,7 @@
 
 #include "RandomGraph.h"
 #include "GraphBuilder.h"
+#include "RowRules.h"
 
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
@@ -404,7 +405,8 @@ constexpr Rule kRules[] = {
     {growMatmul, 18},    {growArithmetic, 20}, {growActivation, 16},
     {growTranspose, 12}, {growReshape, 12},    {growCast, 8},
     {growSelect, 4},     {growDivision, 3},    {growPower, 2},
-    {growRound, 2},      {growCompare, 2}};
+    {growRound, 2},      {growCompare, 2},     {growReduction, 8},
+    {growSoftmax, 8},    {growNorm, 5},        {growLogMatmul, 3}};
 
 static Grown applyRandomRule(GraphBuilder &graph, const Node &x) {
   int total = 0;
@@ -433,6 +435,8 @@ TestCase generateTestCase(MLIRContext &context, uint64_t seed) {
   context.loadDialect<arith::ArithDialect, func::FuncDialect, FuseDialect,
                       tensor::TensorDialect>();
   GraphBuilder graph(context, seed);
+  if (graph.chance(12))
+    return graph.finish(addBlock(graph));
   Shape shape = pickFirstShape(graph);
   Node last = addOperand(graph, shape, graph.pickType());
   int64_t steps = 2 + graph.pickBelow(10);

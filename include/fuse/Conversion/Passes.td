@@ -47,6 +47,7 @@ def ConvertLinalgToFuse : Pass<"convert-linalg-to-fuse"> {
     Recognizes contractions on tensors by their indexing maps and body, whether
     named or generic. An init of zeros vanishes, and any other is added by the
     epilogue. f16 and bf16 sum in f32, and narrow integers in i32.
+    Other sums of f16 and bf16 stay linalg ops, and also run in f32.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

@@ -120,6 +120,9 @@ Value LogMatmulBuilder::createEstimatedElement(Value sum, Value shift) {
 }
 
 Value LogMatmulBuilder::createRepair(Value estimate) {
+  // Without terms nothing underflows, and no slice of an operand would verify.
+  if (llvm::is_contained(space.sizes, 0))
+    return estimate;
   // The sum of a row is NaN if any of its elements is.
   Value rowSums =
       results.reduce(AtomicRMWKind::addf, results.whole(estimate)).tensor;

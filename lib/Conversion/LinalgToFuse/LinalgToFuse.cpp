@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/ControlledPattern.h"
+#include "Conversion/LinalgToFuse/WidenSums.h"
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -207,7 +208,12 @@ void fuse::populateLinalgToFusePatterns(RewritePatternSet &patterns,
                                         const ControlConversionFn &control) {
   patterns.add<ControlledPattern<linalg::LinalgOp,
                                  OpInterfaceRewritePattern<linalg::LinalgOp>>>(
-      patterns.getContext(), control, raiseContraction);
+      patterns.getContext(), control,
+      [](linalg::LinalgOp op, PatternRewriter &rewriter) {
+        return succeeded(raiseContraction(op, rewriter))
+                   ? success()
+                   : widenSum(op, rewriter);
+      });
 }
 
 namespace {

@@ -112,23 +112,55 @@ static void sumProducts(const ConstantKernel &kernel,
   narrowLanes(kernel.sumType, sums, lhsOffsets.size());
 }
 
+/// Passes the outputs of one step of a reduction to the next.
+static void carry(ArrayRef<ConstantInput> inputs, ScalarProgram &body) {
+  // An output may be another accumulator's register, so all are read first.
+  SmallVector<std::pair<unsigned, Lanes>, 1> carried;
+  for (auto [index, input] : llvm::enumerate(inputs))
+    if (input.carriedFrom)
+      carried.emplace_back(index, body.getOutput(*input.carriedFrom));
+  for (auto &[index, lanes] : carried)
+    body.getInput(index) = lanes;
+}
+
+static SmallVector<ArrayRef<int64_t>> takeOffsets(std::vector<Cursor> &cursors,
+                                                  size_t count) {
+  return llvm::map_to_vector(
+      cursors, [&](Cursor &cursor) { return cursor.take(count); });
+}
+
 void ConstantKernel::evaluate(ScalarProgram &body,
                               ArrayRef<char *> buffers) const {
   std::vector<Cursor> factorCursors = makeCursors(parallelSizes, factors);
   std::vector<Cursor> inputCursors = makeCursors(parallelSizes, inputs);
   std::vector<Cursor> outputCursors = makeCursors(parallelSizes, outputs);
+  std::vector<Cursor> inputSteps = makeCursors(reductionSizes, inputs);
+  std::vector<Cursor> outputSteps = makeCursors(reductionSizes, outputs);
+  // A gemm's body runs once, on the finished sums.
+  int64_t numSteps = sumType ? 1 : llvm::product_of(reductionSizes);
+  unsigned firstInput = sumType ? 1 : 0;
   for (size_t left = llvm::product_of(parallelSizes); left > 0;) {
     size_t count = std::min(left, kNumLanes);
     left -= count;
-    unsigned next = 0;
     if (sumType)
       sumProducts(*this, factorCursors[0].take(count),
-                  factorCursors[1].take(count), body.getInput(next++));
-    for (auto [input, cursor] : llvm::zip_equal(inputs, inputCursors))
-      load(input, 0, cursor.take(count), body.getInput(next++));
-    body.run(count);
-    for (auto [index, output, cursor] : llvm::enumerate(outputs, outputCursors))
-      storeLanes(output.elementType, buffers[index], cursor.take(count),
-                 body.getOutput(index));
+                  factorCursors[1].take(count), body.getInput(0));
+    auto inputOffsets = takeOffsets(inputCursors, count);
+    auto outputOffsets = takeOffsets(outputCursors, count);
+    for (int64_t step = 0; step < numSteps; ++step) {
+      if (step > 0)
+        carry(inputs, body);
+      for (auto [index, input] : llvm::enumerate(inputs))
+        if (step == 0 || !input.carriedFrom)
+          load(input, inputSteps[index].next(), inputOffsets[index],
+               body.getInput(firstInput + index));
+      body.run(count);
+      for (auto [index, output] : llvm::enumerate(outputs)) {
+        int64_t base = outputSteps[index].next() *
+                       ConstantData::getElementSize(output.elementType);
+        storeLanes(output.elementType, buffers[index] + base,
+                   outputOffsets[index], body.getOutput(index));
+      }
+    }
   }
 }

@@ -23,9 +23,12 @@ struct ConstantInput : ElementView {
   /// Absent for a `linalg.index`, whose value is the offset itself.
   std::optional<ConstantData> data;
   bool isUnsigned = false;
+  /// For an init, the output that takes its place after a reduction's first
+  /// step.
+  std::optional<unsigned> carriedFrom = std::nullopt;
 };
 
-/// An elementwise op or a gemm with static loops, and its operands' data.
+/// A linalg op or a gemm with static loops, and its operands' data.
 struct ConstantKernel {
   /// The parallel loops' sizes, with 1 for each reduction loop.
   SmallVector<int64_t> parallelSizes;

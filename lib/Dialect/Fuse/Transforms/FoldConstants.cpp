@@ -5,12 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Fuse/Transforms/ConstantKernel.h"
+#include "Dialect/Fuse/Transforms/Kernel.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
@@ -29,16 +31,23 @@ using namespace mlir::fuse;
 constexpr uint64_t kSmallElements = 1024;
 /// How many times more elements than its inputs a larger result may have.
 constexpr uint64_t kMaxGrowth = 2;
-/// The most multiplications that folding one gemm may take.
-constexpr uint64_t kMaxProducts = uint64_t(1) << 26;
+/// The most terms that folding one gemm or reduction may combine.
+constexpr uint64_t kMaxTerms = uint64_t(1) << 26;
 
 //===----------------------------------------------------------------------===//
 // Matching
 //===----------------------------------------------------------------------===//
 
+static bool isReduction(Operation *op) {
+  FailureOr<Kernel> kernel = Kernel::get(op);
+  return succeeded(kernel) && kernel->isReduction() &&
+         !llvm::is_contained(kernel->getLoopSizes(), 0);
+}
+
 static bool isKernel(Operation *op) {
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
-    return linalgOp.hasPureTensorSemantics() && linalgOp.isAllParallelLoops();
+    return linalgOp.hasPureTensorSemantics() &&
+           (linalgOp.isAllParallelLoops() || isReduction(op));
   return isa<GemmOp>(op) && op->getNumResults() != 0;
 }
 
@@ -66,11 +75,25 @@ static std::optional<ElementView> matchView(Value value, AffineMap map) {
   return view;
 }
 
+/// The data of the fill that a reduction starts from.
+static std::optional<ConstantData> matchFill(Value value) {
+  auto fill = value.getDefiningOp<linalg::FillOp>();
+  auto type = cast<ShapedType>(value.getType());
+  TypedAttr element;
+  if (!fill || !matchPattern(fill.value(), m_Constant(&element)) ||
+      element.getType() != type.getElementType())
+    return std::nullopt;
+  return ConstantData::get(DenseElementsAttr::get(type, Attribute(element)));
+}
+
 static LogicalResult appendInput(SmallVectorImpl<ConstantInput> &inputs,
                                  Value value, AffineMap map,
-                                 bool isUnsigned = false) {
+                                 bool isUnsigned = false,
+                                 bool mayBeFill = false) {
   std::optional<ElementView> view = matchView(value, map);
   std::optional<ConstantData> data = ConstantData::get(value);
+  if (view && !data && mayBeFill)
+    data = matchFill(value);
   if (!view || !data)
     return failure();
   if (data->isSplat())
@@ -83,10 +106,12 @@ static LogicalResult appendInput(SmallVectorImpl<ConstantInput> &inputs,
 static LogicalResult appendOutput(ConstantKernel &kernel, Value init,
                                   AffineMap map) {
   std::optional<ElementView> view = matchView(init, map);
-  if (!view || !map.isProjectedPermutation(/*allowZeroInResults=*/true) ||
-      countPoints(cast<ShapedType>(init.getType()).getShape()) !=
-          countPoints(kernel.parallelSizes))
+  if (!view || !map.isProjectedPermutation(/*allowZeroInResults=*/true))
     return failure();
+  for (auto [expr, size] : llvm::zip_equal(
+           map.getResults(), cast<ShapedType>(init.getType()).getShape()))
+    if (expr == 0 && size != 1)
+      return failure();
   for (auto [loop, size] : llvm::enumerate(kernel.parallelSizes))
     if (size != 1 && !map.isFunctionOfDim(loop))
       return failure();
@@ -94,10 +119,19 @@ static LogicalResult appendOutput(ConstantKernel &kernel, Value init,
   return success();
 }
 
+template <typename OpT>
+static void matchLoops(OpT op, ConstantKernel &kernel) {
+  kernel.parallelSizes = op.getStaticLoopRanges();
+  kernel.reductionSizes.assign(op.getNumLoops(), 1);
+  for (auto [loop, kind] : llvm::enumerate(op.getIteratorTypesArray()))
+    if (kind == utils::IteratorType::reduction)
+      std::swap(kernel.parallelSizes[loop], kernel.reductionSizes[loop]);
+}
+
 /// Fills `kernel` from `op`, and lists the scalars that its inputs stand for.
 static LogicalResult matchLinalg(linalg::LinalgOp op, ConstantKernel &kernel,
                                  SmallVectorImpl<Value> &scalars) {
-  kernel.parallelSizes = op.getStaticLoopRanges();
+  matchLoops(op, kernel);
   for (OpOperand &operand : op->getOpOperands()) {
     AffineMap map = op.getMatchingIndexingMap(&operand);
     if (op.isDpsInit(&operand) &&
@@ -105,8 +139,12 @@ static LogicalResult matchLinalg(linalg::LinalgOp op, ConstantKernel &kernel,
       return failure();
     if (!op.payloadUsesValueFromOperand(&operand))
       continue;
-    if (failed(appendInput(kernel.inputs, operand.get(), map)))
+    if (failed(appendInput(kernel.inputs, operand.get(), map,
+                           /*isUnsigned=*/false,
+                           /*mayBeFill=*/op.isDpsInit(&operand))))
       return failure();
+    if (op.isDpsInit(&operand))
+      kernel.inputs.back().carriedFrom = kernel.outputs.size() - 1;
     scalars.push_back(op.getMatchingBlockArgument(&operand));
   }
   for (auto index : op.getBlock()->getOps<linalg::IndexOp>()) {
@@ -120,10 +158,7 @@ static LogicalResult matchLinalg(linalg::LinalgOp op, ConstantKernel &kernel,
 
 static LogicalResult matchGemm(GemmOp op, ConstantKernel &kernel,
                                SmallVectorImpl<Value> &scalars) {
-  kernel.parallelSizes = op.getStaticLoopRanges();
-  kernel.reductionSizes.assign(op.getNumLoops(), 1);
-  for (int64_t loop : op.getReductionLoops())
-    std::swap(kernel.parallelSizes[loop], kernel.reductionSizes[loop]);
+  matchLoops(op, kernel);
   kernel.sumType = op.getAccumulatorType();
   llvm::append_range(scalars, op.getBody()->getArguments());
 
@@ -147,9 +182,14 @@ static auto getAllInputs(const ConstantKernel &kernel) {
 /// Whether all elements of each result are the same.
 static bool isUniform(const ConstantKernel &kernel) {
   return countPoints(kernel.parallelSizes) != 0 &&
+         (kernel.sumType || countPoints(kernel.reductionSizes) == 1) &&
          llvm::all_of(getAllInputs(kernel), [](const ConstantInput &input) {
            return input.data && input.data->isSplat();
          });
+}
+
+static uint64_t countElements(Type type) {
+  return countPoints(cast<ShapedType>(type).getShape());
 }
 
 /// Whether the results would be much larger than the constants they replace.
@@ -161,11 +201,12 @@ static bool growsTooMuch(Operation *op, const ConstantKernel &kernel) {
     auto type = dyn_cast<ShapedType>(operand.getType());
     if (data && type && type.hasStaticShape() &&
         (!data->isSplat() || isUniform(kernel)))
-      elements = llvm::SaturatingAdd(elements, countPoints(type.getShape()));
+      elements = llvm::SaturatingAdd(elements, countElements(type));
   }
-  return countPoints(kernel.parallelSizes) >
-         std::max(kSmallElements,
-                  llvm::SaturatingMultiply(elements, kMaxGrowth));
+  uint64_t limit =
+      std::max(kSmallElements, llvm::SaturatingMultiply(elements, kMaxGrowth));
+  return llvm::any_of(op->getResultTypes(),
+                      [&](Type type) { return countElements(type) > limit; });
 }
 
 //===----------------------------------------------------------------------===//
@@ -184,10 +225,12 @@ static TypedAttr createAttribute(ShapedType type, AsmResourceBlob blob,
 
 static SmallVector<TypedAttr> evaluate(const ConstantKernel &kernel,
                                        ScalarProgram &body, TypeRange types) {
-  uint64_t count = countPoints(kernel.parallelSizes);
+  auto counts = llvm::map_to_vector(types, [&](Type type) {
+    return isUniform(kernel) ? 1 : countElements(type);
+  });
   std::vector<AsmResourceBlob> blobs;
   SmallVector<char *> buffers;
-  for (const ElementView &output : kernel.outputs) {
+  for (auto [output, count] : llvm::zip_equal(kernel.outputs, counts)) {
     size_t size = ConstantData::getElementSize(output.elementType);
     blobs.push_back(HeapAsmResourceBlob::allocate(count * size, size));
     buffers.push_back(blobs.back().getMutableData().data());
@@ -195,7 +238,7 @@ static SmallVector<TypedAttr> evaluate(const ConstantKernel &kernel,
   kernel.evaluate(body, buffers);
 
   SmallVector<TypedAttr> results;
-  for (auto [type, blob] : llvm::zip_equal(types, blobs))
+  for (auto [type, blob, count] : llvm::zip_equal(types, blobs, counts))
     results.push_back(
         createAttribute(cast<ShapedType>(type), std::move(blob), count));
   return results;
@@ -216,9 +259,9 @@ static FailureOr<SmallVector<Value>> foldKernel(Operation *op,
         op, "the result is much larger than the constants that it replaces");
   if (isUniform(kernel))
     llvm::fill(kernel.parallelSizes, 1);
-  if (gemm && llvm::SaturatingMultiply(countPoints(kernel.parallelSizes),
-                                       countPoints(kernel.reductionSizes)) >
-                  kMaxProducts)
+  if ((gemm || isReduction(op)) &&
+      llvm::SaturatingMultiply(countPoints(kernel.parallelSizes),
+                               countPoints(kernel.reductionSizes)) > kMaxTerms)
     return rewriter.notifyMatchFailure(op, "it would take too long to compute");
   std::optional<ScalarProgram> body =
       ScalarProgram::compile(op->getRegion(0).front(), scalars);
@@ -245,7 +288,8 @@ struct FoldConstantKernel : RewritePattern {
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
     if (!isKernel(op))
-      return rewriter.notifyMatchFailure(op, "not elementwise or a gemm");
+      return rewriter.notifyMatchFailure(
+          op, "not elementwise, a reduction or a gemm");
     if (control && !control(op))
       return rewriter.notifyMatchFailure(op, "vetoed by the caller");
     return foldKernel(op, rewriter);

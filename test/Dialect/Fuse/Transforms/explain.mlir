@@ -111,3 +111,12 @@ func.func @many_results(%0: !square) -> (!square, !square, !square, !square, !sq
   %9 = fuse.exp %8 : (!square) -> !square
   return %1, %2, %3, %4, %5, %6, %7, %8, %9 : !square, !square, !square, !square, !square, !square, !square, !square, !square
 }
+
+func.func @reductions(%x: !square) -> !square {
+  %y = fuse.matmul %x, %x : (!square, !square) -> !square
+  // expected-remark @below {{an epilogue sees a tile, and a reduction needs whole rows}}
+  %s = fuse.reduce_sum %y {axis = 1} : (!square) -> tensor<4x1xf32>
+  // expected-remark @below {{a reduction finishes its rows before anything reads them}}
+  %z = fuse.add %x, %s : (!square, tensor<4x1xf32>) -> !square
+  return %z : !square
+}

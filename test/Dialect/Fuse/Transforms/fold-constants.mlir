@@ -1,5 +1,15 @@
 // RUN: fuse-opt %s --convert-fuse-to-linalg --fuse-fold-constants | FileCheck %s
 
+// CHECK-LABEL: func @reductions(
+// CHECK-NOT: linalg
+// CHECK{LITERAL}: arith.constant dense<[[5.000000e-01, 0.000000e+00], [5.000000e-01, 1.000000e+00]]>
+// CHECK-NEXT: return
+func.func @reductions() -> tensor<2x2xf32> {
+  %a = arith.constant dense<[[3.0, -900.0], [3.0, 1.0]]> : tensor<2x2xf32>
+  %0 = fuse.softmax %a {axis = 0} : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  return %0 : tensor<2x2xf32>
+}
+
 // CHECK-LABEL: func @broadcast(
 // CHECK-NEXT{LITERAL}: arith.constant dense<[[9, 8, 7], [19, 18, 17]]>
 // CHECK-NEXT: return

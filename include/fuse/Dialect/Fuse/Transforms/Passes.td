@@ -47,7 +47,7 @@ def FuseEpilogues : Fuse_KernelPass<"fuse-epilogues"> {
 }
 
 def FuseElementwise : Fuse_KernelPass<"fuse-elementwise"> {
-  let summary = "Fuse chains of elementwise ops into one linalg.generic";
+  let summary = "Fuse elementwise ops with each other and into reductions";
 }
 
 def FuseKernels : Fuse_KernelPass<"fuse-kernels"> {
@@ -63,7 +63,8 @@ def Flatten : Fuse_KernelPass<"fuse-flatten"> {
   let summary = "Merge loops that are contiguous in every operand";
   let description = [{
     Flattens leading dimensions into M, and likewise for N, K, the batch and
-    the loops of elementwise kernels.
+    the loops of other kernels. The kernels around a reduction merge only what
+    all of them, and the gemms beside them, can.
   }];
 }
 
@@ -86,10 +87,10 @@ def InsertSizeChecks : Pass<"fuse-insert-size-checks"> {
 def FoldConstants : Pass<"fuse-fold-constants"> {
   let summary = "Evaluate kernels whose operands are all constant";
   let description = [{
-    Replaces elementwise linalg ops and `fuse.gemm`s by constants: dense up to
+    Replaces elementwise ops, reductions and gemms by constants: dense up to
     1024 elements, and `dense_resource` above. It leaves a larger result that
-    has over twice the elements of its inputs, and a gemm of over 2^26
-    multiplications.
+    has over twice the elements of its inputs, and sums of over 2^26 terms
+    in all.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
