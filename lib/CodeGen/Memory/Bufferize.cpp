@@ -180,6 +180,33 @@ static void allocateAtEachUse(ModuleOp module) {
   });
 }
 
+/// Uses the buffer that a loop or branch updates in place, not its result,
+/// which would hide the allocation.
+static void forwardUpdatedBuffers(ModuleOp module) {
+  auto forward = [](Value result, Value buffer) {
+    if (isa<MemRefType>(result.getType()))
+      result.replaceAllUsesWith(buffer);
+  };
+  module.walk([&](Operation *op) {
+    if (auto branch = dyn_cast<scf::IfOp>(op)) {
+      for (OpResult result : op->getResults())
+        if (Value buffer =
+                branch.thenYield().getOperand(result.getResultNumber());
+            buffer == branch.elseYield().getOperand(result.getResultNumber()))
+          forward(result, buffer);
+    } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      for (auto [init, carried, yielded, result] :
+           llvm::zip_equal(loop.getInitArgs(), loop.getRegionIterArgs(),
+                           loop.getYieldedValues(), loop.getResults())) {
+        if (yielded != carried)
+          continue;
+        forward(carried, init);
+        forward(result, init);
+      }
+    }
+  });
+}
+
 /// Makes each result a whole allocation of its own, for which the caller's
 /// buffer can then stand.
 static void separateResults(func::FuncOp function) {
@@ -223,6 +250,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
             bufferization::runOneShotModuleBufferize(module, options, state)))
       return signalPassFailure();
 
+    forwardUpdatedBuffers(module);
     llvm::for_each(entries, separateResults);
     // A strided `memref.copy` would call into MLIR's runtime.
     IRRewriter rewriter(&getContext());

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
@@ -37,6 +38,33 @@ void fuse::assertEqualSizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
   cf::AssertOp::create(builder, loc, isEqual, builder.getStringAttr(message));
 }
 
+static Value getShapeSource(Value tensor);
+
+/// True if `tensor` has the shape of `origin`, whichever branches run.
+static bool takesShapeFrom(Value tensor, Value origin) {
+  for (; tensor && tensor != origin; tensor = getShapeSource(tensor)) {
+    auto branch = tensor.getDefiningOp<scf::IfOp>();
+    if (!branch)
+      continue;
+    // Asking that one branch change nothing keeps the search linear.
+    unsigned index = cast<OpResult>(tensor).getResultNumber();
+    return branch.elseYield().getOperand(index) == origin &&
+           takesShapeFrom(branch.thenYield().getOperand(index), origin);
+  }
+  return tensor == origin;
+}
+
+Value fuse::getUpdatedTensor(Value tensor) {
+  auto loop = tensor.getDefiningOp<scf::ForOp>();
+  if (!loop)
+    return {};
+  unsigned index = cast<OpResult>(tensor).getResultNumber();
+  return takesShapeFrom(loop.getYieldedValues()[index],
+                        loop.getRegionIterArg(index))
+             ? loop.getInitArgs()[index]
+             : Value();
+}
+
 /// The ranked operand whose shape the result `tensor` has, if there is one.
 static Value getShapeSource(Value tensor) {
   Operation *op = tensor.getDefiningOp();
@@ -47,7 +75,7 @@ static Value getShapeSource(Value tensor) {
     for (Value operand : op->getOperands())
       if (isa<RankedTensorType>(operand.getType()))
         return operand;
-  return {};
+  return getUpdatedTensor(tensor);
 }
 
 OpFoldResult SizeResolver::getSize(Value tensor, int64_t dim) {

@@ -43,6 +43,10 @@ private:
   DenseMap<Dimension, OpFoldResult> sizes;
 };
 
+/// If `tensor` is the result of an `scf.for` that only updates elements of it,
+/// returns the value that the loop starts from; otherwise null.
+Value getUpdatedTensor(Value tensor);
+
 /// Creates `lhs * rhs`, folded where possible.
 OpFoldResult multiplySizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
                            OpFoldResult rhs);

@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/Shapes.h"
 
+#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -39,6 +40,8 @@ Size Size::ofDim(Value tensor, unsigned dim) {
     return ofIndex(expand.getMixedOutputShape()[dim]);
   if (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>())
     return ofDim(op.getTiedOpOperand(cast<OpResult>(tensor))->get(), dim);
+  if (Value start = getUpdatedTensor(tensor))
+    return ofDim(start, dim);
   if (auto castOp = tensor.getDefiningOp<tensor::CastOp>())
     return ofSourceDim(castOp.getSource(), dim);
   if (auto collapse = tensor.getDefiningOp<tensor::CollapseShapeOp>()) {
