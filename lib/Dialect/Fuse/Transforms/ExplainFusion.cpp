@@ -21,12 +21,16 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// Starts a remark at the last source op that `op` absorbed.
-static InFlightDiagnostic remarkAt(Operation *op) {
+/// The source ops that `op` absorbed, in order.
+static SmallVector<Location> getSources(Operation *op) {
   auto fused = dyn_cast<FusedLoc>(op->getLoc());
-  return emitRemark(fused && !fused.getLocations().empty()
-                        ? fused.getLocations().back()
-                        : op->getLoc());
+  if (fused && !fused.getLocations().empty())
+    return llvm::to_vector(fused.getLocations());
+  return {op->getLoc()};
+}
+
+static InFlightDiagnostic remarkAt(Operation *op) {
+  return emitRemark(getSources(op).back());
 }
 
 static StringRef describeKind(const Kernel &kernel) {
@@ -44,7 +48,9 @@ static void explainEdge(const Kernel &producer, const Kernel &consumer,
   if (producer.isGemm() && consumer.isFactor(operand))
     return;
   // Nor are the passes that one softmax or norm makes.
-  if (producer->getLoc() == consumer->getLoc())
+  if (!producer.isGemm() &&
+      llvm::is_contained(getSources(consumer.getOp()),
+                         getSources(producer.getOp()).back()))
     return;
   bool isFold = foldsIntoOperand(producer, consumer, operand);
   auto report = [&](const Twine &reason) -> LogicalResult {
@@ -76,12 +82,15 @@ static bool computes(Operation *op) {
   return isa<linalg::LinalgOp>(op) && !isa<linalg::FillOp>(op);
 }
 
-static void explainOperands(Operation *op) {
+/// Each producer, with the source op of a consumer. Several passes of one norm
+/// read the same producer, and one remark serves them all.
+using Edges = DenseSet<std::pair<Operation *, Location>>;
+
+static void explainOperands(Operation *op, Edges &explained) {
   FailureOr<Kernel> consumer = Kernel::get(op);
-  SmallPtrSet<Operation *, 4> explained;
   for (OpOperand &operand : op->getOpOperands()) {
     Operation *source = skipReshapes(operand.get()).getDefiningOp();
-    if (!source || !explained.insert(source).second)
+    if (!source || !explained.insert({source, getSources(op).back()}).second)
       continue;
     FailureOr<Kernel> producer = Kernel::get(source);
     if (failed(consumer)) {
@@ -122,8 +131,9 @@ static void explainSiblings(const Kernel &gemm) {
 namespace {
 struct ExplainFusionPass : fuse::impl::ExplainFusionBase<ExplainFusionPass> {
   void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
-      explainOperands(op);
+    Edges explained;
+    getOperation()->walk([&](Operation *op) {
+      explainOperands(op, explained);
       if (FailureOr<Kernel> kernel = Kernel::get(op); succeeded(kernel))
         explainLoneMovement(*kernel);
     });

@@ -120,3 +120,11 @@ func.func @reductions(%x: !square) -> !square {
   %z = fuse.add %x, %s : (!square, tensor<4x1xf32>) -> !square
   return %z : !square
 }
+
+// The three passes of a softmax get one remark.
+func.func @softmax(%x: !square) -> !square {
+  %y = fuse.matmul %x, %x : (!square, !square) -> !square
+  // expected-remark @below {{a reduction needs whole rows}}
+  %p = fuse.softmax %y {axis = 1} : (!square) -> !square
+  return %p : !square
+}
