@@ -1,5 +1,6 @@
 add_subdirectory(Conversion/FuseToLinalg)
 add_subdirectory(Conversion/LinalgToFuse)
+add_subdirectory(Conversion/Windows)
 add_subdirectory(Dialect/Fuse/IR)
 add_subdirectory(Dialect/Fuse/Transforms)
 add_subdirectory(Pipelines/Graph)

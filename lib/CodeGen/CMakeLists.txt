@@ -11,6 +11,7 @@ fuse_add_library(FuseCodeGen
   ExpandForTarget.cpp
   Memory/Bufferize.cpp
   Memory/LowerExpandShapes.cpp
+  Memory/Padding.cpp
   Memory/PlanMemory.cpp
   Memory/Workspace.cpp
   OutlineKernels.cpp
@@ -31,11 +32,13 @@ fuse_add_library(FuseCodeGen
   Tile/ViewOps.cpp
   Vector/Access.cpp
   Vector/Combiner.cpp
+  Vector/LanesTile.cpp
   Vector/LoopNest.cpp
   Vector/MultiplyAdd.cpp
   Vector/Reduction.cpp
   Vector/RegisterTile.cpp
   Vector/ScalarBody.cpp
+  Vector/Strips.cpp
   Vector/Vectorize.cpp
   Vector/VectorizedOp.cpp
   X86/MultiplyAdd.cpp

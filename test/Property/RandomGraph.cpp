@@ -174,6 +174,11 @@ static Node getBroadcastOperand(GraphBuilder &graph, const Shape &shape,
 // Products
 //===----------------------------------------------------------------------===//
 
+/// Sums near 1 keep the activations that follow from saturating.
+static double getWeightScale(int64_t count) {
+  return std::ldexp(1.0, -(std::ilogb(static_cast<double>(count + 1)) / 2));
+}
+
 /// The result shape of a matmul, if the operands fit and it is not too large.
 static std::optional<Shape> getMatmulShape(ArrayRef<Dim> a, ArrayRef<Dim> b) {
   if (a.empty() || b.empty() || a.back().size != b.take_back(2).front().size)
@@ -223,9 +228,27 @@ static Grown getOtherFactor(GraphBuilder &graph, const Node &x, bool onRight) {
   if (isa<FloatType>(type) != isFloat(x) || type.isInteger(1) ||
       (isFloat(x) && graph.chance(80)))
     type = x.type;
-  // Sums near 1 keep the activations that follow from saturating.
-  int halfLog = std::ilogb(static_cast<double>(k.size + 1)) / 2;
-  return addOperand(graph, shape, type, std::ldexp(1.0, -halfLog));
+  return addOperand(graph, shape, type, getWeightScale(k.size));
+}
+
+/// Adds an op that sums `count` products of `a` and `b` for each element.
+static Node addProducts(GraphBuilder &graph, StringRef name, const Node &a,
+                        const Node &b, Shape shape, int64_t count,
+                        ArrayRef<NamedAttribute> attributes = {}) {
+  OpBuilder &builder = graph.getBuilder();
+  Type type = isFloat(a) ? a.type : builder.getI32Type();
+  if (graph.chance(25))
+    type = graph.pickType();
+  // The narrowest accumulator that the types allow bounds the error of all.
+  Type accumulator = builder.getI64Type();
+  if (isFloat(a))
+    accumulator = a.type.isF64() ? a.type : builder.getF32Type();
+  Estimate sum = estimateReduction(estimateProduct(a.estimate, b.estimate),
+                                   count, accumulator);
+  if (type.isInteger(1) || (isa<IntegerType>(type) && !sum.isExact()))
+    type = accumulator;
+  return graph.addOp(name, {a.value, b.value}, std::move(shape), type, sum,
+                     attributes);
 }
 
 static Grown growMatmul(GraphBuilder &graph, const Node &x) {
@@ -237,21 +260,63 @@ static Grown growMatmul(GraphBuilder &graph, const Node &x) {
     return std::nullopt;
   const Node &a = onRight ? x : *other;
   const Node &b = onRight ? *other : x;
+  return addProducts(graph, "matmul", a, b,
+                     getMatmulShape(a.shape, b.shape).value(),
+                     a.shape.back().size);
+}
 
+/// Convolves `x`, or a new image if it is none.
+static Grown growConvolution(GraphBuilder &graph, const Node &x) {
+  if (isBool(x))
+    return std::nullopt;
+  auto pickSide = [&] {
+    return Dim{graph.pick({1, 2, 5, 7, 9, 14, 19, 35}),
+               graph.pickDim().isDynamic};
+  };
+  Shape fresh{graph.pickBatchDim(), graph.pickDim(), pickSide(), pickSide()};
+  if (countElements(fresh) > kMaxElements)
+    return std::nullopt;
+  Node image = x.shape.size() == 4 ? x : addOperand(graph, fresh, x.type);
+
+  Dim channels = image.shape[1], filters = graph.pickDim();
+  int64_t groups =
+      graph.pick<int64_t>({1, 1, 2, 3, channels.size, channels.size});
+  if (groups == 0 || channels.size % groups != 0)
+    groups = 1;
+  if (groups > 1)
+    filters.size = groups * graph.pick({1, 1, 1, 2, 9});
+  channels = {channels.size / groups, channels.isDynamic && graph.chance(30)};
+
+  Shape weightShape{filters, channels}, shape{image.shape[0], filters};
+  SmallVector<int64_t> strides, dilations, padding(4);
+  bool isPointwise = graph.chance(25);
+  for (int axis : {0, 1}) {
+    Dim side = image.shape[2 + axis];
+    Dim places{isPointwise ? 1 : graph.pick({1, 2, 3, 3, 5}),
+               side.isDynamic && graph.chance(20)};
+    strides.push_back(graph.pick({1, 1, 1, 1, 2, 3}));
+    dilations.push_back(graph.pick({1, 1, 1, 2}));
+    for (int end : {axis, axis + 2})
+      side.size += padding[end] = isPointwise ? 0 : graph.pickBelow(3);
+    side.size -= (places.size - 1) * dilations.back();
+    if (side.size <= 0)
+      return std::nullopt;
+    weightShape.push_back(places);
+    shape.push_back({(side.size - 1) / strides.back() + 1, side.isDynamic});
+  }
+  int64_t count = countElements(ArrayRef(weightShape).drop_front());
+  if (std::max(countElements(shape), countElements(weightShape)) >
+          kMaxElements ||
+      countElements(shape) * count > kMaxMultiplyAdds)
+    return std::nullopt;
+
+  Node weights = addOperand(graph, weightShape, x.type, getWeightScale(count));
   OpBuilder &builder = graph.getBuilder();
-  Type type = isFloat(x) ? x.type : builder.getI32Type();
-  if (graph.chance(25))
-    type = graph.pickType();
-  // The narrowest accumulator that the types allow bounds the error of all.
-  Type accumulator = builder.getI64Type();
-  if (isFloat(x))
-    accumulator = a.type.isF64() ? a.type : builder.getF32Type();
-  Estimate sum = estimateReduction(estimateProduct(a.estimate, b.estimate),
-                                   a.shape.back().size, accumulator);
-  if (type.isInteger(1) || (isa<IntegerType>(type) && !sum.isExact()))
-    type = accumulator;
-  return graph.addOp("matmul", {a.value, b.value},
-                     getMatmulShape(a.shape, b.shape).value(), type, sum);
+  return addProducts(graph, "conv2d", image, weights, shape, count,
+                     {{"strides", builder.getDenseI64ArrayAttr(strides)},
+                      {"dilations", builder.getDenseI64ArrayAttr(dilations)},
+                      {"padding", builder.getDenseI64ArrayAttr(padding)},
+                      {"groups", builder.getI64IntegerAttr(groups)}});
 }
 
 //===----------------------------------------------------------------------===//
@@ -402,11 +467,12 @@ struct Rule {
 } // namespace
 
 constexpr Rule kRules[] = {
-    {growMatmul, 18},    {growArithmetic, 20}, {growActivation, 16},
-    {growTranspose, 12}, {growReshape, 12},    {growCast, 8},
-    {growSelect, 4},     {growDivision, 3},    {growPower, 2},
-    {growRound, 2},      {growCompare, 2},     {growReduction, 8},
-    {growSoftmax, 8},    {growNorm, 5},        {growLogMatmul, 3}};
+    {growMatmul, 18},     {growArithmetic, 20}, {growActivation, 16},
+    {growTranspose, 12},  {growReshape, 12},    {growCast, 8},
+    {growSelect, 4},      {growDivision, 3},    {growPower, 2},
+    {growRound, 2},       {growCompare, 2},     {growReduction, 8},
+    {growSoftmax, 8},     {growNorm, 5},        {growLogMatmul, 3},
+    {growConvolution, 10}};
 
 static Grown applyRandomRule(GraphBuilder &graph, const Node &x) {
   int total = 0;

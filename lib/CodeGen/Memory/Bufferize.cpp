@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CodeGen/Memory/Padding.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Index.h"
 #include "CodeGen/Support/Markers.h"
@@ -225,6 +226,17 @@ static void separateResults(func::FuncOp function) {
   }
 }
 
+/// A slice that was computed in place is still copied onto itself.
+static bool isSameView(Value lhs, Value rhs) {
+  auto left = lhs.getDefiningOp<memref::SubViewOp>(),
+       right = rhs.getDefiningOp<memref::SubViewOp>();
+  return lhs == rhs || (left && right &&
+                        OperationEquivalence::isEquivalentTo(
+                            left, right, OperationEquivalence::exactValueMatch,
+                            /*markEquivalent=*/nullptr,
+                            OperationEquivalence::IgnoreLocations));
+}
+
 namespace {
 struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
   void runOnOperation() override {
@@ -238,6 +250,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
     if (failed(moveConstantsToGlobals(module)))
       return signalPassFailure();
     replaceEmptyCollapses(module);
+    module.walk(padInPlace);
     allocateAtEachUse(module);
 
     bufferization::OneShotBufferizationOptions options;
@@ -256,7 +269,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
     IRRewriter rewriter(&getContext());
     module.walk([&](memref::CopyOp copy) {
       rewriter.setInsertionPoint(copy);
-      if (copy.getSource() != copy.getTarget())
+      if (!isSameView(copy.getSource(), copy.getTarget()))
         linalg::CopyOp::create(rewriter, copy.getLoc(), copy.getSource(),
                                copy.getTarget());
       rewriter.eraseOp(copy);

@@ -71,6 +71,8 @@ private:
 Packing CostModel::chooseRowPacking() const {
   if (instruction.unit == Unit::Matrix || instruction.rowsPerVector != 1)
     return Packing::Panels;
+  if (choice.form == TileForm::Lanes)
+    return Packing::InPlace;
   bool isContiguous = shape.k.getStride(shape.rows.strides) == 1;
   if (choice.form == TileForm::Dot)
     return isContiguous ? Packing::InPlace : Packing::Rows;
@@ -125,6 +127,8 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   double rowLoads = !isDot && usesLaneOperands(instruction, machine)
                         ? double(rows) / lanes
                         : rows;
+  if (choice.form == TileForm::Lanes)
+    rowLoads = sums;
   double loading = (rowLoads + vectors) / machine.loadsPerCycle;
   double streaming = vectors * lanes * instruction.group *
                      getElementBytes(shape.columns.elementType) /
@@ -165,10 +169,16 @@ double CostModel::estimateCycles() const {
       wholeRows * estimateRow(choice.tileM) + estimateRow(m % choice.tileM);
   for (ArrayRef<int64_t> strides : shape.epilogueStrides)
     if (int64_t stride = shape.n.getStride(strides); stride != 0 && stride != 1)
-      cycles += 2 * kTransposeCycles * m * n;
-  return cycles * shape.m.repeats * shape.n.repeats +
-         estimatePacking(shape.rows, shape.m, choice.packM) +
-         estimatePacking(shape.columns, shape.n, choice.packN);
+      // Whole squares are transposed in registers.
+      cycles += (shape.isResultTransposed() && m >= lanes &&
+                         choice.form != TileForm::Dot
+                     ? 0.5
+                     : 2) *
+                kTransposeCycles * m * n;
+  return shape.batchRepeats *
+         (cycles * shape.m.repeats * shape.n.repeats +
+          estimatePacking(shape.rows, shape.m, choice.packM) +
+          estimatePacking(shape.columns, shape.n, choice.packN));
 }
 
 /// A multiple of `tile`, close to `limit`, that cuts `size` into equal blocks.
@@ -189,12 +199,14 @@ ScheduleAttr CostModel::getSchedule() const {
   int64_t columnBytes = getElementBytes(shape.columns.elementType);
   bool isMatrix = instruction.unit == Unit::Matrix;
   bool isReused = rowTiles > 1 && !isMatrix;
+  // The outer loops of M run around the blocks of K, and reuse none of them.
+  bool reusesBlocksOfK = isReused && shape.m.outer.empty();
 
   // A panel and the next one share half of L2, and a block of rows has the
   // rest.
   int64_t blockK =
       chooseBlock(shape.k.size,
-                  isReused || ShapedType::isDynamic(shape.k.size)
+                  reusesBlocksOfK || ShapedType::isDynamic(shape.k.size)
                       ? l2 / 4 / (shape.k.repeats * choice.tileN * columnBytes)
                       : kUnlimited,
                   16);
@@ -216,12 +228,13 @@ ScheduleAttr CostModel::getSchedule() const {
   int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
 
   bool prefetch = choice.packN == Packing::Panels && isReused &&
+                  !shape.hasLanes &&
                   depth * (packsAtRunTime ? blockN : shape.n.getLikelySize()) *
                           columnBytes >
                       l2 / 2;
   // A step on matrices is only eight instructions, so the loop's own weigh
   // more.
-  int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Dot ? 1 : 4;
+  int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Outer ? 4 : 1;
   return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
                            choice.form, shape.swap, choice.tileM, choice.tileN,
                            blockM, blockN, blockK, choice.packM, choice.packN,
@@ -239,6 +252,10 @@ static int64_t countRegisters(int64_t rows, int64_t vectors,
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 
+static bool hasLanesForm(const Instruction &instruction) {
+  return instruction.unit != Unit::Matrix && instruction.group == 1;
+}
+
 static void addCandidates(const GemmShape &shape,
                           const Instruction &instruction, Unit unit,
                           const Machine &machine,
@@ -246,6 +263,9 @@ static void addCandidates(const GemmShape &shape,
   int64_t lanes =
       machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
   int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
+  if (shape.hasLanes && (!hasLanesForm(instruction) ||
+                         shape.n.getStride(shape.rows.strides) != 1))
+    return;
   if (instruction.unit == Unit::Matrix) {
     auto getSide = [&](int64_t size) {
       return std::min<int64_t>(llvm::alignTo(size, lanes),
@@ -261,11 +281,17 @@ static void addCandidates(const GemmShape &shape,
       if (countRegisters(rows, vectors, instruction, machine) >
           machine.vectorRegisters)
         break;
+      // Lanes share few loads, so they need only enough sums to hide latency.
+      if (shape.hasLanes && vectors > 1 &&
+          rows * vectors > machine.multiplyLatency * machine.multipliesPerCycle)
+        break;
       if (instruction.unit == unit && (vectors - 1) * lanes < n)
         candidates.push_back(
-            {&shape, &instruction, TileForm::Outer, rows, vectors * lanes});
-      if (instruction.unit == Unit::Fixed && instruction.group == 1 &&
-          vectors <= n)
+            {&shape, &instruction,
+             shape.hasLanes ? TileForm::Lanes : TileForm::Outer, rows,
+             vectors * lanes});
+      if (!shape.hasLanes && instruction.unit == Unit::Fixed &&
+          instruction.group == 1 && vectors <= n)
         candidates.push_back(
             {&shape, &instruction, TileForm::Dot, rows, vectors});
     }
@@ -290,8 +316,11 @@ static Unit chooseUnit(const GemmShape &shape, const Machine &machine) {
 }
 
 ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
-  GemmShape shapes[] = {GemmShape(gemm, /*swap=*/false),
-                        GemmShape(gemm, /*swap=*/true)};
+  SmallVector<GemmShape, 4> shapes;
+  for (bool hasLanes : {false, true})
+    for (bool swap : {false, true})
+      if (GemmShape shape(gemm, swap, hasLanes); shape.hasLanes == hasLanes)
+        shapes.push_back(shape);
   Unit unit = chooseUnit(shapes[0], machine);
   SmallVector<Candidate> candidates;
   for (const GemmShape &shape : shapes)
@@ -323,7 +352,7 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, const Machine &machine) {
         [&](const Instruction &known) { error << known.name; });
     return error;
   }
-  GemmShape shape(gemm, schedule.getSwap());
+  GemmShape shape(gemm, schedule);
   if (!shape.suits(*instruction))
     return refuse() << "'" << instruction->name << "' cannot sum products of "
                     << shape.rows.elementType << " and "
@@ -332,6 +361,13 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, const Machine &machine) {
   bool isDot = schedule.getForm() == TileForm::Dot;
   if (isDot && (instruction->unit != Unit::Fixed || instruction->group != 1))
     return refuse() << "'" << instruction->name << "' has no dot form";
+  if (schedule.getForm() == TileForm::Lanes) {
+    if (!hasLanesForm(*instruction))
+      return refuse() << "'" << instruction->name << "' has no lanes form";
+    if (!shape.hasLanes || schedule.getPackM() != Packing::InPlace)
+      return refuse() << "the lanes form needs a batch loop, and rows that are "
+                         "read in place";
+  }
   bool isMatrix = instruction->unit == Unit::Matrix;
   if ((isMatrix || instruction->rowsPerVector != 1) &&
       (schedule.getPackM() != Packing::Panels ||

@@ -23,6 +23,16 @@ static std::string describeSize(int64_t size) {
   return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
 }
 
+/// What the sizes of the main loops leave out.
+static std::string describeLoops(const GemmShape &shape) {
+  std::string text;
+  if (shape.k.repeats != 1)
+    text += " for each step of an outer sum";
+  if (shape.hasLanes)
+    text += ", where N counts independent products, one in each lane";
+  return text;
+}
+
 static StringRef describePacking(const Factor &factor, Packing packing) {
   if (packing == Packing::InPlace)
     return "read in place";
@@ -61,14 +71,15 @@ static void explain(GemmOp gemm, const Target &target) {
   ScheduleAttr schedule = gemm.getScheduleAttr();
   if (!schedule)
     return;
-  GemmShape shape(gemm, schedule.getSwap());
+  GemmShape shape(gemm, schedule);
   if (target.getTriple().isAArch64())
     emitRemark(gemm.getLoc())
         << "runs on " << describeUnit(shape, schedule, Machine::get(target));
   emitRemark(gemm.getLoc())
       << "tuned kernel, M x N x K = " << describeSize(shape.m.size) << " x "
       << describeSize(shape.n.size) << " x " << describeSize(shape.k.size)
-      << ": rows from the " << (shape.swap ? "right" : "left") << " operand, "
+      << describeLoops(shape) << ": rows from the "
+      << (shape.swap ? "right" : "left") << " operand, "
       << describePacking(shape.rows, schedule.getPackM()) << "; columns "
       << describePacking(shape.columns, schedule.getPackN()) << "; "
       << schedule;

@@ -46,31 +46,39 @@ static Factor getFactor(GemmOp gemm, bool isLeft) {
           isWholeConstant(operand.get()), getStrides(gemm, operand)};
 }
 
+static double countRepeats(ArrayRef<unsigned> loops, ArrayRef<int64_t> ranges) {
+  double repeats = 1;
+  for (unsigned loop : loops)
+    repeats *=
+        ShapedType::isDynamic(ranges[loop]) ? 4 : getLikelySize(ranges[loop]);
+  return repeats;
+}
+
 /// The main loop is the longest, unless one of a useful length is contiguous in
-/// `strides`.
+/// `strides`, or is static: a dynamic size beside it is mostly a small batch.
+/// With `mayMerge`, a loop counts together with the one that continues it.
 static LoopGroup makeGroup(SmallVector<unsigned> loops,
-                           ArrayRef<int64_t> ranges,
-                           ArrayRef<int64_t> strides) {
+                           ArrayRef<int64_t> ranges, ArrayRef<int64_t> strides,
+                           bool mayMerge = false) {
   if (loops.empty())
     return {{}, StridedView::kUnitDim, 1, 1};
   auto getMerit = [&](unsigned loop) {
-    constexpr int64_t kUsefulSize = 8;
-    bool isContiguous = !strides.empty() && strides[loop] == 1 &&
-                        getLikelySize(ranges[loop]) >= kUsefulSize;
-    return std::tuple(isContiguous, getLikelySize(ranges[loop]), loop);
+    constexpr int64_t kUsefulSize = 7;
+    int64_t size = getLikelySize(ranges[loop]), run = size;
+    for (unsigned next : loops)
+      if (mayMerge && strides[next] == size)
+        run = size * getLikelySize(ranges[next]);
+    return std::tuple(strides[loop] == 1 && run >= kUsefulSize,
+                      ranges[loop] >= kUsefulSize, size, loop);
   };
   unsigned main = *llvm::max_element(loops, [&](unsigned lhs, unsigned rhs) {
     return getMerit(lhs) < getMerit(rhs);
   });
   llvm::erase(loops, main);
-  double repeats = 1;
-  for (unsigned loop : loops)
-    repeats *=
-        ShapedType::isDynamic(ranges[loop]) ? 4 : getLikelySize(ranges[loop]);
-  return {std::move(loops), main, ranges[main], repeats};
+  return {loops, main, ranges[main], countRepeats(loops, ranges)};
 }
 
-GemmShape::GemmShape(GemmOp gemm, bool swap)
+GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
     : swap(swap), sumType(gemm.getAccumulatorType()),
       rows(getFactor(gemm, !swap)), columns(getFactor(gemm, swap)) {
   for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
@@ -91,9 +99,22 @@ GemmShape::GemmShape(GemmOp gemm, bool swap)
     else
       batch.push_back(loop);
   }
-  m = makeGroup(mLoops, ranges, {});
-  n = makeGroup(nLoops, ranges, epilogueStrides[gemm.getExtras().size()]);
-  k = makeGroup(kLoops, ranges, rows.strides);
+  resultStrides = epilogueStrides[gemm.getExtras().size()];
+  m = makeGroup(mLoops, ranges, resultStrides);
+  n = makeGroup(nLoops, ranges, resultStrides);
+  k = makeGroup(kLoops, ranges, rows.strides, /*mayMerge=*/true);
+  if (hasLanes && !batch.empty()) {
+    this->hasLanes = true;
+    LoopGroup lanes = makeGroup(batch, ranges, rows.strides);
+    batch = lanes.outer;
+    n = {nLoops, lanes.main, lanes.size, countRepeats(nLoops, ranges)};
+  }
+  batchRepeats = countRepeats(batch, ranges);
+}
+
+bool GemmShape::isResultTransposed() const {
+  return n.getStride(resultStrides) != 1 && m.main != StridedView::kUnitDim &&
+         m.getStride(resultStrides) == 1;
 }
 
 bool GemmShape::suits(const Instruction &instruction) const {

@@ -45,7 +45,12 @@ struct LoopGroup {
 /// 1 have no role.
 struct GemmShape {
   /// The rows come from the left operand, or with `swap` from the right one.
-  GemmShape(GemmOp gemm, bool swap);
+  /// With `hasLanes`, a batch loop takes the place of the main loop of N, if
+  /// there is one.
+  GemmShape(GemmOp gemm, bool swap, bool hasLanes);
+  GemmShape(GemmOp gemm, ScheduleAttr schedule)
+      : GemmShape(gemm, schedule.getSwap(),
+                  schedule.getForm() == TileForm::Lanes) {}
 
   /// Whether `instruction` can sum these products.
   bool suits(const Instruction &instruction) const;
@@ -56,13 +61,21 @@ struct GemmShape {
   bool hasWholeGroups(const Factor &factor,
                       const Instruction &instruction) const;
 
+  /// Whether the first result is contiguous along M instead of N.
+  bool isResultTransposed() const;
+
   bool swap;
+  /// Whether the rows vary along N's main loop too.
+  bool hasLanes = false;
   Type sumType;
   Factor rows, columns;
   SmallVector<unsigned> batch;
+  /// The batch loops' trip count, with a guess for dynamic sizes.
+  double batchRepeats;
   LoopGroup m, n, k;
   /// The strides of each extra operand and result.
   SmallVector<SmallVector<int64_t>> epilogueStrides;
+  SmallVector<int64_t> resultStrides;
 };
 
 } // namespace mlir::fuse

@@ -65,8 +65,7 @@ struct CacheBlock {
 class GemmTiler {
 public:
   GemmTiler(GemmOp gemm, const Machine &machine, GlobalPool &globals)
-      : gemm(gemm), schedule(gemm.getScheduleAttr()),
-        shape(gemm, schedule.getSwap()),
+      : gemm(gemm), schedule(gemm.getScheduleAttr()), shape(gemm, schedule),
         instruction(*machine.findInstruction(schedule.getInstruction())),
         globals(globals), b(gemm.getLoc(), gemm),
         lanes(
@@ -118,9 +117,13 @@ private:
   FactorPlan rows, columns;
   SmallVector<Index> loopSizes;
   Index m, n, k;
+  /// The rows' stride along N, which only the `lanes` form has.
+  Index laneStride;
   SmallVector<StridedView> epilogueOperands;
   /// Holds a block's sums between blocks of K; null if there is only one.
   Value partialSums;
+  /// Otherwise holds a panel's sums, if its epilogue waits for all its rows.
+  Value panelSums;
   scf::ExecuteRegionOp kernel;
 };
 } // namespace
@@ -154,6 +157,8 @@ void GemmTiler::createViews() {
     plan->source = getView(
         *plan->factor.operand,
         join<unsigned>({shape.batch, plan->lines.getAll(), shape.k.getAll()}));
+  if (shape.hasLanes)
+    laneStride = getView(*shape.rows.operand, shape.n.main).dims.front().stride;
   for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
     epilogueOperands.push_back(
         getView(operand, join<unsigned>({shape.batch, shape.n.outer,
@@ -330,6 +335,12 @@ void GemmTiler::emitBlock(const CacheBlock &block) {
                 forEachTile(block.m, m, schedule.getTileM(),
                             /*hasSingleTails=*/false,
                             [&](Span tileM) { emitTile(block, tileM, tileN); });
+                if (panelSums)
+                  emitEpilogue(
+                      block, {0, block.m.size}, tileN,
+                      StridedView::contiguous(
+                          panelSums, {block.m.size, schedule.getTileN()})
+                          .slice(1, 0, tileN.size));
               });
 }
 
@@ -346,6 +357,9 @@ StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM,
         tileN.begin * roundUp(block.m.size, height) + tileM.begin * room;
     return sums;
   }
+  if (panelSums)
+    return StridedView::contiguous(panelSums, {height, width})
+        .slice(0, tileM.begin, height);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(&kernel.getRegion().front());
   auto stack = memref::AllocaOp::create(
@@ -397,9 +411,16 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
   if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
     operands.prefetch = getPrefetchView(block, tileM, tileN);
   auto contract = [&](Index height) {
-    operands.rows = block.rows.getTile(tileM.begin, height);
-    operands.sums = sums.slice(0, 0, height);
-    TileOp::create(b, operands, shape.rows.isUnsigned, shape.columns.isUnsigned,
+    TileOp::Operands tile = operands;
+    tile.rows = block.rows.getTile(tileM.begin, height);
+    if (shape.hasLanes) {
+      tile.rows.dims.back().stride = laneStride;
+      tile.rows = tile.rows.slice(tile.rows.dims.size() - 1,
+                                  block.n.begin + tileN.begin, width);
+    }
+    tile.sums = sums.slice(0, 0, height);
+    tile.mergeContiguousSteps();
+    TileOp::create(b, tile, shape.rows.isUnsigned, shape.columns.isUnsigned,
                    schedule);
   };
   if (tileM.size.isConstant() || instruction.unit == Unit::Matrix) {
@@ -424,7 +445,7 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
   };
   if (partialSums)
     emitIfLess(b, k - block.k.begin, schedule.getBlockK() + 1, finish);
-  else
+  else if (!panelSums)
     finish();
 }
 
@@ -467,6 +488,12 @@ void GemmTiler::run() {
     partialSums = allocate(roundUp(blockM, schedule.getTileM()) *
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);
+  // A tile has too few rows to be transposed by whole vectors.
+  else if (shape.isResultTransposed() && instruction.unit != Unit::Matrix &&
+           shape.m.getLikelySize() > schedule.getTileM())
+    panelSums =
+        allocate(roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
+                 shape.sumType);
 
   kernel = beginKernel();
   emitLoopNest(b, getSizes(shape.batch), [&](ArrayRef<Index> batch) {

@@ -28,6 +28,10 @@ void TileOp::create(ImplicitLocOpBuilder &b, const Operands &operands,
   Values inputs = {operands.rows.materialize(b),
                    operands.columns.materialize(b)};
   SmallVector<AffineMap> maps = {loops.dropResult(1), loops.dropResult(0)};
+  if (schedule.getForm() == TileForm::Lanes)
+    maps.front() = maps.front()
+                       .dropResult(numLoops - 2)
+                       .insertResult(loops.getResult(1), numLoops - 2);
   if (operands.prefetch) {
     inputs.push_back(operands.prefetch->materialize(b));
     maps.push_back(loops.getSliceMap(2, numLoops - 3));
@@ -77,6 +81,23 @@ ScheduleAttr TileOp::getSchedule() {
 bool TileOp::isUnsigned(unsigned operand) {
   return llvm::any_of(op.getBody()->getArgument(operand).getUsers(),
                       llvm::IsaPred<arith::ExtUIOp>);
+}
+
+void TileOp::Operands::mergeContiguousSteps() {
+  for (unsigned inner = getGroupsDim(); inner > 1 && !prefetch; --inner) {
+    auto continues = [&](const StridedView &view) {
+      const StridedView::Dim &dim = view.dims[inner];
+      return dim.size.isConstant() && dim.stride.isConstant() &&
+             view.dims[inner - 1].stride.isSame(dim.stride * dim.size);
+    };
+    if (!continues(rows) || !continues(columns))
+      return;
+    for (StridedView *view : {&rows, &columns}) {
+      view->dims[inner].size =
+          view->dims[inner].size * view->dims[inner - 1].size;
+      view->dims.erase(view->dims.begin() + inner - 1);
+    }
+  }
 }
 
 TileOp::Step TileOp::Operands::advance(Step step, unsigned dim,

@@ -25,6 +25,7 @@ public:
 
   struct Operands {
     /// Each has lines, outer steps..., groups of steps, and steps in a group.
+    /// In the `lanes` form, the rows end in the columns' lines instead.
     StridedView rows, columns;
     StridedView sums;
     /// One element for each group of steps. The body ignores it.
@@ -32,6 +33,9 @@ public:
 
     unsigned getGroupsDim() const { return rows.dims.size() - 2; }
     Index getGroups() const { return rows.dims[getGroupsDim()].size; }
+    /// Joins the last outer loop of the sum with the groups, while it continues
+    /// them in both operands.
+    void mergeContiguousSteps();
     /// Moves `count` places along one of the sum's dimensions.
     Step advance(Step step, unsigned dim, Index count) const;
     /// Emits the loops over the outer steps of the sum.

@@ -10,7 +10,9 @@
 #include "CodeGen/Support/Widen.h"
 #include "CodeGen/Vector/Access.h"
 #include "CodeGen/Vector/Combiner.h"
+#include "CodeGen/Vector/LanesTile.h"
 #include "CodeGen/Vector/MultiplyAdd.h"
+#include "CodeGen/Vector/Strips.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -39,12 +41,6 @@ public:
 private:
   using Step = TileOp::Step;
   using LoadFn = function_ref<Value(int64_t)>;
-
-  /// The columns that one vector of a tile's row covers.
-  struct Columns {
-    Index first;
-    Lanes lanes;
-  };
 
   Value toOperandType(Value value, bool isUnsigned);
   Value repeatGroup(Value groups, int64_t index);
@@ -235,21 +231,9 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
                strip[index % length].lanes);
 }
 
-/// Fixed vectors cover the tile at once. Scalable ones may take several strips.
 void RegisterTileEmitter::emitOuterForm() {
-  Index numColumns = views.sums.dims[1].size, vectorLength = whole.getLength(b);
-  int64_t length = llvm::divideCeil(
-      numColumns.isConstant() ? numColumns.getStatic() : schedule.getTileN(),
-      machine.getPanelLanes(instruction, getElementBytes(sumType)));
-  emitLoop(b, 0, whole.isScalable ? numColumns : 1, vectorLength * length,
-           [&](Index start) {
-             SmallVector<Columns> strip;
-             for (int64_t vector : llvm::seq(length)) {
-               Index first = start + vectorLength * vector;
-               strip.push_back({first, whole.limitTo(numColumns - first)});
-             }
-             emitStrip(strip);
-           });
+  forEachStrip(b, views.sums, schedule, machine,
+               [&](ArrayRef<Columns> strip) { emitStrip(strip); });
 }
 
 void RegisterTileEmitter::emitDotForm() {
@@ -302,6 +286,8 @@ void RegisterTileEmitter::emitDotForm() {
 
 void mlir::fuse::emitRegisterTile(ImplicitLocOpBuilder &b, TileOp tile,
                                   const Machine &machine) {
+  if (tile.getSchedule().getForm() == TileForm::Lanes)
+    return emitLanesTile(b, tile, machine);
   RegisterTileEmitter emitter(b, tile, machine);
   if (tile.getSchedule().getForm() == TileForm::Dot)
     emitter.emitDotForm();

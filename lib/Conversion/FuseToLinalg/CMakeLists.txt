@@ -1,4 +1,5 @@
 fuse_add_library(FuseToLinalg
+  Convolution.cpp
   FuseToLinalg.cpp
   GemmToLinalg.cpp
   LogMatmul.cpp
@@ -7,4 +8,4 @@ fuse_add_library(FuseToLinalg
   RowBuilder.cpp
   Rows.cpp
   Scalars.cpp
-  LINK FuseDialect)
+  LINK FuseDialect FuseWindows)

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/ControlledPattern.h"
+#include "Conversion/FuseToLinalg/Convolution.h"
 #include "Conversion/FuseToLinalg/Reshape.h"
 #include "Conversion/FuseToLinalg/Rows.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
+#include "Dialect/Fuse/IR/Products.h"
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -121,25 +123,46 @@ static LogicalResult lowerElementwise(Operation *op,
   return success();
 }
 
+/// Creates the gemm that sums the products of `op`.
+static Value createGemm(ImplicitLocOpBuilder &builder, Operation *op,
+                        ValueRange factors, Value init,
+                        ArrayRef<AffineMap> maps,
+                        ArrayRef<int64_t> reductions) {
+  auto gemm = GemmOp::create(
+      builder, factors[0], factors[1], ValueRange(), init, maps, reductions,
+      getElementTypeOrSelf(op->getOperand(0)).isUnsignedInteger(),
+      getElementTypeOrSelf(op->getOperand(1)).isUnsignedInteger());
+  OpBuilder::InsertionGuard guard(builder);
+  Type sumType = getSumType(op);
+  Block *body =
+      builder.createBlock(&gemm.getEpilogue(), {}, sumType, op->getLoc());
+  YieldOp::create(builder,
+                  createScalarCast(builder, body->getArgument(0), sumType,
+                                   getElementTypeOrSelf(op->getResult(0))));
+  return gemm.getResult(0);
+}
+
 static LogicalResult lowerMatmul(MatmulOp op, PatternRewriter &rewriter) {
   FailureOr<IndexSpace> space = inferMatmulSpace(op);
   if (failed(space))
     return rewriter.notifyMatchFailure(op, "the shapes do not fit together");
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
   Kernel kernel = prepareKernel(builder, op, *space);
-  auto gemm =
-      GemmOp::create(builder, kernel.inputs[0], kernel.inputs[1], ValueRange(),
-                     kernel.init, kernel.maps, ArrayRef(op.getType().getRank()),
-                     getElementTypeOrSelf(op.getLhs()).isUnsignedInteger(),
-                     getElementTypeOrSelf(op.getRhs()).isUnsignedInteger());
+  replaceWithCasts(rewriter, op,
+                   createGemm(builder, op, kernel.inputs, kernel.init,
+                              kernel.maps, op.getType().getRank()));
+  return success();
+}
 
-  Type sumType = op.getAccumulatorType();
-  Block *body =
-      builder.createBlock(&gemm.getEpilogue(), {}, sumType, op.getLoc());
-  YieldOp::create(builder,
-                  createScalarCast(builder, body->getArgument(0), sumType,
-                                   op.getType().getElementType()));
-  replaceWithCasts(rewriter, op, gemm.getResult(0));
+static LogicalResult lowerConv2D(Conv2DOp op, PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value input = createSignless(builder, op.getInput());
+  Value weights = createSignless(builder, op.getWeights());
+  replaceWithCasts(
+      rewriter, op,
+      createConvolution(builder, op, input, weights, [&](auto... arguments) {
+        return createGemm(builder, op, arguments...);
+      }));
   return success();
 }
 
@@ -216,6 +239,7 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
                ControlledPattern<SoftmaxOp>>(context, canLower, lowerRowOp);
   patterns.add<ControlledPattern<linalg::SoftmaxOp>>(context, canLower,
                                                      lowerLinalgSoftmax);
+  patterns.add<ControlledPattern<Conv2DOp>>(context, canLower, lowerConv2D);
   patterns.add<ControlledPattern<ReshapeOp>>(context, canLower, lowerReshape);
   patterns.add<ControlledPattern<arith::ConstantOp>>(context, canLower,
                                                      makeConstantSignless);
@@ -223,7 +247,7 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
 
 static bool isGraphOp(Operation *op) {
   return isa_and_present<FuseDialect>(op->getDialect()) &&
-         !isa<GemmOp, YieldOp>(op);
+         !isa<GemmOp, WindowOp, YieldOp>(op);
 }
 
 static WalkResult rejectUnsupportedTypes(Operation *op) {

@@ -6,6 +6,7 @@
 
 #include "Conversion/ControlledPattern.h"
 #include "Conversion/LinalgToFuse/WidenSums.h"
+#include "Conversion/Windows/Windows.h"
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -77,8 +78,7 @@ static std::optional<std::pair<Factor, Factor>> matchBody(linalg::LinalgOp op) {
 
 /// Whether each dimension of `operand` is a loop of its own, or 0 for a size of
 /// 1.
-static bool hasGemmMap(linalg::LinalgOp op, OpOperand &operand) {
-  AffineMap map = op.getMatchingIndexingMap(&operand);
+static bool hasGemmMap(linalg::LinalgOp op, OpOperand &operand, AffineMap map) {
   return map.getNumSymbols() == 0 &&
          llvm::all_of(llvm::zip_equal(map.getResults(), op.getShape(&operand)),
                       [&](auto dimension) {
@@ -87,6 +87,77 @@ static bool hasGemmMap(linalg::LinalgOp op, OpOperand &operand) {
                           return llvm::count(map.getResults(), expr) == 1;
                         return expr == 0 && size == 1;
                       });
+}
+
+/// Matches a loop times a positive constant.
+static std::optional<std::pair<unsigned, int64_t>> matchStep(AffineExpr expr) {
+  int64_t step = 1;
+  if (expr.getKind() == AffineExprKind::Mul) {
+    auto product = cast<AffineBinaryOpExpr>(expr);
+    auto factor = dyn_cast<AffineConstantExpr>(product.getRHS());
+    step = factor ? factor.getValue() : 0;
+    expr = product.getLHS();
+  }
+  auto loop = dyn_cast<AffineDimExpr>(expr);
+  if (!loop || step < 1)
+    return std::nullopt;
+  return std::pair(loop.getPosition(), step);
+}
+
+/// Matches the sum of a step along a parallel loop and one along a reduction
+/// that the filters have.
+static std::optional<Slide> matchSlide(linalg::LinalgOp op, AffineMap map,
+                                       unsigned dim, AffineMap filterMap) {
+  if (map.getResult(dim).getKind() != AffineExprKind::Add)
+    return std::nullopt;
+  auto sum = cast<AffineBinaryOpExpr>(map.getResult(dim));
+  auto window = matchStep(sum.getLHS()), place = matchStep(sum.getRHS());
+  if (!window || !place)
+    return std::nullopt;
+  SmallVector<utils::IteratorType> kinds = op.getIteratorTypesArray();
+  if (linalg::isReductionIterator(kinds[window->first]))
+    std::swap(window, place);
+  if (linalg::isReductionIterator(kinds[window->first]) ||
+      !linalg::isReductionIterator(kinds[place->first]) ||
+      !filterMap.isFunctionOfDim(place->first) ||
+      llvm::count_if(map.getResults(), [&](AffineExpr expr) {
+        return expr.isFunctionOfDim(place->first);
+      }) != 1)
+    return std::nullopt;
+  return Slide{dim, window->first, place->first, window->second, place->second};
+}
+
+/// Sees `operand` as an image for the other factor, `filters`. It has no slides
+/// unless `op` is a convolution.
+static Image matchImage(linalg::LinalgOp op, OpOperand *operand,
+                        OpOperand *filters) {
+  AffineMap map = op.getMatchingIndexingMap(operand);
+  Image image{operand->get(), map, {}};
+  for (unsigned dim : llvm::seq(map.getNumResults())) {
+    std::optional<Slide> slide =
+        matchSlide(op, map, dim, op.getMatchingIndexingMap(filters));
+    if (!slide)
+      continue;
+    image.slides.push_back(*slide);
+    image.map = image.map.dropResult(dim).insertResult(
+        getAffineDimExpr(slide->windowLoop, op.getContext()), dim);
+  }
+  return image;
+}
+
+/// Takes over the `tensor.pad` that gives `image`, so that it can come after a
+/// transpose.
+static void absorbPadding(OpBuilder &builder, Image &image) {
+  auto pad = image.tensor.getDefiningOp<tensor::PadOp>();
+  Value value = pad ? pad.getConstantPaddingValue() : Value();
+  if (!value || pad.getNofold())
+    return;
+  bool isInside = value.getParentRegion() == &pad.getRegion();
+  image.padValue =
+      isInside ? builder.clone(*value.getDefiningOp())->getResult(0) : value;
+  image.tensor = pad.getSource();
+  image.padBefore = pad.getMixedLowPad();
+  image.padAfter = pad.getMixedHighPad();
 }
 
 /// Whether the init has every parallel loop that iterates, and no other.
@@ -171,15 +242,31 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
   std::optional<std::pair<Factor, Factor>> factors = matchBody(op);
   if (!factors || !isMemoryEffectFree(op))
     return rewriter.notifyMatchFailure(op, "is not just a sum of products");
-  if (!llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
-        return hasGemmMap(op, operand);
+  auto [lhs, rhs] = *factors;
+  if (!matchImage(op, rhs.operand, lhs.operand).slides.empty())
+    std::swap(lhs, rhs);
+  Image image = matchImage(op, lhs.operand, rhs.operand);
+  SmallVector<AffineMap> maps = {image.map,
+                                 op.getMatchingIndexingMap(rhs.operand),
+                                 op.getIndexingMapsArray().back()};
+  OpOperand *operands[] = {lhs.operand, rhs.operand, op.getDpsInitOperand(0)};
+  if (!llvm::all_of(llvm::seq(3), [&](int index) {
+        return hasGemmMap(op, *operands[index], maps[index]);
       }))
     return rewriter.notifyMatchFailure(op, "has a map that a gemm cannot have");
   if (!storesEachSumOnce(op))
     return rewriter.notifyMatchFailure(op, "does not store each sum once");
 
   Value init = op.getDpsInits().front();
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  Value left = image.tensor, right = rhs.operand->get();
+  if (!image.slides.empty()) {
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+    absorbPadding(builder, image);
+    std::tie(left, maps[0]) =
+        createWindows(builder, image, maps[1],
+                      SizeResolver(builder).getLoopSizes(
+                          op->getOperands(), op.getIndexingMapsArray()));
+  }
   SmallVector<Value, 1> extras;
   if (!isAllZeros(init)) {
     extras.push_back(init);
@@ -194,10 +281,8 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
 
   SmallVector<unsigned> reductions;
   op.getReductionDims(reductions);
-  auto [lhs, rhs] = *factors;
-  auto gemm = GemmOp::create(rewriter, op.getLoc(), lhs.operand->get(),
-                             rhs.operand->get(), extras, empty, maps,
-                             llvm::to_vector_of<int64_t>(reductions),
+  auto gemm = GemmOp::create(rewriter, op.getLoc(), left, right, extras, empty,
+                             maps, llvm::to_vector_of<int64_t>(reductions),
                              lhs.isUnsigned, rhs.isUnsigned);
   createEpilogue(rewriter, gemm);
   rewriter.replaceOp(op, gemm);

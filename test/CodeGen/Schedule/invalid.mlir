@@ -19,6 +19,10 @@
 // RUN: %{refuse} --check-prefix=REGISTERS
 // REGISTERS: its tile needs 19 registers, but the target has 16
 
+// REDEFINE: %{schedule} = instruction = "fma", form = lanes, tile_m = 4, tile_n = 8
+// RUN: %{refuse} --check-prefix=BATCH
+// BATCH: the lanes form needs a batch loop
+
 func.func @f(%a: memref<8x8xf32>, %b: memref<8x8xf32>, %c: memref<8x8xf32>) {
   fuse.gemm maps [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
       reduce [2] ins(%a, %b : memref<8x8xf32>, memref<8x8xf32>) outs(%c : memref<8x8xf32>)

@@ -5,6 +5,7 @@ fuse_add_library(FuseDialect
   GemmOp.cpp
   GemmTiling.cpp
   GraphOps.cpp
+  Products.cpp
   RowOps.cpp
   Shapes.cpp
   SizeResolver.cpp)

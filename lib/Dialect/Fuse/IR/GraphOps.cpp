@@ -6,6 +6,7 @@
 
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
+#include "Dialect/Fuse/IR/Products.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -17,28 +18,12 @@ using namespace mlir::fuse;
 //===----------------------------------------------------------------------===//
 
 LogicalResult MatmulOp::verify() {
-  Type lhs = getElementTypeOrSelf(getLhs());
-  Type rhs = getElementTypeOrSelf(getRhs());
-  if (isa<FloatType>(lhs) != isa<FloatType>(rhs))
-    return emitOpError() << "cannot multiply " << lhs << " by " << rhs
-                         << ": cast one operand, so that both are floats or "
-                            "both are integers";
+  if (failed(verifyFactorTypes(*this)))
+    return failure();
   return verifyIndexSpace(*this, inferMatmulSpace);
 }
 
-Type MatmulOp::getAccumulatorType() {
-  Type lhs = getElementTypeOrSelf(getLhs());
-  Type result = getType().getElementType();
-  unsigned width = std::max(lhs.getIntOrFloatBitWidth(),
-                            getRhs().getType().getElementTypeBitWidth());
-  Builder builder(getContext());
-  if (isa<FloatType>(lhs))
-    return width == 64 || result.isF64() ? builder.getF64Type()
-                                         : builder.getF32Type();
-  bool resultHoldsMore = result.isInteger(64) || isa<FloatType>(result);
-  return builder.getIntegerType(
-      width == 64 || (width == 32 && resultHoldsMore) ? 64 : 32);
-}
+Type MatmulOp::getAccumulatorType() { return getSumType(*this); }
 
 //===----------------------------------------------------------------------===//
 // TransposeOp

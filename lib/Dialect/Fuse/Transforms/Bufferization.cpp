@@ -6,8 +6,10 @@
 
 #include "fuse/Dialect/Fuse/Transforms/Bufferization.h"
 
+#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -40,11 +42,101 @@ struct GemmBufferization
     return success();
   }
 };
+
+/// A window is its input's memory, with strides under which elements overlap.
+struct WindowBufferization
+    : BufferizableOpInterface::ExternalModel<WindowBufferization, WindowOp> {
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const AnalysisState &) const {
+    return false;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const AnalysisState &) const {
+    return false;
+  }
+  /// A writer needs a copy. Without one, refusing would only make the analysis
+  /// treat the input as read-only too.
+  bool isWritable(Operation *, Value windows,
+                  const AnalysisState &state) const {
+    return !mayBeWritten(windows, state);
+  }
+  AliasingValueList getAliasingValues(Operation *op, OpOperand &,
+                                      const AnalysisState &) const {
+    return {{op->getOpResult(0), BufferRelation::Unknown}};
+  }
+
+  FailureOr<BufferLikeType> getBufferType(Operation *op, Value,
+                                          const BufferizationOptions &options,
+                                          const BufferizationState &state,
+                                          SmallVector<Value> &stack) const {
+    auto window = cast<WindowOp>(op);
+    FailureOr<BufferLikeType> input =
+        bufferization::getBufferType(window.getInput(), options, state, stack);
+    if (failed(input))
+      return failure();
+    auto type = cast<MemRefType>(*input);
+    auto [strides, offset] = type.getStridesAndOffset();
+    slide(window, strides, [](int64_t stride, int64_t factor) {
+      return ShapedType::isDynamic(stride) ? stride : stride * factor;
+    });
+    return cast<BufferLikeType>(MemRefType::get(
+        window.getType().getShape(), type.getElementType(),
+        StridedLayoutAttr::get(op->getContext(), offset, strides),
+        type.getMemorySpace()));
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    auto window = cast<WindowOp>(op);
+    FailureOr<Value> input =
+        getBuffer(rewriter, window.getInput(), options, state);
+    FailureOr<BufferLikeType> type =
+        bufferization::getBufferType(window, options, state);
+    if (failed(input) || failed(type))
+      return failure();
+    auto metadata = memref::ExtractStridedMetadataOp::create(
+        rewriter, op->getLoc(), *input);
+    SmallVector<OpFoldResult> strides = metadata.getConstifiedMixedStrides();
+    slide(window, strides, [&](OpFoldResult stride, int64_t factor) {
+      return multiplySizes(rewriter, op->getLoc(), stride,
+                           rewriter.getIndexAttr(factor));
+    });
+    replaceOpWithNewBufferizedOp<memref::ReinterpretCastOp>(
+        rewriter, op, cast<MemRefType>(*type), *input,
+        metadata.getConstifiedMixedOffset(),
+        getMixedValues(window.getType().getShape(), window.getSizes(),
+                       rewriter),
+        strides);
+    return success();
+  }
+
+private:
+  static bool mayBeWritten(Value value, const AnalysisState &state) {
+    return llvm::any_of(value.getUses(), [&](OpOperand &use) {
+      return state.bufferizesToMemoryWrite(use) ||
+             llvm::any_of(state.getAliasingValues(use),
+                          [&](const AliasingValue &alias) {
+                            return mayBeWritten(alias.value, state);
+                          });
+    });
+  }
+  /// Turns the strides of the input into those of the result.
+  template <typename Strides, typename MultiplyFn>
+  static void slide(WindowOp op, Strides &strides, MultiplyFn multiply) {
+    for (auto [axis, stride, dilation] :
+         llvm::zip_equal(op.getAxes(), op.getStrides(), op.getDilations())) {
+      strides.push_back(multiply(strides[axis], dilation));
+      strides[axis] = multiply(strides[axis], stride);
+    }
+  }
+};
 } // namespace
 
 void mlir::fuse::registerBufferizableOpInterfaceExternalModels(
     DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, FuseDialect *) {
     GemmOp::attachInterface<GemmBufferization>(*context);
+    WindowOp::attachInterface<WindowBufferization>(*context);
   });
 }

@@ -13,6 +13,7 @@ fuse_add_library(FuseTransforms
   FuseEpilogues.cpp
   FuseKernels.cpp
   InsertSizeChecks.cpp
+  KeepChannelsLast.cpp
   Kernel.cpp
   KernelBuilder.cpp
   KernelPattern.cpp

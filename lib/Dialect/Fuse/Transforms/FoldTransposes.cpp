@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Fuse/Transforms/Folds.h"
+#include "Dialect/Fuse/Transforms/KeepChannelsLast.h"
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Merge.h"
@@ -253,6 +254,7 @@ void fuse::populateFoldTransposePatterns(RewritePatternSet &patterns,
   patterns.add<FoldIntoOperand>(context, kOperandBenefit, control);
   patterns.add<FoldIntoResult>(context, kEpilogueBenefit, control);
   patterns.add<SinkTranspose>(context, kRelayoutBenefit, control);
+  populateChannelsLastPatterns(patterns, control);
   patterns.add<FoldIntoSlice>(context, control);
 }
 

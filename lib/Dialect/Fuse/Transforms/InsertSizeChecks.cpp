@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -43,6 +44,7 @@ private:
   void resolveDims();
   LogicalResult checkLoops(Operation *op, ArrayRef<AffineMap> maps);
   LogicalResult checkCast(tensor::CastOp op);
+  LogicalResult checkWindows(WindowOp op);
   LogicalResult checkSize(OpOperand &operand, int64_t dim, OpFoldResult wanted);
 
   OpBuilder builder;
@@ -62,6 +64,7 @@ LogicalResult SizeChecker::visit(Operation *op) {
                        : success();
           })
           .Case([&](tensor::CastOp cast) { return checkCast(cast); })
+          .Case([&](WindowOp window) { return checkWindows(window); })
           .Case([&](tensor::DimOp dim) {
             unresolved.push_back(dim);
             return success();
@@ -102,6 +105,38 @@ LogicalResult SizeChecker::checkCast(tensor::CastOp op) {
         failed(checkSize(op.getSourceMutable(), dim,
                          builder.getIndexAttr(op.getType().getDimSize(dim)))))
       return failure();
+  return success();
+}
+
+LogicalResult SizeChecker::checkWindows(WindowOp op) {
+  SmallVector<OpFoldResult> input = resolver.getSizes(op.getInput()),
+                            result = resolver.getSizes(op);
+  for (int64_t dim : llvm::seq<int64_t>(input.size()))
+    if (!llvm::is_contained(op.getAxes(), dim) &&
+        failed(checkSize(op.getInputMutable(), dim, result[dim])))
+      return failure();
+
+  builder.setInsertionPoint(op);
+  Location loc = op.getLoc();
+  AffineExpr count, places, size;
+  bindSymbols(op.getContext(), count, places, size);
+  for (auto [index, axis] : llvm::enumerate(op.getAxes())) {
+    AffineExpr last = (count - 1) * op.getStrides()[index] +
+                      (places - 1) * op.getDilations()[index];
+    // Windows fit if they end inside the input, or if they hold nothing.
+    OpFoldResult excess = affine::makeComposedFoldedAffineMin(
+        builder, loc,
+        AffineMap::get(0, 3, {last + 1 - size, count, places}, op.getContext()),
+        {result[axis], result[input.size() + index], input[axis]});
+    if (getConstantIntValue(excess).value_or(1) <= 0)
+      continue;
+    Value fits = arith::CmpIOp::create(
+        builder, loc, arith::CmpIPredicate::sle,
+        getValueOrCreateConstantIndexOp(builder, loc, excess),
+        arith::ConstantIndexOp::create(builder, loc, 0));
+    cf::AssertOp::create(builder, loc, fits,
+                         "the windows do not fit the input");
+  }
   return success();
 }
 

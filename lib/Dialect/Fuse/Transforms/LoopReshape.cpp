@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/Transforms/LoopReshape.h"
 
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -165,6 +166,13 @@ void fuse::splitLoops(RewriterBase &rewriter, const Kernel &kernel,
 // Merging
 //===----------------------------------------------------------------------===//
 
+static bool isPaddedResult(OpOperand &operand) {
+  auto op = cast<DestinationStyleOpInterface>(operand.getOwner());
+  return op.isDpsInit(&operand) &&
+         llvm::any_of(op.getTiedOpResult(&operand).getUsers(),
+                      llvm::IsaPred<tensor::PadOp>);
+}
+
 LogicalResult fuse::checkContiguous(const Kernel &kernel,
                                     ArrayRef<unsigned> loops, Decline decline) {
   if (failed(checkReshapable(kernel, decline)))
@@ -183,6 +191,10 @@ LogicalResult fuse::checkContiguous(const Kernel &kernel,
                      "dimensions that would merge");
     if (operand.get().getDefiningOp<tensor::ExtractSliceOp>())
       return decline("an operand is a slice, which may have gaps");
+    if (skipReshapes(operand.get()).getDefiningOp<WindowOp>())
+      return decline("an operand is a view of windows, which may overlap");
+    if (isPaddedResult(operand))
+      return decline("a result is written between its padding");
   }
   return success();
 }

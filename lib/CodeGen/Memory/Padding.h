@@ -1,0 +1,21 @@
+//===- Padding.h - Padding without a copy ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_MEMORY_PADDING_H
+#define FUSE_LIB_CODEGEN_MEMORY_PADDING_H
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::fuse {
+
+/// Replaces a static padding by fills of just the border of a new tensor. The
+/// kernel that computes the source writes the interior, where it can. Any
+/// other padding is left to bufferization.
+void padInPlace(tensor::PadOp pad);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_MEMORY_PADDING_H

@@ -1,0 +1,3 @@
+fuse_add_library(FuseWindows
+  Windows.cpp
+  LINK FuseDialect)

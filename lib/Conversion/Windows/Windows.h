@@ -1,0 +1,45 @@
+//===- Windows.h - A convolution's image as the factor of a gemm ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
+#define FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OpDefinition.h"
+
+namespace mlir::fuse {
+
+/// A dimension of an image that is indexed by
+/// `windowLoop * stride + placeLoop * dilation`.
+struct Slide {
+  unsigned dim;
+  unsigned windowLoop, placeLoop;
+  int64_t stride, dilation;
+};
+
+/// The operand of a convolution over which the filters slide.
+struct Image {
+  Value tensor;
+  /// From the loops to the dimensions. One that slides has its window loop.
+  AffineMap map;
+  SmallVector<Slide> slides;
+  /// What surrounds `tensor` along each dimension. Without padding, the value
+  /// is null.
+  Value padValue = {};
+  SmallVector<OpFoldResult> padBefore = {}, padAfter = {};
+};
+
+/// Moves the channels of `image`, which are the dimensions that it shares with
+/// the filters, to the end, pads it and takes its windows. Returns the factor
+/// of a gemm and its map.
+std::pair<Value, AffineMap> createWindows(ImplicitLocOpBuilder &builder,
+                                          Image image, AffineMap filterMap,
+                                          ArrayRef<OpFoldResult> loopSizes);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
