@@ -79,8 +79,17 @@ void fuse::padInPlace(tensor::PadOp pad) {
       b, tensor::PadOp::inferResultType(sourceType, before, after),
       dynamicSizes);
 
-  // The box shrinks to the interior, one dimension at a time.
   value = arith::ConstantOp::create(b, constant);
+  auto replacePad = [&](Value padded) {
+    pad.replaceAllUsesWith(
+        b.createOrFold<tensor::CastOp>(pad.getType(), padded));
+    pad.erase();
+  };
+  // No slice can lie along a size of 0.
+  if (llvm::is_contained(sourceType.getShape(), 0))
+    return replacePad(linalg::FillOp::create(b, value, whole).getResult(0));
+
+  // The box shrinks to the interior, one dimension at a time.
   for (size_t dim : llvm::seq(inner.size())) {
     auto fill = [&](Index begin, int64_t size) {
       if (size == 0)
@@ -100,7 +109,5 @@ void fuse::padInPlace(tensor::PadOp pad) {
   if (init)
     init->set(box.extract(b, whole));
   b.setInsertionPoint(pad);
-  pad.replaceAllUsesWith(b.createOrFold<tensor::CastOp>(
-      pad.getType(), box.insert(b, pad.getSource(), whole)));
-  pad.erase();
+  replacePad(box.insert(b, pad.getSource(), whole));
 }

@@ -31,6 +31,17 @@ using namespace mlir::fuse;
 /// More than any machine holds, and far enough from overflow to be added to.
 static constexpr int64_t kMaxBytes = int64_t(1) << 56;
 
+static LogicalResult resolveReinterpretedDim(memref::DimOp dim,
+                                             PatternRewriter &rewriter) {
+  auto view = dim.getSource().getDefiningOp<memref::ReinterpretCastOp>();
+  std::optional<int64_t> index = dim.getConstantIndex();
+  if (!view || !index || !view.isDynamicSize(*index))
+    return rewriter.notifyMatchFailure(dim,
+                                       "not a dynamic size of a strided view");
+  rewriter.replaceOp(dim, view.getDynamicSize(*index));
+  return success();
+}
+
 /// Upstream resolves the sizes of every other view.
 static LogicalResult resolveCollapsedDim(memref::DimOp dim,
                                          PatternRewriter &rewriter) {
@@ -162,6 +173,7 @@ void MemoryPlanner::addArguments() {
 LogicalResult MemoryPlanner::resolveSizes() {
   RewritePatternSet patterns(b.getContext());
   patterns.add(resolveCollapsedDim);
+  patterns.add(resolveReinterpretedDim);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   return applyPatternsGreedily(
       function.getBody(), std::move(patterns),

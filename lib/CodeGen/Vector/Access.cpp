@@ -230,14 +230,15 @@ static Values interleave(ImplicitLocOpBuilder &b, Values vectors,
 }
 
 Values Access::loadTransposed(Index at, Index stride, int64_t lanes,
-                              int64_t depth) const {
+                              int64_t active, int64_t depth) const {
   // Loads put the pieces in place, so that only small squares are left to
   // transpose, and no shuffle crosses a square.
   Values vectors;
   for (int64_t first : llvm::seq(depth)) {
     Values pieces;
     for (int64_t lane = first; lane < lanes; lane += depth)
-      pieces.push_back(load(at + stride * lane, 1, Lanes(depth)));
+      pieces.push_back(
+          load(at + stride * std::min(lane, active - 1), 1, Lanes(depth)));
     vectors.push_back(concatenate(b, pieces));
   }
   return interleave(b, vectors, depth);

@@ -50,8 +50,8 @@ public:
   void prefetch(Index at) const;
 
   /// Loads `depth` adjacent elements for each lane, and returns a vector for
-  /// each depth.
-  Values loadTransposed(Index at, Index stride, int64_t lanes,
+  /// each depth. Lanes from `active` on repeat the last one before.
+  Values loadTransposed(Index at, Index stride, int64_t lanes, int64_t active,
                         int64_t depth) const;
   /// Stores the first lane of each vector, then the second of each, and so on.
   void storeInterleaved(ValueRange vectors, Index at, const Lanes &lanes) const;

@@ -246,7 +246,8 @@ void LoopNestEmitter::emitSquare(const Place &place, int64_t depth) {
     if (stream.isRead && isTransposed(stream, place.loop, *crossLoop))
       square = stream.access.loadTransposed(
           stream.view.getDistance(place.positions),
-          stream.getStride(place.loop), width, depth);
+          stream.getStride(place.loop), width,
+          place.lanes.active.value_or(width).getStatic(), depth);
     for (int64_t level : llvm::seq(depth))
       elements[level].push_back(square.empty()
                                     ? vectorized.load(stream, places[level])
@@ -274,9 +275,16 @@ void LoopNestEmitter::emitSquares(const Place &place) {
   forEachVector(place, 1, [&](Place vector) {
     int64_t depth = getDepth(*crossLoop);
     Index size = sizes[*crossLoop];
-    Index whole = vector.lanes.active && !vector.lanes.isScalable
-                      ? 0
-                      : roundDown(size, depth);
+    // Loads can transpose a tail of a known length, but stores cannot.
+    std::optional<Index> tail =
+        vector.lanes.isScalable ? std::nullopt : vector.lanes.active;
+    bool hasSquares =
+        !tail ||
+        (tail->getStatic() >= depth &&
+         llvm::none_of(vectorized.getResults(), [&](const Stream &stream) {
+           return isTransposed(stream, vector.loop, *crossLoop);
+         }));
+    Index whole = hasSquares ? roundDown(size, depth) : 0;
     emitLoop(b, 0, whole, depth, [&](Index position) {
       vector.positions[*crossLoop] = position;
       emitSquare(vector, depth);

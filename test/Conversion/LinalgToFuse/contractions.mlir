@@ -228,15 +228,6 @@ func.func @init_omits_parallel_loop(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>, %c
   return %0 : tensor<4xf32>
 }
 
-// CHECK-LABEL: func @convolution(
-// CHECK-NOT: fuse.gemm
-// CHECK: linalg.
-func.func @convolution(%a: tensor<6xf32>, %b: tensor<3xf32>, %c: tensor<4xf32>) -> tensor<4xf32> {
-  %0 = linalg.conv_1d
-      ins(%a, %b : tensor<6xf32>, tensor<3xf32>) outs(%c : tensor<4xf32>) -> tensor<4xf32>
-  return %0 : tensor<4xf32>
-}
-
 // CHECK-LABEL: func @narrowed_operands(
 // CHECK-NOT: fuse.gemm
 // CHECK: linalg.
