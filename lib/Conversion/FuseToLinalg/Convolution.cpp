@@ -187,7 +187,7 @@ Value fuse::createConvolution(ImplicitLocOpBuilder &builder, Conv2DOp op,
   }
   addPadding(builder, image, axes);
   auto [windows, windowMap] =
-      createWindows(builder, image, weightMap, loopSizes);
+      createWindows(builder, resolver, image, weightMap, loopSizes);
 
   Value init = tensor::EmptyOp::create(
       builder, applyPermutationMap<OpFoldResult>(resultMap, loopSizes),

@@ -262,10 +262,10 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
   if (!image.slides.empty()) {
     ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
     absorbPadding(builder, image);
-    std::tie(left, maps[0]) =
-        createWindows(builder, image, maps[1],
-                      SizeResolver(builder).getLoopSizes(
-                          op->getOperands(), op.getIndexingMapsArray()));
+    SizeResolver resolver(builder);
+    std::tie(left, maps[0]) = createWindows(
+        builder, resolver, image, maps[1],
+        resolver.getLoopSizes(op->getOperands(), op.getIndexingMapsArray()));
   }
   SmallVector<Value, 1> extras;
   if (!isAllZeros(init)) {

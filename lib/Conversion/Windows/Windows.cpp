@@ -6,7 +6,6 @@
 
 #include "Conversion/Windows/Windows.h"
 
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -29,7 +28,8 @@ static SmallVector<Value> getDynamicSizes(ImplicitLocOpBuilder &builder,
   return values;
 }
 
-static void moveChannelsLast(ImplicitLocOpBuilder &builder, Image &image,
+static void moveChannelsLast(ImplicitLocOpBuilder &builder,
+                             SizeResolver &resolver, Image &image,
                              AffineMap filterMap) {
   SmallVector<int64_t> order, channels;
   for (auto [dim, index] : llvm::enumerate(image.map.getResults())) {
@@ -42,8 +42,7 @@ static void moveChannelsLast(ImplicitLocOpBuilder &builder, Image &image,
     return;
 
   auto type = cast<RankedTensorType>(image.tensor.getType());
-  SmallVector<OpFoldResult> sizes =
-      SizeResolver(builder).getSizes(image.tensor);
+  SmallVector<OpFoldResult> sizes = resolver.getSizes(image.tensor);
   SmallVector<int64_t> shape = applyPermutation(type.getShape(), order);
   Value empty = tensor::EmptyOp::create(
       builder, shape, type.getElementType(),
@@ -68,16 +67,16 @@ static bool isPointwise(const Slide &slide, OpFoldResult imageSize,
 }
 
 std::pair<Value, AffineMap>
-fuse::createWindows(ImplicitLocOpBuilder &builder, Image image,
-                    AffineMap filterMap, ArrayRef<OpFoldResult> loopSizes) {
-  moveChannelsLast(builder, image, filterMap);
+fuse::createWindows(ImplicitLocOpBuilder &builder, SizeResolver &resolver,
+                    Image image, AffineMap filterMap,
+                    ArrayRef<OpFoldResult> loopSizes) {
+  moveChannelsLast(builder, resolver, image, filterMap);
   if (image.padValue)
     image.tensor =
         tensor::PadOp::create(builder, Type(), image.tensor, image.padBefore,
                               image.padAfter, image.padValue);
 
-  SmallVector<OpFoldResult> sizes =
-      SizeResolver(builder).getSizes(image.tensor);
+  SmallVector<OpFoldResult> sizes = resolver.getSizes(image.tensor);
   SmallVector<int64_t> shape(
       cast<ShapedType>(image.tensor.getType()).getShape());
   SmallVector<int64_t> axes, strides, dilations;

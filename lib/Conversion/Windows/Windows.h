@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
 #define FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
 
+#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpDefinition.h"
@@ -35,9 +36,11 @@ struct Image {
 
 /// Moves the channels of `image`, which are the dimensions that it shares with
 /// the filters, to the end, pads it and takes its windows. Returns the factor
-/// of a gemm and its map.
+/// of a gemm and its map. `loopSizes` come from `resolver`, so that equal sizes
+/// are the same value.
 std::pair<Value, AffineMap> createWindows(ImplicitLocOpBuilder &builder,
-                                          Image image, AffineMap filterMap,
+                                          SizeResolver &resolver, Image image,
+                                          AffineMap filterMap,
                                           ArrayRef<OpFoldResult> loopSizes);
 
 } // namespace mlir::fuse

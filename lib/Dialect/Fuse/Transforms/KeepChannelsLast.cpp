@@ -127,12 +127,16 @@ private:
                    {empty, permutation.compose(gemm.getResultMap(result))});
     Value permuted = copy->getResult(index);
     permuted.setType(empty.getType());
+    for (auto [from, to] :
+         llvm::zip_equal(gemm->getResults(), copy->getResults()))
+      if (from != result)
+        rewriter.replaceAllUsesWith(from, to);
+    // The last of these erases the old gemm.
     for (OpOperand &use : llvm::make_early_inc_range(result.getUses())) {
       Kernel reader = *Kernel::get(use.getOwner());
       reader.setAccess(rewriter, use,
                        {permuted, permutation.compose(reader.getMap(use))});
     }
-    rewriter.replaceOp(gemm.getOp(), copy.getOp());
   }
 };
 
