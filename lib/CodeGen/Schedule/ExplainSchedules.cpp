@@ -10,6 +10,7 @@
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_EXPLAINSCHEDULES
@@ -27,7 +28,7 @@ static std::string describeSize(int64_t size) {
 static std::string describeLoops(const GemmShape &shape) {
   std::string text;
   if (shape.k.repeats != 1)
-    text += " for each step of an outer sum";
+    text += " for each step of the sum's other loops";
   if (shape.hasLanes)
     text += ", where N counts independent products, one in each lane";
   return text;
@@ -86,6 +87,10 @@ static void explain(GemmOp gemm, const Target &target) {
 }
 
 static void explain(linalg::LinalgOp op) {
+  // The border of a padded buffer is no kernel to speak of.
+  if (isa<linalg::FillOp>(op) &&
+      op.getDpsInits().front().getDefiningOp<memref::SubViewOp>())
+    return;
   InFlightDiagnostic remark = emitRemark(op.getLoc());
   if (std::optional<std::string> obstacle = findVectorObstacle(op))
     remark << "'" << op->getName()

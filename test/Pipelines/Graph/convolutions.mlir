@@ -56,3 +56,7 @@ func.func @pointwise(%x: !narrow, %up: tensor<20x4x1x1xf32>, %down: tensor<4x20x
   %1 = fuse.conv2d %0, %down : (!wide, tensor<4x20x1x1xf32>) -> !narrow
   return %0, %1 : !wide, !narrow
 }
+
+// RUN: fuse-compile %s --entry=residual --explain -o %t.o 2>&1 | FileCheck %s --check-prefix=EXPLAIN --implicit-check-not=linalg.fill
+// EXPLAIN: did not fold this transpose: no kernel computes its source, and padding or windows need its result
+// EXPLAIN: tuned kernel, {{.*}} for each step of the sum's other loops

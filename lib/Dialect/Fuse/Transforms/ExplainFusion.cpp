@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/CombineMatmuls.h"
 #include "Dialect/Fuse/Transforms/Folds.h"
+#include "Dialect/Fuse/Transforms/KeepChannelsLast.h"
 #include "Dialect/Fuse/Transforms/Merge.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Dialect/Fuse/Transforms/SourceLines.h"
@@ -109,8 +110,15 @@ static void explainOperands(Operation *op, Edges &explained) {
 static void explainLoneMovement(const Kernel &kernel) {
   auto isKernel = [](Operation *op) { return succeeded(Kernel::get(op)); };
   OpOperand *moved = kernel.getMovedOperand();
-  if (moved && !isKernel(skipReshapes(moved->get()).getDefiningOp()) &&
-      !llvm::all_of(kernel->getUsers(), isKernel))
+  if (!moved || isKernel(skipReshapes(moved->get()).getDefiningOp()) ||
+      llvm::all_of(kernel->getUsers(), isKernel))
+    return;
+  if (isImage(kernel->getResult(0)))
+    remarkAt(kernel.getOp())
+        << "did not fold this transpose: no kernel computes its source, and "
+           "padding or windows need its result in memory, with the channels "
+           "last";
+  else
     remarkAt(kernel.getOp())
         << "did not fold this transpose or broadcast: no kernel computes its "
            "source, and an op without indexing maps needs its result";

@@ -15,7 +15,7 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static bool isImage(Value value) {
+bool fuse::isImage(Value value) {
   return llvm::any_of(value.getUsers(), llvm::IsaPred<tensor::PadOp, WindowOp>);
 }
 

@@ -11,6 +11,9 @@
 
 namespace mlir::fuse {
 
+/// Whether `value` is padded or has windows taken, as for a convolution.
+bool isImage(Value value);
+
 /// The transpose folds that keep one layout along a chain of convolutions.
 void populateChannelsLastPatterns(RewritePatternSet &patterns,
                                   const ControlOperandFn &control);
