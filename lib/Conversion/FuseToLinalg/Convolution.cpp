@@ -76,10 +76,12 @@ static OpFoldResult countWindows(ImplicitLocOpBuilder &builder,
   OpFoldResult starts = sizes.apply<arith::AddIOp>(
       image, sizes.apply<arith::SubIOp>(
                  builder.getIndexAttr(axis.padBefore + axis.padAfter), reach));
-  // Without padding, a pointwise filter suits even an empty image.
+  // Only an empty image may give an empty result.
   if (!isEqualConstantIntOrValue(starts, image))
-    sizes.require(arith::CmpIPredicate::sgt, starts, 0,
-                  "the filters do not fit the padded input");
+    sizes.require(arith::CmpIPredicate::sge,
+                  sizes.apply<arith::SubIOp>(
+                      starts, sizes.apply<arith::MinSIOp>(image, 1)),
+                  0, "the filters do not fit the padded input");
   return sizes.apply<arith::CeilDivSIOp>(starts, axis.stride);
 }
 

@@ -91,6 +91,8 @@ static FailureOr<int64_t> inferOutputSize(Conv2DOp op, const ConvAxis &axis,
     return ShapedType::kDynamic;
   uint64_t padded = uint64_t(image) + axis.padBefore + axis.padAfter;
   uint64_t reach = getReach(filter, axis.dilation);
+  if (image == 0 && reach == padded)
+    return 0;
   if (reach >= padded)
     return op.emitOpError() << "cannot fit filters of " << name << " " << filter
                             << " and dilation " << axis.dilation
