@@ -1,3 +1,5 @@
+add_subdirectory(Support)
+
 add_subdirectory(Conversion/FuseToLinalg)
 add_subdirectory(Conversion/LinalgToFuse)
 add_subdirectory(Conversion/Windows)

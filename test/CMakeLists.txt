@@ -16,6 +16,7 @@ endif()
 fuse_add_library(FuseTesting Support/Testing.cpp LINK FuseDriver)
 target_include_directories(FuseTesting PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
+fuse_add_executable(fuse-composite-test Property/CompositeTest.cpp LINK FuseDriver)
 fuse_add_executable(fuse-literal-test Semantics/LiteralTest.cpp LINK FuseTesting)
 fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
 fuse_add_executable(fuse-property-test
@@ -25,4 +26,5 @@ fuse_add_executable(fuse-property-test
   Property/RandomGraph.cpp
   Property/RowRules.cpp
   LINK FuseTesting)
-add_dependencies(check-fuse fuse-literal-test fuse-math-sweep fuse-property-test)
+add_dependencies(check-fuse
+  fuse-composite-test fuse-literal-test fuse-math-sweep fuse-property-test)

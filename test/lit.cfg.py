@@ -1,3 +1,5 @@
+import ctypes.util
+import glob
 import os
 import platform
 import re
@@ -25,6 +27,9 @@ config.substitutions.append(("%cc", config.c_compiler))
 config.substitutions.append(("%cxx", config.cxx_compiler))
 if config.has_benchmark:
     config.available_features.add("benchmark")
+
+if ctypes.util.find_library("openblas") and glob.glob("/usr/include/*/cblas.h"):
+    config.available_features.add("openblas")
 
 # The CPUs whose code this machine can run.
 host_cpus = []

@@ -14,6 +14,8 @@ fuse_add_library(FuseCodeGen
   Memory/Padding.cpp
   Memory/PlanMemory.cpp
   Memory/Workspace.cpp
+  Offload/LowerOffloads.cpp
+  Offload/OffloadComposites.cpp
   OutlineKernels.cpp
   Rows/BlockLoops.cpp
   Rows/FuseRowBlocks.cpp

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Support/Markers.h"
+#include "Dialect/Fuse/Transforms/FunctionPool.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -55,7 +56,6 @@ createFunction(Operation *kernel, SmallVectorImpl<Value> &arguments) {
   auto function = func::FuncOp::create(
       b.getLoc(), "kernel",
       b.getFunctionType(ValueRange(arguments).getTypes(), {}));
-  function.setPrivate();
   function->setAttr(kKernelAttrName, b.getUnitAttr());
   b.setInsertionPointToStart(function.addEntryBlock());
   IRMapping mapping;
@@ -71,26 +71,14 @@ createFunction(Operation *kernel, SmallVectorImpl<Value> &arguments) {
   return function;
 }
 
-static unsigned hashFunction(func::FuncOp function) {
-  llvm::hash_code hash = hash_value(function.getFunctionType());
-  function.getBody().walk([&](Operation *op) {
-    hash =
-        llvm::hash_combine(hash, OperationEquivalence::computeHash(
-                                     op, OperationEquivalence::ignoreHashValue,
-                                     OperationEquivalence::ignoreHashValue,
-                                     OperationEquivalence::IgnoreLocations));
-  });
-  return hash >> 1; // DenseMap reserves the largest keys.
-}
-
 namespace {
 class KernelOutliner {
 public:
-  explicit KernelOutliner(ModuleOp module) : module(module), symbols(module) {}
+  explicit KernelOutliner(ModuleOp module) : module(module), pool(module) {}
 
   void outline(Operation *kernel) {
     SmallVector<Value> arguments;
-    func::FuncOp function = addOrReuse(createFunction(kernel, arguments));
+    func::FuncOp function = pool.add(createFunction(kernel, arguments));
     ImplicitLocOpBuilder b(kernel->getLoc(), kernel);
     func::CallOp::create(b, function, arguments);
     kernel->erase();
@@ -101,7 +89,7 @@ public:
     auto hook = func::FuncOp::create(b.getLoc(), kProfileHookName,
                                      b.getFunctionType(b.getI32Type(), {}));
     hook.setPrivate();
-    symbols.insert(hook);
+    pool.getSymbolTable().insert(hook);
     auto mark = [&](int64_t index) {
       func::CallOp::create(
           b, hook, arith::ConstantIntOp::create(b, index, 32).getResult());
@@ -118,22 +106,8 @@ public:
   }
 
 private:
-  func::FuncOp addOrReuse(OwningOpRef<func::FuncOp> function) {
-    SmallVector<func::FuncOp> &candidates =
-        functionsByHash[hashFunction(*function)];
-    for (func::FuncOp other : candidates)
-      if (OperationEquivalence::isRegionEquivalentTo(
-              &other.getBody(), &function->getBody(),
-              OperationEquivalence::IgnoreLocations))
-        return other;
-    candidates.push_back(function.release());
-    symbols.insert(candidates.back());
-    return candidates.back();
-  }
-
   ModuleOp module;
-  SymbolTable symbols;
-  DenseMap<unsigned, SmallVector<func::FuncOp>> functionsByHash;
+  FunctionPool pool;
 };
 
 struct OutlineKernelsPass : fuse::impl::OutlineKernelsBase<OutlineKernelsPass> {

@@ -6,8 +6,8 @@
 
 #include "Driver/Calling.h"
 
-#include "Driver/Errors.h"
 #include "Driver/Statuses.h"
+#include "Support/Errors.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

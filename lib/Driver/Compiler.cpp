@@ -8,7 +8,8 @@
 
 #include "Driver/ElementTypes.h"
 #include "Driver/Entry.h"
-#include "Driver/Errors.h"
+#include "Support/Errors.h"
+#include "fuse/CodeGen/Runtime.h"
 #include "fuse/Pipelines/CodeGen.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -24,6 +25,12 @@ unsigned Signature::getNumSizes() const {
   for (RankedTensorType type : inputs)
     count += type.getNumDynamicDims();
   return count;
+}
+
+SmallVector<StringRef> Program::getOffloads() const {
+  auto names = module.get()->getAttrOfType<ArrayAttr>(kOffloadsAttrName);
+  return names ? llvm::to_vector(names.getAsValueRange<StringAttr>())
+               : SmallVector<StringRef>();
 }
 
 static LogicalResult readTensorTypes(Location loc, StringRef role,
@@ -106,6 +113,7 @@ static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
   pipeline.target = options.triple;
   pipeline.cpu = options.cpu;
   pipeline.features = options.features;
+  pipeline.patterns = options.patterns;
   pipeline.optimize = options.optimize;
   pipeline.explain = options.explain;
   pipeline.profile = options.profile;

@@ -7,6 +7,7 @@
 #include "fuse/Driver/Compiler.h"
 
 #include "Driver/Entry.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Driver/Tensor.h"
 #include "fuse/Pipelines/Graph.h"
 
@@ -78,6 +79,7 @@ std::optional<double> fuse::countFlops(ModuleOp model, StringRef entry,
 
   PassManager pm(context);
   pm.addPass(createInlinerPass());
+  pm.addPass(createInlineComposites());
   buildReferencePipeline(pm);
   pm.addPass(createCanonicalizerPass());
   if (failed(pm.run(*copy)))

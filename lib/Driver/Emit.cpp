@@ -6,8 +6,8 @@
 
 #include "fuse/Driver/Compiler.h"
 
-#include "Driver/Errors.h"
 #include "Driver/Link.h"
+#include "Support/Errors.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -181,7 +181,8 @@ Expected<std::string> fuse::emit(const Program &program, OutputKind kind) {
   Expected<std::string> code = runLLVM(program, kind);
   const llvm::Triple &triple = program.target.getTriple();
   if (code && kind == OutputKind::SharedLibrary)
-    return linkSharedLibrary(*code, triple);
+    return linkSharedLibrary(*code, triple,
+                             /*allowUndefined=*/!program.getOffloads().empty());
   if (code && kind == OutputKind::Archive)
     return makeArchive(*code, program.signature.name, triple);
   return code;

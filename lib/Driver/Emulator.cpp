@@ -8,9 +8,9 @@
 
 #include "Driver/Calling.h"
 #include "Driver/ElementTypes.h"
-#include "Driver/Errors.h"
 #include "Driver/Link.h"
 #include "Driver/Subprocess.h"
+#include "Support/Errors.h"
 #include "fuse/Driver/Files.h"
 
 #include "mlir/IR/TypeUtilities.h"

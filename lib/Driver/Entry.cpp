@@ -6,7 +6,7 @@
 
 #include "Driver/Entry.h"
 
-#include "Driver/Errors.h"
+#include "Support/Errors.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"

@@ -7,12 +7,14 @@
 #include "fuse/Driver/Executable.h"
 
 #include "Driver/Calling.h"
-#include "Driver/Errors.h"
+#include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -126,6 +128,38 @@ static Error checkHostCanRun(const Target &target) {
   return Error::success();
 }
 
+static Error addOffloads(orc::LLJIT &jit, const Program &program,
+                         ArrayRef<std::string> paths) {
+  SmallVector<llvm::sys::DynamicLibrary> libraries;
+  for (const std::string &path : paths) {
+    // Without a slash, the loader would not look in the current folder.
+    std::string message,
+        local = llvm::sys::fs::exists(path) && !StringRef(path).contains('/')
+                    ? "./" + path
+                    : path;
+    libraries.push_back(llvm::sys::DynamicLibrary::getPermanentLibrary(
+        local.c_str(), &message));
+    if (!libraries.back().isValid())
+      return makeError("cannot load the library '{0}': {1}", path, message);
+  }
+  orc::SymbolMap symbols;
+  for (StringRef name : program.getOffloads()) {
+    void *address = nullptr;
+    for (llvm::sys::DynamicLibrary &library : libraries)
+      address =
+          address ? address : library.getAddressOfSymbol(name.str().c_str());
+    if (!address)
+      return makeError("the model is offloaded to '{0}', but no library given "
+                       "with --library defines it",
+                       name);
+    symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                          llvm::JITSymbolFlags::Exported};
+  }
+  return symbols.empty()
+             ? Error::success()
+             : jit.getMainJITDylib().define(orc::absoluteSymbols(symbols));
+}
+
 static Error addProgram(orc::LLJIT &jit, const Program &program) {
   Expected<std::string> object = emit(program, OutputKind::Object);
   if (!object)
@@ -151,7 +185,8 @@ static Error lookUp(orc::LLJIT &jit, StringRef name, Function *&function) {
 Executable::Executable() = default;
 Executable::~Executable() = default;
 
-Expected<std::unique_ptr<Executable>> Executable::load(const Program &program) {
+Expected<std::unique_ptr<Executable>>
+Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (Error error = checkHostCanRun(program.target))
     return error;
   std::unique_ptr<Executable> loaded(new Executable);
@@ -164,6 +199,8 @@ Expected<std::unique_ptr<Executable>> Executable::load(const Program &program) {
     return error;
   orc::LLJIT &jit = *loaded->jit;
   const std::string &name = program.signature.name;
+  if (Error error = addOffloads(jit, program, libraries))
+    return error;
   if (Error error = addProgram(jit, program))
     return error;
   if (Error error = lookUp(jit, name + "_invoke", loaded->invoke))

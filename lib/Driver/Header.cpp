@@ -55,13 +55,45 @@ int {0}_output_shapes({7}int64_t *dims);
 
 /* Runs the model on an array of the inputs and then the outputs. */
 int {0}_invoke(void *const *buffers, const int64_t *sizes, void *workspace);
-
+{10}
 #ifdef __cplusplus
 }
 #endif
 
 #endif
 )";
+
+constexpr const char *kOffloadFormat = R"(
+#ifndef FUSE_TENSOR_DEFINED
+#define FUSE_TENSOR_DEFINED
+enum fuse_type {{ {0} };
+
+/* A dense, row-major buffer. */
+typedef struct fuse_tensor {{
+  void *data;
+  const int64_t *sizes;
+  int32_t rank;
+  int32_t type; /* A fuse_type. */
+} fuse_tensor;
+#endif
+
+/* You supply these. Each fills its outputs and returns 0, or returns another
+ * status, which the model then returns. */
+)";
+
+static std::string declareOffloads(ArrayRef<StringRef> symbols) {
+  if (symbols.empty())
+    return "";
+  auto types = llvm::map_range(
+      kOffloadTypes, [](StringRef type) { return "FUSE_" + type.upper(); });
+  std::string text =
+      formatv(kOffloadFormat, llvm::join(llvm::to_vector(types), ", "));
+  for (StringRef symbol : symbols)
+    text += formatv(
+        "int {0}(const fuse_tensor *inputs, const fuse_tensor *outputs);\n",
+        symbol);
+  return text;
+}
 
 static std::string declareStatuses(StringRef prefix) {
   SmallVector<std::string> lines;
@@ -111,5 +143,6 @@ std::string fuse::emitHeader(const Program &program) {
   return formatv(kHeaderFormat, signature.name,
                  program.target.getTriple().str(), program.target.getCpu(),
                  kWorkspaceAlignment, declareStatuses(signature.name), shapes,
-                 buffers, sizes, sizesAlone, numDims);
+                 buffers, sizes, sizesAlone, numDims,
+                 declareOffloads(program.getOffloads()));
 }

@@ -6,8 +6,8 @@
 
 #include "Driver/Link.h"
 
-#include "Driver/Errors.h"
 #include "Driver/Subprocess.h"
+#include "Support/Errors.h"
 #include "fuse/Driver/Files.h"
 
 #include "llvm/Object/ArchiveWriter.h"
@@ -79,7 +79,8 @@ Error mlir::fuse::runCCompiler(const Triple &triple,
 }
 
 Expected<std::string> mlir::fuse::linkSharedLibrary(StringRef object,
-                                                    const Triple &triple) {
+                                                    const Triple &triple,
+                                                    bool allowUndefined) {
   if (!triple.isOSBinFormatELF())
     return makeError("a .so file is ELF, which {0} does not use; write a .o or "
                      ".a file",
@@ -93,8 +94,9 @@ Expected<std::string> mlir::fuse::linkSharedLibrary(StringRef object,
     Error error =
         runCCompiler(triple,
                      {"-shared", "-nostartfiles", "-static-libgcc",
-                      "-Wl,--exclude-libs,ALL,--no-undefined,--as-needed",
-                      input, "-lm", "-o", output},
+                      "-Wl,--exclude-libs,ALL,--as-needed",
+                      allowUndefined ? "-Wl,-z,undefs" : "-Wl,-z,defs", input,
+                      "-lm", "-o", output},
                      folder);
     library = readOrEmpty(output);
     return error;

@@ -24,7 +24,8 @@ llvm::Expected<std::string> makeArchive(llvm::StringRef object,
 /// Returns a shared library, linked by the system's C compiler, which knows
 /// where the target's libc and libm are.
 llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object,
-                                              const llvm::Triple &triple);
+                                              const llvm::Triple &triple,
+                                              bool allowUndefined);
 
 /// Runs a C compiler that compiles and links for `triple`. Uses a file in
 /// `folder`.

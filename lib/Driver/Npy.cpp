@@ -7,7 +7,7 @@
 #include "fuse/Driver/Tensor.h"
 
 #include "Driver/ElementTypes.h"
-#include "Driver/Errors.h"
+#include "Support/Errors.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"

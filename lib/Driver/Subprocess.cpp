@@ -6,7 +6,7 @@
 
 #include "Driver/Subprocess.h"
 
-#include "Driver/Errors.h"
+#include "Support/Errors.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"

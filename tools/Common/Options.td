@@ -35,6 +35,8 @@ let Visibility = [CompileTool, RunTool] in {
   defm features : Valued<"features", "+A,-B", "CPU features to add or remove">;
   defm threads : Valued<"threads", "N|auto",
       "The number of threads; only 1 is supported, and auto is 1">;
+  defm patterns : Valued<"patterns", "FILE",
+      "Merge these patterns, and offload those that name a C symbol">;
   def O0 : Flag<["-"], "O0">,
       HelpText<"No fusion and plain loops: the reference">;
   def explain : Switch<"explain",
@@ -59,6 +61,8 @@ let Visibility = [RunTool] in {
   def check : Switch<"check", "Compare the outputs with those of -O0">;
   defm tolerance : Valued<"tolerance", "X",
       "The relative error that --check and --expect allow (default: by type)">;
+  defm library : Valued<"library", "FILE.so",
+      "A library with the C functions of offloaded patterns; may repeat">;
   defm emulator : Valued<"emulator", "COMMAND",
       "Run AArch64 code under this, as in 'qemu-aarch64 -cpu max'; may repeat">;
   def benchmark : Switch<"benchmark",

@@ -25,10 +25,15 @@ using llvm::outs;
 constexpr double kBenchmarkSeconds = 0.5;
 constexpr int64_t kNumElementsShown = 6;
 
+static std::unique_ptr<Executable> load(const Tool &tool,
+                                        const Program &program) {
+  return tool.check(
+      Executable::load(program, tool.getArgs().getAllArgValues(OPT_library)));
+}
+
 static std::unique_ptr<Executable> build(const Tool &tool, ModuleOp model,
                                          const CompileOptions &options) {
-  return tool.check(
-      Executable::load(tool.check(compile(model.clone(), options))));
+  return load(tool, tool.check(compile(model.clone(), options)));
 }
 
 static void printOutputs(ArrayRef<Tensor> outputs) {
@@ -172,8 +177,7 @@ static void reportOutputs(Job &job, ArrayRef<Tensor> outputs) {
 
 static void runOnHost(Job &job, const Program &program) {
   const Tool &tool = job.tool;
-  std::unique_ptr<Executable> executable =
-      tool.check(Executable::load(program));
+  std::unique_ptr<Executable> executable = load(tool, program);
   Call call = tool.check(Call::prepare(*executable, job.inputs));
   tool.check(call.run());
   reportOutputs(job, call.getOutputs());
@@ -190,6 +194,9 @@ static void runOnEmulators(Job &job, const Program &program) {
   if (auto *flag = tool.getArgs().getLastArg(OPT_benchmark, OPT_profile))
     tool.fail(flag->getSpelling() +
               " would time an emulator, which says nothing of an Arm CPU");
+  if (!program.getOffloads().empty())
+    tool.fail(
+        "a model that is offloaded to a library cannot run under an emulator");
   std::vector<std::string> emulators =
       tool.getArgs().getAllArgValues(OPT_emulator);
   if (emulators.empty())

@@ -28,6 +28,29 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
   ];
 }
 
+def OffloadComposites : Pass<"fuse-offload-composites", "ModuleOp"> {
+  let summary = "Turn each composite that has a C symbol into a fuse.offload";
+  let description = [{
+    Dynamic sizes of results, and the checks on sizes, come from a copy of the
+    decomposition, whose other work is dead.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
+  let options = [
+    Option<"explain", "explain", "bool", "false", "Emit a remark for each call">
+  ];
+}
+
+def LowerOffloads : Pass<"fuse-lower-offloads", "ModuleOp"> {
+  let summary = "Turn each fuse.offload on memrefs into a C call";
+  let description = [{
+    Runs once functions hold no `scf`, since a failing call returns at once.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "LLVM::LLVMDialect",
+    "memref::MemRefDialect"
+  ];
+}
+
 def Bufferize : Pass<"fuse-bufferize", "ModuleOp"> {
   let summary = "Give every tensor a buffer";
   let description = [{

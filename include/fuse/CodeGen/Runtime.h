@@ -29,6 +29,15 @@ enum class Status {
 
 constexpr unsigned kWorkspaceAlignment = 64;
 
+/// The element types that an offloaded call can pass. `fuse_tensor::type` is an
+/// index into this list, so it only grows at the end.
+constexpr llvm::StringLiteral kOffloadTypes[] = {
+    "f16", "bf16", "f32", "f64", "i1", "i8", "ui8", "i32", "i64"};
+
+/// On a compiled module: an array with the name of each C function that it
+/// offloads to.
+constexpr llvm::StringLiteral kOffloadsAttrName = "fuse.offloads";
+
 /// Code compiled for profiling calls `void fuse_profile_mark(int32_t kernel)`
 /// before each kernel, and with -1 after it.
 constexpr llvm::StringLiteral kProfileHookName = "fuse_profile_mark";

@@ -28,6 +28,8 @@ struct CompileOptions {
   std::string nameForMain = "model";
   /// As Target::get takes them.
   std::string triple, cpu, features;
+  /// The path of a pattern file, if any.
+  std::string patterns;
   bool optimize = true;
   bool explain = false;
   bool profile = false;
@@ -52,6 +54,9 @@ struct Program {
   OwningOpRef<ModuleOp> module;
   Signature signature;
   Target target;
+
+  /// The C functions that the code calls, and that its user has to supply.
+  SmallVector<StringRef> getOffloads() const;
 };
 
 /// Lowers `model`. Faults in the IR, and remarks, are emitted as diagnostics.

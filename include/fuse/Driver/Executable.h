@@ -23,7 +23,7 @@ namespace mlir::fuse {
 class Executable {
 public:
   static llvm::Expected<std::unique_ptr<Executable>>
-  load(const Program &program);
+  load(const Program &program, ArrayRef<std::string> libraries = {});
   ~Executable();
 
   const Signature &getSignature() const { return signature; }

@@ -7,6 +7,7 @@
 #ifndef FUSE_DRIVER_FILES_H
 #define FUSE_DRIVER_FILES_H
 
+#include "fuse/Support/SourceFile.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/Error.h"
@@ -16,11 +17,6 @@
 #include <string>
 
 namespace mlir::fuse {
-
-/// Reads MLIR text or bytecode ("-" is standard input) into a buffer that is
-/// fit for the parser: it has no byte-order mark, and does not nest so deeply
-/// that the parser would run out of stack.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(StringRef path);
 
 /// Reads and verifies a model. Faults in the IR are emitted as diagnostics.
 llvm::Expected<OwningOpRef<ModuleOp>> loadModel(StringRef path,

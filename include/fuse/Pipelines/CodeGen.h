@@ -28,6 +28,9 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
   Option<std::string> threads{*this, "threads",
                               llvm::cl::desc("The number of threads"),
                               llvm::cl::init("1")};
+  Option<std::string> patterns{
+      *this, "patterns",
+      llvm::cl::desc("A pattern file, whose matches may be offloaded")};
   Option<bool> optimize{
       *this, "optimize",
       llvm::cl::desc(

@@ -247,7 +247,7 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
 
 static bool isGraphOp(Operation *op) {
   return isa_and_present<FuseDialect>(op->getDialect()) &&
-         !isa<GemmOp, WindowOp, YieldOp>(op);
+         !isa<CompositeOp, GemmOp, OffloadOp, WindowOp, YieldOp>(op);
 }
 
 static WalkResult rejectUnsupportedTypes(Operation *op) {

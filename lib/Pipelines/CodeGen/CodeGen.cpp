@@ -7,6 +7,7 @@
 #include "fuse/Pipelines/CodeGen.h"
 
 #include "fuse/CodeGen/Passes.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/Graph.h"
 #include "mlir/Conversion/Passes.h"
 
@@ -22,6 +23,11 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   // The inliner's default, the canonicalizer, would copy weights to reshape
   // them.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  if (!options.patterns.empty())
+    pm.addPass(createMergeComposites({options.patterns, options.explain}));
+  // The reference computes decompositions, so that it can check a library.
+  pm.addPass(createInlineComposites({/*keepOffloaded=*/options.optimize}));
+  pm.addPass(createOffloadComposites({options.explain}));
   pm.addPass(createSymbolDCEPass());
   if (!options.optimize)
     return buildReferencePipeline(pm);
@@ -57,8 +63,9 @@ static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   functions.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
   functions.addPass(createSCFToControlFlowPass());
-  functions.addPass(createLowerAsserts());
   functions.addPass(createConvertArmSMEToLLVMPass());
+  pm.addPass(createLowerOffloads());
+  pm.addNestedPass<func::FuncOp>(createLowerAsserts());
 
   ConvertVectorToLLVMPassOptions vectorOptions;
   vectorOptions.force32BitVectorIndices = false;

@@ -1,4 +1,5 @@
 fuse_add_library(FuseDialect
+  CompositeOps.cpp
   ConvOps.cpp
   FuseAttrs.cpp
   FuseDialect.cpp

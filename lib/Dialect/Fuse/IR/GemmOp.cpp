@@ -6,6 +6,7 @@
 
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
+#include "Dialect/Fuse/IR/DestinationEffects.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -232,14 +233,7 @@ LogicalResult GemmOp::verifyRegions() {
 
 void GemmOp::getEffects(
     SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
-  if (hasPureTensorSemantics())
-    return;
-  for (OpOperand &operand : getOperation()->getOpOperands()) {
-    if (isDpsInit(&operand))
-      effects.emplace_back(MemoryEffects::Write::get(), &operand);
-    else
-      effects.emplace_back(MemoryEffects::Read::get(), &operand);
-  }
+  getDestinationEffects(*this, effects);
 }
 
 void GemmOp::getAsmBlockArgumentNames(Region &region,

@@ -131,12 +131,50 @@ private:
     }
   }
 };
+
+struct OffloadBufferization
+    : DstBufferizableOpInterfaceExternalModel<OffloadBufferization, OffloadOp> {
+  bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
+                              const AnalysisState &) const {
+    return !cast<OffloadOp>(op).isDpsInit(&operand);
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    SmallVector<Value> buffers;
+    for (Value operand : op->getOperands()) {
+      FailureOr<Value> buffer = getBuffer(rewriter, operand, options, state);
+      if (failed(buffer))
+        return failure();
+      buffers.push_back(makeDense(rewriter, op->getLoc(), *buffer));
+    }
+    auto bufferized =
+        cast<OffloadOp>(clone(rewriter, op, /*newResultTypes=*/{}, buffers));
+    replaceOpWithBufferizedValues(rewriter, op, bufferized.getInits());
+    return success();
+  }
+
+private:
+  /// The C function takes no strides, so a slice is copied.
+  static Value makeDense(OpBuilder &builder, Location loc, Value buffer) {
+    auto type = cast<MemRefType>(buffer.getType());
+    if (type.getLayout().isIdentity())
+      return buffer;
+    Value dense = memref::AllocOp::create(
+        builder, loc, memref::getMixedSizes(builder, loc, buffer),
+        type.getElementType());
+    memref::CopyOp::create(builder, loc, buffer, dense);
+    return dense;
+  }
+};
 } // namespace
 
 void mlir::fuse::registerBufferizableOpInterfaceExternalModels(
     DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, FuseDialect *) {
     GemmOp::attachInterface<GemmBufferization>(*context);
+    OffloadOp::attachInterface<OffloadBufferization>(*context);
     WindowOp::attachInterface<WindowBufferization>(*context);
   });
 }

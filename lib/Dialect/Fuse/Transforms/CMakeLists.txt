@@ -1,6 +1,14 @@
 fuse_add_library(FuseTransforms
   Bufferization.cpp
   CombineMatmuls.cpp
+  Composites/Compare.cpp
+  Composites/Decompositions.cpp
+  Composites/GroupComposites.cpp
+  Composites/InlineComposites.cpp
+  Composites/Matcher.cpp
+  Composites/MergeComposites.cpp
+  Composites/Pattern.cpp
+  Composites/Subgraph.cpp
   ConstantData.cpp
   ConstantKernel.cpp
   ExplainFusion.cpp
@@ -9,6 +17,7 @@ fuse_add_library(FuseTransforms
   FoldLogOfSoftmax.cpp
   FoldReshapes.cpp
   FoldTransposes.cpp
+  FunctionPool.cpp
   FuseElementwise.cpp
   FuseEpilogues.cpp
   FuseKernels.cpp
@@ -26,4 +35,4 @@ fuse_add_library(FuseTransforms
   Shapes.cpp
   SimplifyKernels.cpp
   SourceLines.cpp
-  LINK FuseDialect)
+  LINK FuseDialect FuseSupport)

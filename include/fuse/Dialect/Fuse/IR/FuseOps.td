@@ -7,6 +7,7 @@
 #ifndef FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
 #define FUSE_DIALECT_FUSE_IR_FUSEOPS_TD
 
+include "fuse/Dialect/Fuse/IR/CompositeOps.td"
 include "fuse/Dialect/Fuse/IR/ConvOps.td"
 include "fuse/Dialect/Fuse/IR/GemmOps.td"
 include "fuse/Dialect/Fuse/IR/GraphOps.td"

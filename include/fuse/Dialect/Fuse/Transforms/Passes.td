@@ -119,4 +119,39 @@ def ExplainKernels : Pass<"fuse-explain-kernels"> {
   }];
 }
 
+def MergeComposites : Pass<"fuse-merge-composites", "ModuleOp"> {
+  let summary = "Replace each match of a pattern with a fuse.composite";
+  let description = [{
+    Each function in the file is a pattern. They apply in order, and the first
+    to match an op takes it. `docs/composites.md` gives the rules.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect", "FuseDialect"];
+  let options = [
+    Option<"path", "patterns", "std::string", "", "The pattern file">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark for each match and each near match">
+  ];
+}
+
+def GroupComposites : Pass<"fuse-group-composites", "ModuleOp"> {
+  let summary = "Join the neighbouring composites of each back end";
+  let description = [{
+    Composites named `mylib.a` and `mylib.b`, of which one uses the other, move
+    into the decomposition of one composite named `mylib`, unless that would
+    close a cycle.
+  }];
+  let options = [
+    ListOption<"backEnds", "back-ends", "std::string",
+               "The back ends to group (default: all)">
+  ];
+}
+
+def InlineComposites : Pass<"fuse-inline-composites", "ModuleOp"> {
+  let summary = "Replace each fuse.composite with its decomposition";
+  let options = [
+    Option<"keepOffloaded", "keep-offloaded", "bool", "false",
+           "Leave the composites that have a C symbol">
+  ];
+}
+
 #endif // FUSE_DIALECT_FUSE_TRANSFORMS_PASSES_TD

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FUSE_LIB_DRIVER_ERRORS_H
-#define FUSE_LIB_DRIVER_ERRORS_H
+#ifndef FUSE_LIB_SUPPORT_ERRORS_H
+#define FUSE_LIB_SUPPORT_ERRORS_H
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,4 +23,4 @@ llvm::Error makeError(const char *format, Values &&...values) {
 
 } // namespace mlir::fuse
 
-#endif // FUSE_LIB_DRIVER_ERRORS_H
+#endif // FUSE_LIB_SUPPORT_ERRORS_H

@@ -1,0 +1,49 @@
+//===- FunctionPool.cpp - Shares equal functions --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/FunctionPool.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static unsigned hashFunction(func::FuncOp function) {
+  llvm::hash_code hash = llvm::hash_combine(
+      function.getFunctionType(), function->getDiscardableAttrDictionary());
+  function.getBody().walk([&](Operation *op) {
+    hash =
+        llvm::hash_combine(hash, OperationEquivalence::computeHash(
+                                     op, OperationEquivalence::ignoreHashValue,
+                                     OperationEquivalence::ignoreHashValue,
+                                     OperationEquivalence::IgnoreLocations));
+  });
+  return static_cast<unsigned>(hash) >>
+         1; // DenseMap reserves the largest keys.
+}
+
+void FunctionPool::offer(func::FuncOp function) {
+  functionsByHash[hashFunction(function)].push_back(function);
+}
+
+func::FuncOp FunctionPool::add(OwningOpRef<func::FuncOp> function) {
+  SmallVector<func::FuncOp> &candidates =
+      functionsByHash[hashFunction(*function)];
+  for (func::FuncOp other : candidates)
+    if (other->getDiscardableAttrDictionary() ==
+            (*function)->getDiscardableAttrDictionary() &&
+        OperationEquivalence::isRegionEquivalentTo(
+            &other.getBody(), &function->getBody(),
+            OperationEquivalence::IgnoreLocations))
+      return other;
+
+  std::string stem = function->getName().str();
+  unsigned &suffix = nextSuffixes[stem];
+  while (symbols.lookup(function->getName()))
+    function->setName(stem + "_" + std::to_string(suffix++));
+  function->setPrivate();
+  candidates.push_back(function.release());
+  symbols.insert(candidates.back());
+  return candidates.back();
+}

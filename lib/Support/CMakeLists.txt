@@ -1,0 +1,1 @@
+fuse_add_library(FuseSupport SourceFile.cpp)
