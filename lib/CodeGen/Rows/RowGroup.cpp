@@ -140,7 +140,9 @@ static bool canBeSliced(const RowKernel &kernel) {
       });
       bool isPlain = uses == 1 && map.getResultPosition(
                                       getAffineDimExpr(loop, map.getContext()));
+      // Even an empty slice of an empty dimension does not verify.
       if (kinds[loop] != utils::IteratorType::parallel ||
+          llvm::is_contained(getShape(operand.get()), 0) ||
           (!isPlain && (uses != 0 || isWritten(operand))))
         return false;
     }

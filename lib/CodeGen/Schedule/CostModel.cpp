@@ -39,6 +39,7 @@ public:
       : choice(candidate), shape(*candidate.shape),
         instruction(*candidate.instruction), machine(machine),
         lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
+        columnBytes(getElementBytes(shape.columns.elementType)),
         depth(shape.k.repeats * shape.k.getLikelySize()),
         rowTiles(shape.m.repeats *
                  llvm::divideCeil(shape.m.getLikelySize(), choice.tileM)),
@@ -54,6 +55,10 @@ public:
 private:
   Packing chooseRowPacking() const;
   Packing chooseColumnPacking() const;
+  bool isPanelReused() const {
+    return rowTiles > 1 && instruction.unit != Unit::Matrix;
+  }
+  int64_t chooseBlockK() const;
   double estimateTile(int64_t rows, int64_t columns) const;
   double estimatePacking(const Factor &factor, const LoopGroup &loops,
                          Packing packing) const;
@@ -62,7 +67,7 @@ private:
   const GemmShape &shape;
   const Instruction &instruction;
   const Machine &machine;
-  int64_t lanes;
+  int64_t lanes, columnBytes;
   /// The length of a sum, and how often a panel and a tile of rows are used.
   double depth, rowTiles, panels;
 };
@@ -192,33 +197,39 @@ static int64_t chooseBlock(int64_t size, double limit, int64_t tile) {
                        tile);
 }
 
-ScheduleAttr CostModel::getSchedule() const {
-  constexpr double kUnlimited = std::numeric_limits<double>::max();
-  double l2 = machine.l2Bytes;
-  int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
-  int64_t columnBytes = getElementBytes(shape.columns.elementType);
-  bool isMatrix = instruction.unit == Unit::Matrix;
-  bool isReused = rowTiles > 1 && !isMatrix;
-  // The outer loops of M run around the blocks of K, and reuse none of them.
-  bool reusesBlocksOfK = isReused && shape.m.outer.empty();
+static constexpr double kUnlimited = std::numeric_limits<double>::max();
 
-  // A panel and the next one share half of L2, and a block of rows has the
-  // rest.
-  int64_t blockK =
-      chooseBlock(shape.k.size,
-                  reusesBlocksOfK || ShapedType::isDynamic(shape.k.size)
-                      ? l2 / 4 / (shape.k.repeats * choice.tileN * columnBytes)
-                      : kUnlimited,
-                  16);
+int64_t CostModel::chooseBlockK() const {
+  constexpr int64_t kStep = 16;
+  double limit = kUnlimited;
+  // A panel and the next one share half of L2. The outer loops of M run around
+  // the blocks of K, and reuse none of them.
+  if ((isPanelReused() && shape.m.outer.empty()) ||
+      ShapedType::isDynamic(shape.k.size))
+    limit =
+        machine.l2Bytes / 4.0 / (shape.k.repeats * choice.tileN * columnBytes);
+  // A large matrix that is read in place streams best a few whole rows at a
+  // time.
+  if (choice.form == TileForm::Outer && choice.packN == Packing::InPlace &&
+      panels > 2 &&
+      depth * shape.n.getLikelySize() * columnBytes > machine.l2Bytes)
+    limit = kStep;
+  return chooseBlock(shape.k.size, limit, kStep);
+}
+
+ScheduleAttr CostModel::getSchedule() const {
+  double l2 = machine.l2Bytes;
+  bool isMatrix = instruction.unit == Unit::Matrix;
+  int64_t blockK = chooseBlockK();
   bool splitsK = !isMatrix &&
                  (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
+  int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
   int64_t blockM =
       chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
                   choice.tileM);
 
-  double limitN = kUnlimited;
-  if (splitsK)
-    limitN = l2 / (blockM * getElementBytes(shape.sumType));
+  double limitN =
+      splitsK ? l2 / (blockM * getElementBytes(shape.sumType)) : kUnlimited;
   bool packsAtRunTime =
       choice.packN != Packing::InPlace && !shape.columns.isConstant;
   bool repacksRows = choice.packM != Packing::InPlace;
@@ -227,13 +238,20 @@ ScheduleAttr CostModel::getSchedule() const {
                       (repacksRows ? 4 * l2 : l2 / 4) / (depth * columnBytes));
   int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
 
-  bool prefetch = choice.packN == Packing::Panels && isReused &&
-                  !shape.hasLanes &&
+  // Where all of a block's columns stay in L2 anyway, the results are best
+  // written along whole rows.
+  if (!splitsK && !isMatrix && choice.form == TileForm::Outer &&
+      depth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
+      !shape.isResultTransposed() && shape.m.outer.empty())
+    blockM = choice.tileM;
+
+  bool prefetch = choice.packN == Packing::Panels && isPanelReused() &&
+                  !shape.hasLanes && blockM > choice.tileM &&
                   depth * (packsAtRunTime ? blockN : shape.n.getLikelySize()) *
                           columnBytes >
-                      l2 / 2;
-  // A step on matrices is only eight instructions, so the loop's own weigh
-  // more.
+                      l2 / 2 &&
+                  (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
+  // An outer product's step is only eight instructions beside its loop's own.
   int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Outer ? 4 : 1;
   return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
                            choice.form, shape.swap, choice.tileM, choice.tileN,
@@ -248,7 +266,8 @@ static int64_t countRegisters(int64_t rows, int64_t vectors,
   // Beside rows that are held by lanes, the columns are loaded well ahead.
   int64_t held = usesLaneOperands(instruction, machine)
                      ? rows / instruction.rowsPerVector + vectors / 2
-                     : std::min(rows, vectors);
+                 : rows == 1 ? 1
+                             : vectors;
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 

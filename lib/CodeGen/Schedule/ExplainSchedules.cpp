@@ -5,12 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Schedule/CostModel.h"
+#include "CodeGen/Support/Markers.h"
 #include "CodeGen/Support/TargetLookup.h"
 #include "CodeGen/Vector/LoopNest.h"
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_EXPLAINSCHEDULES
@@ -87,9 +87,10 @@ static void explain(GemmOp gemm, const Target &target) {
 }
 
 static void explain(linalg::LinalgOp op) {
-  // The border of a padded buffer is no kernel to speak of.
-  if (isa<linalg::FillOp>(op) &&
-      op.getDpsInits().front().getDefiningOp<memref::SubViewOp>())
+  // A fill is no kernel to speak of, and a loop over blocks has its own remark.
+  if (!findVectorObstacle(op) &&
+      (isa<linalg::FillOp>(op) ||
+       op->getParentOp()->hasAttr(kRowBlocksAttrName)))
     return;
   InFlightDiagnostic remark = emitRemark(op.getLoc());
   if (std::optional<std::string> obstacle = findVectorObstacle(op))

@@ -191,7 +191,7 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
     };
     int64_t numRows = llvm::divideCeil(height, side);
     multiply(tileSums.slice(offset % sets * count, count), numRows,
-             byLanes || numRows * numRows < count, loadRow, loadColumn);
+             byLanes || numRows == 1, loadRow, loadColumn);
   }
 }
 
@@ -249,7 +249,7 @@ void RegisterTileEmitter::emitDotForm() {
                            isUnsigned);
     };
     multiply(
-        values, height, height < length,
+        values, height, height == 1,
         [&](int64_t row) {
           return load(rows, views.rows, step.rows, row, tile.areRowsUnsigned());
         },

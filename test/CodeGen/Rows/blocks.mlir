@@ -85,3 +85,11 @@ func.func @small(%x: tensor<8x16xf32>) -> tensor<8x16xf32> {
   %y = fuse.softmax %x {axis = 1} : (tensor<8x16xf32>) -> tensor<8x16xf32>
   return %y : tensor<8x16xf32>
 }
+
+// RUN: fuse-run %s --check --entry=no_classes --size=size0=40
+// CHECK-LABEL: @no_classes
+// CHECK-NOT: memref.subview
+func.func @no_classes(%logits: tensor<?x0xf32>) -> tensor<1xf32> {
+  %y = fuse.softmax_cross_entropy %logits, %logits : (tensor<?x0xf32>, tensor<?x0xf32>) -> tensor<1xf32>
+  return %y : tensor<1xf32>
+}
