@@ -56,6 +56,10 @@ static LogicalResult readTensorTypes(Location loc, StringRef role,
 
 static LogicalResult readSignature(func::FuncOp entry, Signature &signature) {
   signature.name = entry.getSymName();
+  if (entry.getNumResults() == 0)
+    return emitError(
+        entry.getLoc(),
+        "the function returns nothing, so there is nothing to compute");
   if (failed(readTensorTypes(entry.getLoc(), "input", entry.getArgumentTypes(),
                              signature.inputs)))
     return failure();

@@ -384,16 +384,17 @@ LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
   return success();
 }
 
-/// Any other function keeps its heap allocations, and frees those that it does
-/// not return.
-static void freeOnReturn(func::FuncOp function) {
-  if (!function.getBody().hasOneBlock() ||
-      llvm::any_of(function.getResultTypes(), llvm::IsaPred<BaseMemRefType>))
-    return;
-  ImplicitLocOpBuilder b(function.getLoc(), function.front().getTerminator());
-  for (memref::AllocOp alloc : function.getOps<memref::AllocOp>())
-    if (llvm::none_of(alloc->getUsers(), llvm::IsaPred<memref::DeallocOp>))
-      memref::DeallocOp::create(b, alloc);
+/// Any other function keeps its heap allocations, and frees each at the end of
+/// its block, unless it leaves that.
+static void freeAtEndOfBlock(func::FuncOp function) {
+  Positions positions;
+  numberOps(function, positions);
+  function.walk([&](memref::AllocOp alloc) {
+    if (!findLastUse(alloc, positions))
+      return;
+    ImplicitLocOpBuilder b(alloc.getLoc(), alloc->getBlock()->getTerminator());
+    memref::DeallocOp::create(b, alloc);
+  });
 }
 
 namespace {
@@ -403,7 +404,7 @@ struct PlanMemoryPass : fuse::impl::PlanMemoryBase<PlanMemoryPass> {
     for (func::FuncOp function :
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (!function->hasAttrOfType<UnitAttr>(kEntryAttrName))
-        freeOnReturn(function);
+        freeAtEndOfBlock(function);
       else if (failed(MemoryPlanner(function).run(symbols)))
         return signalPassFailure();
     }

@@ -43,3 +43,22 @@ func.func @depends_on_data(%n: tensor<i64>) -> tensor<?xf32> {
   %0 = linalg.fill ins(%zero : f32) outs(%empty : tensor<?xf32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// -----
+
+// A function that is no entry point keeps the heap.
+// CHECK-LABEL: func.func @on_the_heap
+// CHECK: %[[KEPT:.*]] = memref.alloc
+// CHECK: scf.for
+// CHECK:   %[[LOCAL:.*]] = memref.alloc
+// CHECK:   memref.dealloc %[[LOCAL]]
+// CHECK-NOT: memref.dealloc
+// CHECK: return %[[KEPT]]
+func.func @on_the_heap(%n: index, %x: f32) -> memref<f32> {
+  %kept = memref.alloc() : memref<f32>
+  scf.for %i = %n to %n step %n {
+    %local = memref.alloc() : memref<f32>
+    memref.store %x, %local[] : memref<f32>
+  }
+  return %kept : memref<f32>
+}
