@@ -22,11 +22,13 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Fuse needs MLIR 22, but ${MLIR_DIR} is ${LLVM_VERSION}")
 endif()
 
+include(GNUInstallDirs)
 include(cmake/AddFuse.cmake)
 
 add_subdirectory(include/fuse)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(cmake/Package.cmake)
 if(FUSE_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
 endif()

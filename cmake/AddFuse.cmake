@@ -14,6 +14,7 @@ function(fuse_set_options target)
     PUBLIC
       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
       $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   target_include_directories(${target} SYSTEM
     PUBLIC ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
@@ -44,12 +45,36 @@ function(fuse_configure_target target)
   endif()
 endfunction()
 
+# Installs a target, which other projects then know as Fuse::NAME.
+function(fuse_install_target target name)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${target} EXPORT FuseTargets)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(Fuse::${name} ALIAS ${target})
+  else()
+    add_library(Fuse::${name} ALIAS ${target})
+  endif()
+endfunction()
+
+# Those under lib/ are installed, FuseDialect as Fuse::Dialect and so on.
+#
 # fuse_add_library(NAME SOURCE... [LINK LIBRARY...])
 function(fuse_add_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_library(${name} ${ARG_UNPARSED_ARGUMENTS})
   fuse_configure_target(${name})
   target_link_libraries(${name} PUBLIC ${ARG_LINK} MLIR LLVM)
+  target_compile_features(${name} INTERFACE cxx_std_17)
+  set(layers ${PROJECT_SOURCE_DIR}/lib)
+  cmake_path(IS_PREFIX layers ${CMAKE_CURRENT_SOURCE_DIR} is_layer)
+  if(is_layer)
+    string(REGEX REPLACE ^Fuse "" short_name ${name})
+    fuse_install_target(${name} ${short_name})
+  endif()
 endfunction()
 
 # fuse_add_executable(NAME SOURCE... [LINK LIBRARY...])

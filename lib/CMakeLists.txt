@@ -12,3 +12,5 @@ add_subdirectory(CodeGen)
 add_subdirectory(Pipelines/CodeGen)
 
 add_subdirectory(Driver)
+add_subdirectory(CAPI)
+add_subdirectory(Plugin)

@@ -28,3 +28,11 @@ fuse_add_executable(fuse-property-test
   LINK FuseTesting)
 add_dependencies(check-fuse
   fuse-composite-test fuse-literal-test fuse-math-sweep fuse-property-test)
+
+# Upstream's C API is only in a static archive, whose own target would bring a
+# second, static copy of MLIR.
+add_executable(fuse-capi-test CAPI/CApiTest.c)
+target_link_libraries(fuse-capi-test PRIVATE FuseCAPI $<TARGET_FILE:MLIRCAPIIR>)
+set_target_properties(fuse-capi-test PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(check-fuse FusePlugin fuse-capi-test fuse-lsp-server)

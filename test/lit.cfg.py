@@ -23,6 +23,8 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.substitutions.append(("%llvm_lib", config.llvm_library_dir))
+config.substitutions.append(("%build", config.fuse_binary_dir))
+config.substitutions.append(("%cmake", config.cmake))
 config.substitutions.append(("%cc", config.c_compiler))
 config.substitutions.append(("%cxx", config.cxx_compiler))
 if config.has_benchmark:

@@ -1,4 +1,6 @@
 add_subdirectory(Common)
-add_subdirectory(fuse-compile)
-add_subdirectory(fuse-opt)
-add_subdirectory(fuse-run)
+
+foreach(tool fuse-compile fuse-lsp-server fuse-opt fuse-run)
+  add_subdirectory(${tool})
+  fuse_install_target(${tool} ${tool})
+endforeach()

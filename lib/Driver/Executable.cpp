@@ -203,13 +203,13 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
     return error;
   if (Error error = addProgram(jit, program))
     return error;
-  if (Error error = lookUp(jit, name + "_invoke", loaded->invoke))
+  if (Error error = lookUp(jit, name + "_invoke", loaded->entryPoints.invoke))
     return error;
   if (Error error = lookUp(jit, getAdapterName(name + "_workspace_size"),
-                           loaded->getWorkspaceSize))
+                           loaded->entryPoints.getWorkspaceSize))
     return error;
   if (Error error = lookUp(jit, getAdapterName(name + "_output_shapes"),
-                           loaded->getOutputShapes))
+                           loaded->entryPoints.getOutputShapes))
     return error;
   return loaded;
 }
@@ -228,8 +228,8 @@ Error Call::bindInputs(ArrayRef<Tensor> inputs) {
 Error Call::allocateOutputs() {
   const Signature &signature = executable->signature;
   SmallVector<int64_t> dims(countOutputDims(signature));
-  if (Error error =
-          checkStatus(executable->getOutputShapes(sizes.data(), dims.data())))
+  if (Error error = checkStatus(
+          executable->entryPoints.getOutputShapes(sizes.data(), dims.data())))
     return error;
   if (Error error = fuse::allocateOutputs(signature, dims).moveInto(outputs))
     return error;
@@ -239,7 +239,7 @@ Error Call::allocateOutputs() {
 }
 
 Error Call::allocateWorkspace() {
-  size_t bytes = executable->getWorkspaceSize(sizes.data());
+  size_t bytes = executable->entryPoints.getWorkspaceSize(sizes.data());
   if (bytes == SIZE_MAX)
     return checkStatus(static_cast<int>(Status::BadSize));
   workspace = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
@@ -264,8 +264,8 @@ Expected<Call> Call::prepare(const Executable &executable,
 Error Call::run() { return runOn(buffers, workspace->getBufferStart()); }
 
 Error Call::runOn(ArrayRef<void *> otherBuffers, void *otherWorkspace) const {
-  return checkStatus(
-      executable->invoke(otherBuffers.data(), sizes.data(), otherWorkspace));
+  return checkStatus(executable->entryPoints.invoke(
+      otherBuffers.data(), sizes.data(), otherWorkspace));
 }
 
 Expected<SmallVector<double>> Call::profile() {

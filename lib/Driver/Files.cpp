@@ -21,6 +21,25 @@ using llvm::Expected;
 using llvm::MemoryBuffer;
 namespace fs = llvm::sys::fs;
 
+static Expected<OwningOpRef<ModuleOp>>
+parse(std::unique_ptr<MemoryBuffer> source, StringRef name,
+      MLIRContext &context) {
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(source), SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return makeError("cannot load '{0}'", name);
+  return module;
+}
+
+Expected<OwningOpRef<ModuleOp>>
+fuse::parseModel(StringRef contents, StringRef name, MLIRContext &context) {
+  Expected<std::unique_ptr<MemoryBuffer>> source = copySource(contents, name);
+  if (!source)
+    return source.takeError();
+  return parse(std::move(*source), name, context);
+}
+
 Expected<OwningOpRef<ModuleOp>> fuse::loadModel(StringRef path,
                                                 MLIRContext &context) {
   Expected<std::unique_ptr<MemoryBuffer>> source = readSource(path);
@@ -30,13 +49,7 @@ Expected<OwningOpRef<ModuleOp>> fuse::loadModel(StringRef path,
     return makeError("cannot load '{0}': Fuse has no ONNX importer; export the "
                      "model to MLIR's linalg dialect",
                      path);
-
-  auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(*source), SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module)
-    return makeError("cannot load '{0}'", path);
-  return module;
+  return parse(std::move(*source), path, context);
 }
 
 static Error makeWriteError(StringRef path, std::error_code code) {

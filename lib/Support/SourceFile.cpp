@@ -71,21 +71,35 @@ dropByteOrderMark(std::unique_ptr<MemoryBuffer> buffer) {
   return MemoryBuffer::getMemBufferCopy(text, buffer->getBufferIdentifier());
 }
 
+static Expected<std::unique_ptr<MemoryBuffer>>
+prepare(std::unique_ptr<MemoryBuffer> buffer, StringRef name) {
+  if (isBytecode(*buffer))
+    return buffer;
+  std::unique_ptr<MemoryBuffer> text = dropByteOrderMark(std::move(buffer));
+  if (text->getBuffer().starts_with("version https://git-lfs"))
+    return makeError(
+        "'{0}' is a Git LFS pointer: fetch the file with 'git lfs pull'", name);
+  if (Error error = checkNesting(text->getBuffer(), name))
+    return error;
+  return text;
+}
+
 Expected<std::unique_ptr<MemoryBuffer>> fuse::readSource(StringRef path) {
   auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/true,
                                            llvm::Align(kBytecodeAlignment));
   if (!file)
     return makeError("cannot read '{0}': {1}", path, file.getError().message());
-  if (isBytecode(**file))
-    return std::move(*file);
+  return prepare(std::move(*file), path);
+}
 
-  std::unique_ptr<MemoryBuffer> text = dropByteOrderMark(std::move(*file));
-  if (text->getBuffer().starts_with("version https://git-lfs"))
-    return makeError("'{0}' is a Git LFS pointer: fetch the file with "
-                     "'git lfs pull'",
-                     path);
-  if (Error error = checkNesting(text->getBuffer(), path))
-    return error;
-  return text;
+Expected<std::unique_ptr<MemoryBuffer>> fuse::copySource(StringRef contents,
+                                                         StringRef name) {
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      contents.size(), name, llvm::Align(kBytecodeAlignment));
+  if (!copy)
+    return makeError("cannot allocate {0} bytes for '{1}'", contents.size(),
+                     name);
+  llvm::copy(contents, copy->getBufferStart());
+  return prepare(std::move(copy), name);
 }

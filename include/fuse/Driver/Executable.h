@@ -26,7 +26,15 @@ public:
   load(const Program &program, ArrayRef<std::string> libraries = {});
   ~Executable();
 
+  /// The C functions, with their dynamic sizes in an array.
+  struct EntryPoints {
+    int (*invoke)(void *const *buffers, const int64_t *sizes, void *workspace);
+    size_t (*getWorkspaceSize)(const int64_t *sizes);
+    int (*getOutputShapes)(const int64_t *sizes, int64_t *dims);
+  };
+
   const Signature &getSignature() const { return signature; }
+  const EntryPoints &getEntryPoints() const { return entryPoints; }
   /// Where each kernel came from, if the program was compiled for profiling.
   ArrayRef<Location> getKernels() const { return kernels; }
 
@@ -37,9 +45,7 @@ private:
   std::unique_ptr<llvm::orc::LLJIT> jit;
   Signature signature;
   SmallVector<Location> kernels;
-  int (*invoke)(void *const *, const int64_t *, void *) = nullptr;
-  size_t (*getWorkspaceSize)(const int64_t *) = nullptr;
-  int (*getOutputShapes)(const int64_t *, int64_t *) = nullptr;
+  EntryPoints entryPoints = {};
 };
 
 /// An executable bound to inputs, which both must outlive it, with outputs and

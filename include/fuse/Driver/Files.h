@@ -22,6 +22,10 @@ namespace mlir::fuse {
 llvm::Expected<OwningOpRef<ModuleOp>> loadModel(StringRef path,
                                                 MLIRContext &context);
 
+/// Likewise, from memory.
+llvm::Expected<OwningOpRef<ModuleOp>>
+parseModel(StringRef contents, StringRef name, MLIRContext &context);
+
 struct OutputFile {
   std::string path;
   std::string contents;

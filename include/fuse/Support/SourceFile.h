@@ -20,6 +20,10 @@ namespace mlir::fuse {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readSource(llvm::StringRef path);
 
+/// Likewise, from a copy of `contents`.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+copySource(llvm::StringRef contents, llvm::StringRef name);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_SUPPORT_SOURCEFILE_H

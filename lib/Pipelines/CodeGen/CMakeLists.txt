@@ -1,3 +1,4 @@
 fuse_add_library(FuseCodeGenPipelines
   CodeGen.cpp
+  Registration.cpp
   LINK FuseCodeGen FuseGraphPipelines)

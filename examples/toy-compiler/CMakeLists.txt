@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(Toy LANGUAGES C CXX)
+
+find_package(Fuse REQUIRED)
+
+add_executable(toy-compile toy-compile.cpp)
+target_link_libraries(toy-compile PRIVATE Fuse::Driver)

@@ -1,0 +1,1 @@
+fuse_add_library(FuseCAPI Dialect.cpp Model.cpp LINK FuseDriver)

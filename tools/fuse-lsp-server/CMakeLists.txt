@@ -1,0 +1,1 @@
+fuse_add_executable(fuse-lsp-server fuse-lsp-server.cpp LINK FuseDriver)
