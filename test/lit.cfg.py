@@ -27,6 +27,12 @@ config.substitutions.append(("%build", config.fuse_binary_dir))
 config.substitutions.append(("%cmake", config.cmake))
 config.substitutions.append(("%cc", config.c_compiler))
 config.substitutions.append(("%cxx", config.cxx_compiler))
+if config.is_sanitized:
+    config.available_features.add("sanitizers")
+    # Only our half of each inline allocator and container is instrumented.
+    config.environment["ASAN_OPTIONS"] = (
+        "allow_user_poisoning=0:detect_container_overflow=0:allocator_may_return_null=1"
+    )
 if config.has_benchmark:
     config.available_features.add("benchmark")
 

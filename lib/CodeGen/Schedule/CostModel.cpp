@@ -232,10 +232,14 @@ ScheduleAttr CostModel::getSchedule() const {
       splitsK ? l2 / (blockM * getElementBytes(shape.sumType)) : kUnlimited;
   bool packsAtRunTime =
       choice.packN != Packing::InPlace && !shape.columns.isConstant;
-  bool repacksRows = choice.packM != Packing::InPlace;
+  // Each block of N goes through all rows again. Where that is dear, its
+  // columns had better come from beyond L2.
+  bool areRowsDear = choice.packM != Packing::InPlace ||
+                     (shape.m.outer.empty() &&
+                      depth * shape.m.getLikelySize() * rowBytes > 4 * l2);
   if (packsAtRunTime || !shape.m.outer.empty())
     limitN = std::min(limitN,
-                      (repacksRows ? 4 * l2 : l2 / 4) / (depth * columnBytes));
+                      (areRowsDear ? 4 * l2 : l2 / 4) / (depth * columnBytes));
   int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
 
   // Where all of a block's columns stay in L2 anyway, the results are best

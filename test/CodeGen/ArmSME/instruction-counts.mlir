@@ -21,14 +21,15 @@ func.func @layer(%x: tensor<256x256xf32>, %w: tensor<256x256xf32>, %bias: tensor
 }
 
 // Two kernels for SME, a product that is too narrow for it, and a plain loop.
+// The two follow each other, so they share one switch of modes.
 // Apple's M4 has SVE's instructions only in streaming mode.
 // RUN: %{count} --entry=mixed --cpu=apple-m4 --size=size0=70 2>&1 | FileCheck %s --check-prefix=M4
-// M4:      entries to streaming mode: 2{{$}}
+// M4:      entries to streaming mode: 1{{$}}
 // M4-NEXT: SVE outside streaming mode: 0
 
 // The plugin does see SVE where a target has it.
 // RUN: %{count} --entry=mixed --features=+sme,+sve --size=size0=70 2>&1 | FileCheck %s --check-prefix=SVE
-// SVE:      entries to streaming mode: 2{{$}}
+// SVE:      entries to streaming mode: 1{{$}}
 // SVE-NEXT: SVE outside streaming mode: {{[1-9]}}
 func.func @mixed(%x: tensor<?x40xf32>, %w: tensor<40x90xf32>, %h: tensor<90x33xf16>, %v: tensor<33xf32>)
     -> (tensor<?xf32>, tensor<?x40xf32>) {
