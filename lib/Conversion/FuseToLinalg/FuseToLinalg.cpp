@@ -103,9 +103,10 @@ static Kernel prepareKernel(ImplicitLocOpBuilder &builder, Operation *op,
 
 static LogicalResult lowerElementwise(Operation *op,
                                       PatternRewriter &rewriter) {
-  FailureOr<IndexSpace> space = isa<TransposeOp>(op)
-                                    ? inferTransposeSpace(op)
-                                    : inferElementwiseSpace(op);
+  auto transpose = dyn_cast<TransposeOp>(op);
+  FailureOr<IndexSpace> space =
+      transpose ? TransposeOp::inferSpace(ShapeQuery(op), transpose)
+                : inferElementwiseSpace(ShapeQuery(op));
   if (failed(space))
     return rewriter.notifyMatchFailure(op, "the shapes do not fit together");
   ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
@@ -143,7 +144,7 @@ static Value createGemm(ImplicitLocOpBuilder &builder, Operation *op,
 }
 
 static LogicalResult lowerMatmul(MatmulOp op, PatternRewriter &rewriter) {
-  FailureOr<IndexSpace> space = inferMatmulSpace(op);
+  FailureOr<IndexSpace> space = inferMatmulSpace(ShapeQuery(op));
   if (failed(space))
     return rewriter.notifyMatchFailure(op, "the shapes do not fit together");
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);

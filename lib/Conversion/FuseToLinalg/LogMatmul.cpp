@@ -34,7 +34,7 @@ namespace {
 class LogMatmulBuilder {
 public:
   LogMatmulBuilder(ImplicitLocOpBuilder &b, LogMatmulOp op)
-      : b(b), op(op), space(*inferMatmulSpace(op)),
+      : b(b), op(op), space(*inferMatmulSpace(ShapeQuery(op))),
         sizes(
             SizeResolver(b).getLoopSizes(op->getOperands(), space.operandMaps)),
         depth(sizes.pop_back_val()),

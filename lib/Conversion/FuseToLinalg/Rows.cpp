@@ -165,7 +165,7 @@ static Value createNorm(ImplicitLocOpBuilder &b, Operation *op,
                                      math::SqrtOp::create(b, variance));
       }));
 
-  IndexSpace space = *inferElementwiseSpace(op);
+  IndexSpace space = *inferElementwiseSpace(ShapeQuery(op));
   for (unsigned index : llvm::seq(1U, op->getNumOperands()))
     inputs.push_back({op->getOperand(index), space.operandMaps[index]});
   return rows.map(

@@ -1,4 +1,4 @@
-//===- ConvOps.cpp - Verifiers of convolutions and windows ----------------===//
+//===- ConvOps.cpp - Shapes of convolutions and windows -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,6 +7,8 @@
 #include "Dialect/Fuse/IR/Convolution.h"
 #include "Dialect/Fuse/IR/Products.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -16,7 +18,7 @@ using namespace mlir::fuse;
 /// Keeps sums and products of steps and sizes far from overflow.
 static constexpr int64_t kMaxStep = 1 << 24;
 
-static LogicalResult verifySteps(Operation *op, StringRef name,
+static LogicalResult verifySteps(const ShapeQuery &query, StringRef name,
                                  std::optional<ArrayRef<int64_t>> values,
                                  size_t count, int64_t least) {
   if (!values)
@@ -25,9 +27,9 @@ static LogicalResult verifySteps(Operation *op, StringRef name,
         return least <= value && value <= kMaxStep;
       }))
     return success();
-  return op->emitOpError() << "needs " << count << " values from " << least
-                           << " to " << kMaxStep << " for '" << name
-                           << "', but has [" << *values << "]";
+  return query.emitOpError()
+         << "needs " << count << " values from " << least << " to " << kMaxStep
+         << " for '" << name << "', but has [" << *values << "]";
 }
 
 /// The distance from the first of `count` places to the last, saturated.
@@ -39,7 +41,7 @@ static uint64_t getReach(int64_t count, int64_t step) {
 // Conv2DOp
 //===----------------------------------------------------------------------===//
 
-std::array<ConvAxis, 2> fuse::getAxes(Conv2DOp op) {
+std::array<ConvAxis, 2> fuse::getAxes(Conv2DOp::Adaptor op) {
   auto getAxis = [&](unsigned index) {
     ConvAxis axis{index + 2, 1, 1, 0, 0};
     if (auto strides = op.getStrides())
@@ -62,31 +64,32 @@ static SmallVector<int64_t> getSizes(Value tensor) {
               : SmallVector<int64_t>(4, ShapedType::kDynamic);
 }
 
-static LogicalResult verifyChannels(Conv2DOp op, ArrayRef<int64_t> input,
+static LogicalResult verifyChannels(const ShapeQuery &query, int64_t groups,
+                                    ArrayRef<int64_t> input,
                                     ArrayRef<int64_t> weights) {
-  int64_t groups = getGroupCount(op);
   if (groups < 1 || groups > kMaxStep)
-    return op.emitOpError()
+    return query.emitOpError()
            << "needs from 1 to " << kMaxStep << " groups, but has " << groups;
   for (auto [size, name] : {std::pair(input[1], "input channels"),
                             std::pair(weights[0], "filters")})
     if (ShapedType::isStatic(size) && size % groups != 0)
-      return op.emitOpError() << "cannot divide " << size << " " << name
-                              << " into " << groups << " groups";
+      return query.emitOpError() << "cannot divide " << size << " " << name
+                                 << " into " << groups << " groups";
   if (ShapedType::isStaticShape({input[1], weights[1]}) &&
       input[1] / groups != weights[1])
-    return op.emitOpError()
+    return query.emitOpError()
            << "has an input of shape " << formatShape(input) << " with "
            << input[1] / groups << " channels in a group, but weights of shape "
            << formatShape(weights) << " for " << weights[1];
   return success();
 }
 
-static FailureOr<int64_t> inferOutputSize(Conv2DOp op, const ConvAxis &axis,
-                                          int64_t image, int64_t filter) {
+static FailureOr<int64_t> inferOutputSize(const ShapeQuery &query,
+                                          const ConvAxis &axis, int64_t image,
+                                          int64_t filter) {
   StringRef name = axis.dim == 2 ? "height" : "width";
   if (filter == 0)
-    return op.emitOpError() << "has filters of " << name << " 0";
+    return query.emitOpError() << "has filters of " << name << " 0";
   if (ShapedType::isDynamicShape({image, filter}))
     return ShapedType::kDynamic;
   uint64_t padded = uint64_t(image) + axis.padBefore + axis.padAfter;
@@ -94,39 +97,86 @@ static FailureOr<int64_t> inferOutputSize(Conv2DOp op, const ConvAxis &axis,
   if (image == 0 && reach == padded)
     return 0;
   if (reach >= padded)
-    return op.emitOpError() << "cannot fit filters of " << name << " " << filter
-                            << " and dilation " << axis.dilation
-                            << " into a padded " << name << " of " << padded;
+    return query.emitOpError() << "cannot fit filters of " << name << " "
+                               << filter << " and dilation " << axis.dilation
+                               << " into a padded " << name << " of " << padded;
   return static_cast<int64_t>((padded - reach - 1) / axis.stride + 1);
 }
 
-LogicalResult Conv2DOp::verify() {
-  if (failed(verifyFactorTypes(*this)) || failed(verifyTensorSizes(*this)) ||
-      failed(verifySteps(*this, "strides", getStrides(), 2, 1)) ||
-      failed(verifySteps(*this, "dilations", getDilations(), 2, 1)) ||
-      failed(verifySteps(*this, "padding", getPadding(), 4, 0)))
+static FailureOr<SmallVector<int64_t>> inferShape(const ShapeQuery &query,
+                                                  Conv2DOp::Adaptor op) {
+  if (failed(verifySteps(query, "strides", op.getStrides(), 2, 1)) ||
+      failed(verifySteps(query, "dilations", op.getDilations(), 2, 1)) ||
+      failed(verifySteps(query, "padding", op.getPadding(), 4, 0)))
     return failure();
-  SmallVector<int64_t> input = getSizes(getInput()),
-                       weights = getSizes(getWeights()),
-                       result = getSizes(getResult());
+  SmallVector<int64_t> input = getSizes(op.getInput()),
+                       weights = getSizes(op.getWeights());
   if (input.size() != 4 || weights.size() != 4)
-    return emitOpError() << "needs operands of rank 4, but has "
-                         << formatShape(input) << " and "
-                         << formatShape(weights);
-  if (failed(verifyChannels(*this, input, weights)))
+    return query.emitOpError()
+           << "needs operands of rank 4, but has " << formatShape(input)
+           << " and " << formatShape(weights);
+  if (failed(verifyChannels(query, getGroupCount(op), input, weights)))
     return failure();
 
-  SmallVector<int64_t> inferred = {input[0], weights[0]};
-  for (const ConvAxis &axis : getAxes(*this)) {
+  SmallVector<int64_t> shape = {input[0], weights[0]};
+  for (const ConvAxis &axis : getAxes(op)) {
     FailureOr<int64_t> size =
-        inferOutputSize(*this, axis, input[axis.dim], weights[axis.dim]);
+        inferOutputSize(query, axis, input[axis.dim], weights[axis.dim]);
     if (failed(size))
       return failure();
-    inferred.push_back(*size);
+    shape.push_back(*size);
   }
-  if (failed(verifyCompatibleShape(result, inferred)))
+  return shape;
+}
+
+LogicalResult Conv2DOp::inferReturnTypeComponents(
+    MLIRContext *context, std::optional<Location> location,
+    ValueShapeRange operands, DictionaryAttr attributes,
+    OpaqueProperties properties, RegionRange regions,
+    SmallVectorImpl<ShapedTypeComponents> &components) {
+  FailureOr<SmallVector<int64_t>> shape =
+      inferShape(ShapeQuery(context, location, getOperationName(), operands),
+                 Adaptor(operands, attributes, properties, regions));
+  if (failed(shape))
+    return failure();
+  components.emplace_back(*shape);
+  return success();
+}
+
+LogicalResult Conv2DOp::reifyResultShapes(OpBuilder &builder,
+                                          ReifiedRankedShapedTypeDims &shapes) {
+  if (!ShapeQuery(*this).isRanked())
+    return failure();
+  auto getSizeOf = [&](Value tensor, unsigned dim) {
+    return tensor::getMixedSize(builder, getLoc(), tensor, dim);
+  };
+  auto getSize = [&](unsigned dim) {
+    if (dim < 2)
+      return getSizeOf(dim == 0 ? getInput() : getWeights(), 0);
+    ConvAxis axis = getAxes(*this)[dim - 2];
+    AffineExpr image, filter;
+    bindSymbols(getContext(), image, filter);
+    AffineExpr padded = image + axis.padBefore + axis.padAfter;
+    AffineExpr reach = (filter - 1) * axis.dilation;
+    return affine::makeComposedFoldedAffineApply(
+        builder, getLoc(), (padded - reach - 1).floorDiv(axis.stride) + 1,
+        {getSizeOf(getInput(), dim), getSizeOf(getWeights(), dim)});
+  };
+  return reifyResult(builder, *this, getSize, shapes);
+}
+
+LogicalResult Conv2DOp::verify() {
+  if (failed(verifyFactorTypes(*this)) || failed(verifyTensorSizes(*this)))
+    return failure();
+  FailureOr<SmallVector<int64_t>> inferred =
+      inferShape(ShapeQuery(*this), *this);
+  if (failed(inferred))
+    return failure();
+  SmallVector<int64_t> result = getSizes(getResult());
+  if (failed(verifyCompatibleShape(result, *inferred)))
     return emitOpError() << "has a result of shape " << formatShape(result)
-                         << ", but its operands give " << formatShape(inferred);
+                         << ", but its operands give "
+                         << formatShape(*inferred);
   return success();
 }
 
@@ -134,11 +184,29 @@ LogicalResult Conv2DOp::verify() {
 // WindowOp
 //===----------------------------------------------------------------------===//
 
+LogicalResult WindowOp::inferReturnTypeComponents(
+    MLIRContext *, std::optional<Location>, ValueShapeRange operands,
+    DictionaryAttr, OpaqueProperties, RegionRange,
+    SmallVectorImpl<ShapedTypeComponents> &components) {
+  // Only the result type tells the number and the size of the windows.
+  components.emplace_back(getElementTypeOrSelf(operands.front()));
+  return success();
+}
+
+LogicalResult WindowOp::reifyResultShapes(OpBuilder &builder,
+                                          ReifiedRankedShapedTypeDims &shapes) {
+  auto getSize = [&](unsigned dim) -> OpFoldResult {
+    return getSizes()[getType().getDynamicDimIndex(dim)];
+  };
+  return reifyResult(builder, *this, getSize, shapes);
+}
+
 LogicalResult WindowOp::verify() {
   ArrayRef<int64_t> input = getInput().getType().getShape(),
                     result = getType().getShape(), axes = getAxes();
-  if (failed(verifySteps(*this, "strides", getStrides(), axes.size(), 1)) ||
-      failed(verifySteps(*this, "dilations", getDilations(), axes.size(), 1)))
+  ShapeQuery query(*this);
+  if (failed(verifySteps(query, "strides", getStrides(), axes.size(), 1)) ||
+      failed(verifySteps(query, "dilations", getDilations(), axes.size(), 1)))
     return failure();
   int64_t rank = input.size();
   if (!llvm::all_of(axes, [&](int64_t axis) {

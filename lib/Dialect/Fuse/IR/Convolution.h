@@ -19,9 +19,11 @@ struct ConvAxis {
 };
 
 /// The height and the width of `op`, with defaults for absent attributes.
-std::array<ConvAxis, 2> getAxes(Conv2DOp op);
+std::array<ConvAxis, 2> getAxes(Conv2DOp::Adaptor op);
 
-inline int64_t getGroupCount(Conv2DOp op) { return op.getGroups().value_or(1); }
+inline int64_t getGroupCount(Conv2DOp::Adaptor op) {
+  return op.getGroups().value_or(1);
+}
 
 } // namespace mlir::fuse
 

@@ -1,4 +1,4 @@
-//===- GraphOps.cpp - Verifiers and folders of graph ops ------------------===//
+//===- GraphOps.cpp - Shapes and folders of graph ops ---------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,6 +7,10 @@
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "Dialect/Fuse/IR/Products.h"
+#include "Dialect/Fuse/IR/SizeResolver.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -20,7 +24,11 @@ using namespace mlir::fuse;
 LogicalResult MatmulOp::verify() {
   if (failed(verifyFactorTypes(*this)))
     return failure();
-  return verifyIndexSpace(*this, inferMatmulSpace);
+  return verifyShapes();
+}
+
+FailureOr<IndexSpace> MatmulOp::inferSpace(const ShapeQuery &query, Adaptor) {
+  return inferMatmulSpace(query);
 }
 
 Type MatmulOp::getAccumulatorType() { return getSumType(*this); }
@@ -29,13 +37,41 @@ Type MatmulOp::getAccumulatorType() { return getSumType(*this); }
 // TransposeOp
 //===----------------------------------------------------------------------===//
 
-LogicalResult TransposeOp::verify() {
-  int64_t rank = getPermutation().size();
+static LogicalResult verifyPermutation(const ShapeQuery &query,
+                                       ArrayRef<int64_t> permutation) {
+  int64_t rank = permutation.size();
   auto dims = llvm::to_vector(llvm::seq(rank));
-  if (!std::is_permutation(dims.begin(), dims.end(), getPermutation().begin()))
-    return emitOpError() << "needs a permutation of 0 to " << rank - 1
-                         << ", but has [" << getPermutation() << "]";
-  return verifyIndexSpace(*this, inferTransposeSpace);
+  if (!std::is_permutation(dims.begin(), dims.end(), permutation.begin()))
+    return query.emitOpError() << "needs a permutation of 0 to " << rank - 1
+                               << ", but has [" << permutation << "]";
+  return success();
+}
+
+LogicalResult TransposeOp::verify() {
+  if (failed(verifyPermutation(ShapeQuery(*this), getPermutation())))
+    return failure();
+  return verifyShapes();
+}
+
+FailureOr<IndexSpace> TransposeOp::inferSpace(const ShapeQuery &query,
+                                              Adaptor adaptor) {
+  if (!adaptor.getPermutationAttr())
+    return query.emitOpError() << "requires attribute 'permutation'";
+  ArrayRef<int64_t> shape = query.getShape(0);
+  ArrayRef<int64_t> permutation = adaptor.getPermutation();
+  if (failed(verifyPermutation(query, permutation)))
+    return failure();
+  if (permutation.size() != shape.size())
+    return query.emitOpError()
+           << "has a permutation of " << permutation.size()
+           << " dimensions, but an input of shape " << formatShape(shape);
+  IndexSpace space;
+  space.sizes = applyPermutation(shape, permutation);
+  space.operandMaps = {AffineMap::getMultiDimMapWithTargets(
+      shape.size(),
+      llvm::to_vector_of<unsigned>(invertPermutationVector(permutation)),
+      query.getContext())};
+  return space;
 }
 
 OpFoldResult TransposeOp::fold(FoldAdaptor) {
@@ -99,6 +135,41 @@ LogicalResult ReshapeOp::verify() {
                            << formatShape(other.getShape());
   }
   return success();
+}
+
+LogicalResult ReshapeOp::inferReturnTypeComponents(
+    MLIRContext *, std::optional<Location>, ValueShapeRange operands,
+    DictionaryAttr, OpaqueProperties, RegionRange,
+    SmallVectorImpl<ShapedTypeComponents> &components) {
+  // Only the result type tells the shape.
+  components.emplace_back(getElementTypeOrSelf(operands.front()));
+  return success();
+}
+
+/// The size of the only `?` of the result of `op`.
+static OpFoldResult createInferredSize(OpBuilder &builder, ReshapeOp op) {
+  Location loc = op.getLoc();
+  OpFoldResult count = builder.getIndexAttr(1);
+  for (OpFoldResult size : tensor::getMixedSizes(builder, loc, op.getInput()))
+    count = multiplySizes(builder, loc, count, size);
+  Value known = arith::ConstantIndexOp::create(
+      builder, loc, getStaticProduct(op.getType().getShape()));
+  return builder.createOrFold<arith::DivUIOp>(
+      loc, getValueOrCreateConstantIndexOp(builder, loc, count), known);
+}
+
+LogicalResult
+ReshapeOp::reifyResultShapes(OpBuilder &builder,
+                             ReifiedRankedShapedTypeDims &shapes) {
+  if (getSizes().empty() && !cast<ShapedType>(getType()).hasStaticShape() &&
+      !getInput().getType().hasRank())
+    return failure();
+  auto getSize = [&](unsigned dim) -> OpFoldResult {
+    if (getSizes().empty())
+      return createInferredSize(builder, *this);
+    return getSizes()[cast<ShapedType>(getType()).getDynamicDimIndex(dim)];
+  };
+  return reifyResult(builder, *this, getSize, shapes);
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor) {

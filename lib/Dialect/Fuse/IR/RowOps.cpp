@@ -11,80 +11,110 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static ArrayRef<int64_t> getShape(Value value) {
-  return cast<RankedTensorType>(value.getType()).getShape();
+/// The loops of an op that works along `axisAttr`, and may reduce it to size 1.
+static FailureOr<IndexSpace>
+inferAxisSpace(const ShapeQuery &query, IntegerAttr axisAttr, bool reduces) {
+  if (!axisAttr)
+    return query.emitOpError() << "requires attribute 'axis'";
+  ArrayRef<int64_t> shape = query.getShape(0);
+  int64_t rank = shape.size();
+  int64_t axis = axisAttr.getInt();
+  if (axis < -rank || axis >= rank)
+    return query.emitOpError()
+           << "has the axis " << axis << ", which an input of shape "
+           << formatShape(shape) << " lacks";
+  IndexSpace space;
+  space.sizes.assign(shape.begin(), shape.end());
+  auto loops = llvm::to_vector(llvm::seq<unsigned>(rank));
+  if (reduces) {
+    axis = (axis + rank) % rank;
+    space.sizes[axis] = 1;
+    space.sizes.push_back(shape[axis]);
+    space.numReductions = 1;
+    loops[axis] = rank;
+  }
+  space.operandMaps = {AffineMap::getMultiDimMapWithTargets(
+      space.sizes.size(), loops, query.getContext())};
+  return space;
 }
 
-/// Checks `op` against the shape that its ranked operands give, if they fit.
-static LogicalResult verifyResultShape(
-    Operation *op,
-    function_ref<LogicalResult(SmallVectorImpl<int64_t> &)> infer) {
-  return verifyIndexSpace(op, [&](Operation *) -> FailureOr<IndexSpace> {
-    IndexSpace space;
-    if (failed(infer(space.sizes)))
-      return failure();
-    return space;
-  });
+FailureOr<IndexSpace> ReduceSumOp::inferSpace(const ShapeQuery &query,
+                                              Adaptor adaptor) {
+  return inferAxisSpace(query, adaptor.getAxisAttr(), /*reduces=*/true);
+}
+FailureOr<IndexSpace> ReduceMaxOp::inferSpace(const ShapeQuery &query,
+                                              Adaptor adaptor) {
+  return inferAxisSpace(query, adaptor.getAxisAttr(), /*reduces=*/true);
+}
+FailureOr<IndexSpace> ReduceMeanOp::inferSpace(const ShapeQuery &query,
+                                               Adaptor adaptor) {
+  return inferAxisSpace(query, adaptor.getAxisAttr(), /*reduces=*/true);
+}
+FailureOr<IndexSpace> SoftmaxOp::inferSpace(const ShapeQuery &query,
+                                            Adaptor adaptor) {
+  return inferAxisSpace(query, adaptor.getAxisAttr(), /*reduces=*/false);
+}
+FailureOr<IndexSpace> LogSoftmaxOp::inferSpace(const ShapeQuery &query,
+                                               Adaptor adaptor) {
+  return inferAxisSpace(query, adaptor.getAxisAttr(), /*reduces=*/false);
 }
 
-template <typename OpT>
-static LogicalResult verifyAxisOp(OpT op, bool reduces) {
-  return verifyResultShape(
-      op, [&](SmallVectorImpl<int64_t> &shape) -> LogicalResult {
-        llvm::append_range(shape, getShape(op.getInput()));
-        int64_t rank = shape.size();
-        int64_t axis = op.getAxisAttr().getInt();
-        if (axis < -rank || axis >= rank)
-          return op.emitOpError()
-                 << "has the axis " << axis << ", which an input of shape "
-                 << formatShape(shape) << " lacks";
-        if (reduces)
-          shape[(axis + rank) % rank] = 1;
-        return success();
-      });
+FailureOr<IndexSpace> SoftmaxCrossEntropyOp::inferSpace(const ShapeQuery &query,
+                                                        Adaptor) {
+  ArrayRef<int64_t> logits = query.getShape(0);
+  ArrayRef<int64_t> labels = query.getShape(1);
+  if (logits.size() != 2 || failed(verifyCompatibleShape(logits, labels)))
+    return query.emitOpError()
+           << "needs logits and labels of one shape, rows by classes, but has "
+           << formatShape(logits) << " and " << formatShape(labels);
+  IndexSpace space;
+  space.sizes = {1};
+  for (auto [size, other] : llvm::zip_equal(logits, labels))
+    space.sizes.push_back(ShapedType::isDynamic(size) ? other : size);
+  space.numReductions = 2;
+  space.operandMaps.assign(
+      2, AffineMap::getMinorIdentityMap(3, 2, query.getContext()));
+  return space;
 }
 
-LogicalResult ReduceSumOp::verify() {
-  return verifyAxisOp(*this, /*reduces=*/true);
-}
-LogicalResult ReduceMaxOp::verify() {
-  return verifyAxisOp(*this, /*reduces=*/true);
-}
-LogicalResult ReduceMeanOp::verify() {
-  return verifyAxisOp(*this, /*reduces=*/true);
-}
-LogicalResult SoftmaxOp::verify() {
-  return verifyAxisOp(*this, /*reduces=*/false);
-}
-LogicalResult LogSoftmaxOp::verify() {
-  return verifyAxisOp(*this, /*reduces=*/false);
+FailureOr<IndexSpace> LogMatmulOp::inferSpace(const ShapeQuery &query,
+                                              Adaptor) {
+  ArrayRef<int64_t> lhs = query.getShape(0);
+  ArrayRef<int64_t> rhs = query.getShape(1);
+  if (lhs.size() < 2 || rhs.size() < 2)
+    return query.emitOpError()
+           << "needs operands of rank 2 or more, but has " << formatShape(lhs)
+           << " and " << formatShape(rhs);
+  return inferMatmulSpace(query);
 }
 
-LogicalResult SoftmaxCrossEntropyOp::verify() {
-  return verifyResultShape(
-      *this, [&](SmallVectorImpl<int64_t> &shape) -> LogicalResult {
-        ArrayRef<int64_t> logits = getShape(getLogits());
-        ArrayRef<int64_t> labels = getShape(getLabels());
-        if (logits.size() != 2 || failed(verifyCompatibleShape(logits, labels)))
-          return emitOpError()
-                 << "needs logits and labels of one shape, rows by classes, "
-                    "but has "
-                 << formatShape(logits) << " and " << formatShape(labels);
-        shape.push_back(1);
-        return success();
-      });
-}
+LogicalResult ReduceSumOp::verify() { return verifyShapes(); }
+LogicalResult ReduceMaxOp::verify() { return verifyShapes(); }
+LogicalResult ReduceMeanOp::verify() { return verifyShapes(); }
+LogicalResult SoftmaxOp::verify() { return verifyShapes(); }
+LogicalResult LogSoftmaxOp::verify() { return verifyShapes(); }
+LogicalResult SoftmaxCrossEntropyOp::verify() { return verifyShapes(); }
+LogicalResult LogMatmulOp::verify() { return verifyShapes(); }
 
-static FailureOr<IndexSpace> inferNormSpace(Operation *op) {
-  ArrayRef<int64_t> input = getShape(op->getOperand(0));
+static FailureOr<IndexSpace> inferNormSpace(const ShapeQuery &query) {
+  ArrayRef<int64_t> input = query.getShape(0);
   if (input.empty())
-    return op->emitOpError() << "needs an input of rank 1 or more, but has []";
-  FailureOr<IndexSpace> space = inferElementwiseSpace(op);
+    return query.emitOpError()
+           << "needs an input of rank 1 or more, but has []";
+  FailureOr<IndexSpace> space = inferElementwiseSpace(query);
   if (succeeded(space) && !space->operandMaps.front().isIdentity())
-    return op->emitOpError()
+    return query.emitOpError()
            << "would broadcast its input from " << formatShape(input) << " to "
            << formatShape(space->sizes);
   return space;
+}
+
+FailureOr<IndexSpace> LayerNormOp::inferSpace(const ShapeQuery &query,
+                                              Adaptor) {
+  return inferNormSpace(query);
+}
+FailureOr<IndexSpace> RmsNormOp::inferSpace(const ShapeQuery &query, Adaptor) {
+  return inferNormSpace(query);
 }
 
 template <typename OpT>
@@ -93,19 +123,8 @@ static LogicalResult verifyNorm(OpT op) {
   if (!epsilon.isFinite() || epsilon.convertToFloat() < 0)
     return op.emitOpError() << "needs a finite epsilon of 0 or more, but has "
                             << epsilon.convertToFloat();
-  return verifyIndexSpace(op, inferNormSpace);
+  return op.verifyShapes();
 }
 
 LogicalResult LayerNormOp::verify() { return verifyNorm(*this); }
 LogicalResult RmsNormOp::verify() { return verifyNorm(*this); }
-
-LogicalResult LogMatmulOp::verify() {
-  return verifyIndexSpace(*this, [&](Operation *op) -> FailureOr<IndexSpace> {
-    ArrayRef<int64_t> lhs = getShape(getLhs());
-    ArrayRef<int64_t> rhs = getShape(getRhs());
-    if (lhs.size() < 2 || rhs.size() < 2)
-      return emitOpError() << "needs operands of rank 2 or more, but has "
-                           << formatShape(lhs) << " and " << formatShape(rhs);
-    return inferMatmulSpace(op);
-  });
-}

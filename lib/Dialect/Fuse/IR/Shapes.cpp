@@ -6,8 +6,8 @@
 
 #include "fuse/Dialect/Fuse/IR/Shapes.h"
 
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -30,10 +30,29 @@ static ArrayRef<int64_t> getShape(Value value) {
   return cast<RankedTensorType>(value.getType()).getShape();
 }
 
+bool ShapeQuery::isRanked() const {
+  return llvm::all_of(operands.getTypes(), llvm::IsaPred<RankedTensorType>);
+}
+
+ArrayRef<int64_t> ShapeQuery::getShape(unsigned operand) const {
+  return ::getShape(operands[operand]);
+}
+
+InFlightDiagnostic ShapeQuery::emitOpError() const {
+  if (op)
+    return op->emitOpError();
+  InFlightDiagnostic error =
+      emitError(location.value_or(UnknownLoc::get(context)))
+      << "'" << opName << "' op ";
+  if (!location)
+    error.abandon();
+  return error;
+}
+
 /// The shape to which all of `shapes` broadcast. A `?` never stretches, so it
 /// takes the size of any static partner but 1.
 static FailureOr<SmallVector<int64_t>>
-broadcastShapes(Operation *op, ArrayRef<ArrayRef<int64_t>> shapes) {
+broadcastShapes(const ShapeQuery &query, ArrayRef<ArrayRef<int64_t>> shapes) {
   SmallVector<int64_t> result;
   for (ArrayRef<int64_t> shape : shapes) {
     SmallVector<int64_t> earlier = result;
@@ -46,9 +65,10 @@ broadcastShapes(Operation *op, ArrayRef<ArrayRef<int64_t>> shapes) {
       if (merged == 1 || ShapedType::isDynamic(merged))
         merged = size;
       else if (ShapedType::isStatic(size))
-        return op->emitOpError() << "cannot broadcast " << formatShape(earlier)
-                                 << " with " << formatShape(shape) << ": sizes "
-                                 << merged << " and " << size << " differ";
+        return query.emitOpError()
+               << "cannot broadcast " << formatShape(earlier) << " with "
+               << formatShape(shape) << ": sizes " << merged << " and " << size
+               << " differ";
     }
   }
   return result;
@@ -68,14 +88,14 @@ static SmallVector<AffineExpr> getBroadcastIndices(MLIRContext *context,
   return indices;
 }
 
-FailureOr<IndexSpace> fuse::inferElementwiseSpace(Operation *op) {
-  auto shapes = llvm::map_to_vector(op->getOperands(), getShape);
-  FailureOr<SmallVector<int64_t>> sizes = broadcastShapes(op, shapes);
+FailureOr<IndexSpace> fuse::inferElementwiseSpace(const ShapeQuery &query) {
+  auto shapes = llvm::map_to_vector(query.getOperands(), getShape);
+  FailureOr<SmallVector<int64_t>> sizes = broadcastShapes(query, shapes);
   if (failed(sizes))
     return failure();
   IndexSpace space;
   space.sizes = *sizes;
-  MLIRContext *context = op->getContext();
+  MLIRContext *context = query.getContext();
   for (ArrayRef<int64_t> shape : shapes)
     space.operandMaps.push_back(
         AffineMap::get(space.sizes.size(), 0,
@@ -83,29 +103,31 @@ FailureOr<IndexSpace> fuse::inferElementwiseSpace(Operation *op) {
   return space;
 }
 
-FailureOr<IndexSpace> fuse::inferMatmulSpace(Operation *op) {
-  ArrayRef<int64_t> lhs = getShape(op->getOperand(0));
-  ArrayRef<int64_t> rhs = getShape(op->getOperand(1));
+FailureOr<IndexSpace> fuse::inferMatmulSpace(const ShapeQuery &query) {
+  ArrayRef<int64_t> lhs = query.getShape(0);
+  ArrayRef<int64_t> rhs = query.getShape(1);
   if (lhs.empty() || rhs.empty())
-    return op->emitOpError() << "needs operands of rank 1 or more, but has "
-                             << formatShape(lhs) << " and " << formatShape(rhs);
+    return query.emitOpError()
+           << "needs operands of rank 1 or more, but has " << formatShape(lhs)
+           << " and " << formatShape(rhs);
   bool hasM = lhs.size() > 1;
   bool hasN = rhs.size() > 1;
   int64_t lhsK = lhs.back();
   int64_t rhsK = rhs.drop_back(hasN).back();
   if (failed(verifyCompatibleDims({lhsK, rhsK})))
-    return op->emitOpError() << "cannot multiply " << formatShape(lhs) << " by "
-                             << formatShape(rhs) << ": the contracted sizes "
-                             << lhsK << " and " << rhsK << " differ";
+    return query.emitOpError()
+           << "cannot multiply " << formatShape(lhs) << " by "
+           << formatShape(rhs) << ": the contracted sizes " << lhsK << " and "
+           << rhsK << " differ";
 
   ArrayRef<int64_t> lhsBatch = lhs.drop_back(hasM ? 2 : 1);
   ArrayRef<int64_t> rhsBatch = rhs.drop_back(hasN ? 2 : 1);
   FailureOr<SmallVector<int64_t>> batch =
-      broadcastShapes(op, {lhsBatch, rhsBatch});
+      broadcastShapes(query, {lhsBatch, rhsBatch});
   if (failed(batch))
     return failure();
 
-  MLIRContext *context = op->getContext();
+  MLIRContext *context = query.getContext();
   IndexSpace space;
   space.sizes = *batch;
   space.numReductions = 1;
@@ -126,22 +148,6 @@ FailureOr<IndexSpace> fuse::inferMatmulSpace(Operation *op) {
   space.operandMaps = {
       AffineMap::get(space.sizes.size(), 0, lhsIndices, context),
       AffineMap::get(space.sizes.size(), 0, rhsIndices, context)};
-  return space;
-}
-
-FailureOr<IndexSpace> fuse::inferTransposeSpace(Operation *op) {
-  ArrayRef<int64_t> shape = getShape(op->getOperand(0));
-  ArrayRef<int64_t> permutation = cast<TransposeOp>(op).getPermutation();
-  if (permutation.size() != shape.size())
-    return op->emitOpError()
-           << "has a permutation of " << permutation.size()
-           << " dimensions, but an input of shape " << formatShape(shape);
-  IndexSpace space;
-  space.sizes = applyPermutation(shape, permutation);
-  space.operandMaps = {AffineMap::getMultiDimMapWithTargets(
-      shape.size(),
-      llvm::to_vector_of<unsigned>(invertPermutationVector(permutation)),
-      op->getContext())};
   return space;
 }
 
@@ -166,14 +172,13 @@ LogicalResult fuse::verifyTensorSizes(Operation *op) {
   return success();
 }
 
-LogicalResult
-fuse::verifyIndexSpace(Operation *op,
-                       function_ref<FailureOr<IndexSpace>(Operation *)> infer) {
+LogicalResult fuse::verifyIndexSpace(Operation *op, InferSpaceFn infer) {
   if (failed(verifyTensorSizes(op)))
     return failure();
-  if (!llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>))
+  ShapeQuery query(op);
+  if (!query.isRanked())
     return success();
-  FailureOr<IndexSpace> space = infer(op);
+  FailureOr<IndexSpace> space = infer(query);
   if (failed(space))
     return failure();
   auto result = dyn_cast<RankedTensorType>(op->getResult(0).getType());
@@ -184,4 +189,60 @@ fuse::verifyIndexSpace(Operation *op,
            << ", but its operands give "
            << formatShape(space->getResultShape());
   return success();
+}
+
+LogicalResult
+fuse::inferComponents(const ShapeQuery &query, InferSpaceFn infer,
+                      Type elementType,
+                      SmallVectorImpl<ShapedTypeComponents> &components) {
+  if (!query.isRanked()) {
+    components.emplace_back(elementType);
+    return success();
+  }
+  FailureOr<IndexSpace> space = infer(query);
+  if (failed(space))
+    return failure();
+  components.emplace_back(space->getResultShape(), elementType);
+  return success();
+}
+
+LogicalResult
+fuse::reifyResult(OpBuilder &builder, Operation *op,
+                  function_ref<OpFoldResult(unsigned dim)> getDynamicSize,
+                  ReifiedRankedShapedTypeDims &shapes) {
+  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  if (!type)
+    return failure();
+  SmallVector<OpFoldResult> &sizes = shapes.emplace_back();
+  for (auto [dim, size] : llvm::enumerate(type.getShape())) {
+    // Callers such as `tensor.empty`'s builder take each value for a `?`.
+    if (ShapedType::isDynamic(size))
+      sizes.push_back(getValueOrCreateConstantIndexOp(builder, op->getLoc(),
+                                                      getDynamicSize(dim)));
+    else
+      sizes.push_back(builder.getIndexAttr(size));
+  }
+  return success();
+}
+
+LogicalResult fuse::reifyIndexSpace(OpBuilder &builder, Operation *op,
+                                    InferSpaceFn infer,
+                                    ReifiedRankedShapedTypeDims &shapes) {
+  ShapeQuery query(op);
+  if (!query.isRanked())
+    return failure();
+  FailureOr<IndexSpace> space = infer(query);
+  if (failed(space))
+    return failure();
+  auto getLoopSize = [&](unsigned loop) -> OpFoldResult {
+    if (ShapedType::isStatic(space->sizes[loop]))
+      return builder.getIndexAttr(space->sizes[loop]);
+    for (auto [operand, map] :
+         llvm::zip_equal(op->getOperands(), space->operandMaps))
+      if (std::optional<unsigned> dim =
+              map.getResultPosition(builder.getAffineDimExpr(loop)))
+        return tensor::getMixedSize(builder, op->getLoc(), operand, *dim);
+    llvm_unreachable("a dynamic loop gets its size from an operand");
+  };
+  return reifyResult(builder, op, getLoopSize, shapes);
 }

@@ -6,7 +6,6 @@
 
 #include "Dialect/Fuse/IR/SizeResolver.h"
 
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -108,8 +107,6 @@ OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
 
   if (auto empty = dyn_cast_if_present<tensor::EmptyOp>(op))
     return resolve(empty.getDynamicSize(dim));
-  if (auto window = dyn_cast_if_present<WindowOp>(op))
-    return resolve(window.getSizes()[window.getType().getDynamicDimIndex(dim)]);
   if (auto expand = dyn_cast_if_present<tensor::ExpandShapeOp>(op))
     return resolve(expand.getMixedOutputShape()[dim]);
   if (auto collapse = dyn_cast_if_present<tensor::CollapseShapeOp>(op)) {

@@ -8,6 +8,7 @@
 #define FUSE_DIALECT_FUSE_IR_GRAPHOPS_TD
 
 include "fuse/Dialect/Fuse/IR/FuseAttrs.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 //===----------------------------------------------------------------------===//
@@ -23,19 +24,73 @@ def Fuse_NumberTensor : TensorOf<Fuse_NumberTypes>;
 def Fuse_Tensor : TensorOf<Fuse_NumberTypes # [I1]>;
 
 class Fuse_GraphOp<string mnemonic, list<Trait> traits = []>
-    : Fuse_Op<mnemonic, traits # [Pure]> {
+    : Fuse_Op<mnemonic, traits # [
+        Pure,
+        DeclareOpInterfaceMethods<InferShapedTypeOpInterface,
+                                  ["inferReturnTypeComponents"]>,
+        DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
+                                  ["reifyResultShapes"]>]> {
   let assemblyFormat =
       "operands attr-dict `:` functional-type(operands, results)";
   let hasVerifier = 1;
 }
 
+// An op whose verifier, inference and reification all follow from the
+// `IndexSpace` that its `inferSpace` returns.
+class Fuse_IndexedOp<string mnemonic, list<Trait> traits = []>
+    : Fuse_GraphOp<mnemonic, traits> {
+  // The result's element type; null if the result type is free to pick it.
+  code resultElementType = "getElementTypeOrSelf(operands.back())";
+  code opDeclarations = "";
+  code opDefinitions = "";
+
+  let extraClassDeclaration = [{
+    /// The loops of an op of this kind, whose operands must be ranked.
+    static FailureOr<IndexSpace> inferSpace(const ShapeQuery &query,
+                                            Adaptor adaptor);
+
+    /// Checks the shapes of the operands and the result against each other.
+    LogicalResult verifyShapes();
+  }] # opDeclarations;
+
+  let extraClassDefinition = [{
+    LogicalResult $cppClass::verifyShapes() {
+      return verifyIndexSpace(*this, [&](const ShapeQuery &query) {
+        return inferSpace(query, Adaptor(*this));
+      });
+    }
+
+    LogicalResult $cppClass::reifyResultShapes(
+        OpBuilder &builder, ReifiedRankedShapedTypeDims &shapes) {
+      return reifyIndexSpace(builder, *this, [&](const ShapeQuery &query) {
+        return inferSpace(query, Adaptor(*this));
+      }, shapes);
+    }
+
+    LogicalResult $cppClass::inferReturnTypeComponents(
+        MLIRContext *context, std::optional<Location> location,
+        ValueShapeRange operands, DictionaryAttr attributes,
+        OpaqueProperties properties, RegionRange regions,
+        SmallVectorImpl<ShapedTypeComponents> &components) {
+      Adaptor adaptor(operands, attributes, properties, regions);
+      return inferComponents(
+          ShapeQuery(context, location, getOperationName(), operands),
+          [&](const ShapeQuery &query) { return inferSpace(query, adaptor); },
+          }] # resultElementType # [{, components);
+    }
+  }] # opDefinitions;
+}
+
 // An op whose operands broadcast to its result's shape.
 class Fuse_ElementwiseOp<string mnemonic, list<Trait> traits = []>
-    : Fuse_GraphOp<mnemonic, traits> {
-  let extraClassDefinition = [{
-    LogicalResult $cppClass::verify() {
-      return verifyIndexSpace(*this, inferElementwiseSpace);
+    : Fuse_IndexedOp<mnemonic, traits> {
+  let opDefinitions = [{
+    FailureOr<IndexSpace> $cppClass::inferSpace(const ShapeQuery &query,
+                                                Adaptor) {
+      return inferElementwiseSpace(query);
     }
+
+    LogicalResult $cppClass::verify() { return verifyShapes(); }
   }];
 }
 
@@ -56,7 +111,7 @@ class Fuse_BinaryOp<string mnemonic, Type type, list<Trait> traits = []>
 // Products and layout
 //===----------------------------------------------------------------------===//
 
-def Fuse_MatmulOp : Fuse_GraphOp<"matmul"> {
+def Fuse_MatmulOp : Fuse_IndexedOp<"matmul"> {
   let summary = "A matrix product, by NumPy's rules";
   let description = [{
     Multiplies the last two dimensions of the operands as matrices. The others
@@ -75,14 +130,15 @@ def Fuse_MatmulOp : Fuse_GraphOp<"matmul"> {
   }];
   let arguments = (ins Fuse_NumberTensor:$lhs, Fuse_NumberTensor:$rhs);
   let results = (outs Fuse_NumberTensor:$result);
-  let extraClassDeclaration = [{
+  let resultElementType = "Type()";
+  let opDeclarations = [{
     /// The type in which products are summed.
     Type getAccumulatorType();
   }];
 }
 
 def Fuse_TransposeOp
-    : Fuse_GraphOp<"transpose", [SameOperandsAndResultElementType]> {
+    : Fuse_IndexedOp<"transpose", [SameOperandsAndResultElementType]> {
   let summary = "Permutes dimensions";
   let description = [{
     Dimension `i` of the result is dimension `permutation[i]` of the input.
@@ -189,6 +245,7 @@ def Fuse_CompareOp
   let arguments = (ins Fuse_PredicateAttr:$predicate, Fuse_Tensor:$lhs,
                        Fuse_Tensor:$rhs);
   let results = (outs Fuse_BoolTensor:$result);
+  let resultElementType = "IntegerType::get(context, 1)";
   let assemblyFormat = [{
     $predicate `,` operands attr-dict `:` functional-type(operands, results)
   }];
@@ -294,6 +351,7 @@ def Fuse_CastOp : Fuse_ElementwiseOp<"cast"> {
   }];
   let arguments = (ins Fuse_Tensor:$input);
   let results = (outs Fuse_Tensor:$result);
+  let resultElementType = "Type()";
   let hasFolder = 1;
 }
 

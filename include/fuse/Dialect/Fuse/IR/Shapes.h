@@ -9,6 +9,7 @@
 
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/Operation.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 
 namespace mlir::fuse {
 
@@ -27,20 +28,69 @@ struct IndexSpace {
   }
 };
 
-/// Each of these takes an op whose operands are ranked, and emits an error on
-/// it if their shapes do not fit together.
-FailureOr<IndexSpace> inferElementwiseSpace(Operation *op);
-FailureOr<IndexSpace> inferMatmulSpace(Operation *op);
-FailureOr<IndexSpace> inferTransposeSpace(Operation *op);
+/// The operands of an op that may not exist yet, and where its errors go.
+class ShapeQuery {
+public:
+  explicit ShapeQuery(Operation *op)
+      : ShapeQuery(op->getContext(), op->getLoc(), op->getName().getStringRef(),
+                   op->getOperands()) {
+    this->op = op;
+  }
+  /// Without a `location`, errors are silent.
+  ShapeQuery(MLIRContext *context, std::optional<Location> location,
+             StringRef opName, ValueRange operands)
+      : context(context), location(location), opName(opName),
+        operands(operands) {}
+
+  MLIRContext *getContext() const { return context; }
+  ValueRange getOperands() const { return operands; }
+
+  /// Whether all operands are ranked tensors.
+  bool isRanked() const;
+  /// The shape of a ranked operand.
+  ArrayRef<int64_t> getShape(unsigned operand) const;
+
+  InFlightDiagnostic emitOpError() const;
+
+private:
+  MLIRContext *context;
+  std::optional<Location> location;
+  StringRef opName;
+  ValueRange operands;
+  Operation *op = nullptr;
+};
+
+/// Takes ranked operands, and emits an error if their shapes do not fit
+/// together.
+using InferSpaceFn = function_ref<FailureOr<IndexSpace>(const ShapeQuery &)>;
+
+FailureOr<IndexSpace> inferElementwiseSpace(const ShapeQuery &query);
+FailureOr<IndexSpace> inferMatmulSpace(const ShapeQuery &query);
 
 /// Checks that the size in bytes of each tensor of `op` fits in 63 bits.
 LogicalResult verifyTensorSizes(Operation *op);
 
 /// Checks the operands of `op` against each other and against its result, as
 /// far as they are ranked.
+LogicalResult verifyIndexSpace(Operation *op, InferSpaceFn infer);
+
+/// Appends the result that `infer` gives, which is unranked if an operand is.
 LogicalResult
-verifyIndexSpace(Operation *op,
-                 function_ref<FailureOr<IndexSpace>(Operation *)> infer);
+inferComponents(const ShapeQuery &query, InferSpaceFn infer, Type elementType,
+                SmallVectorImpl<ShapedTypeComponents> &components);
+
+/// Appends the sizes of the result of `op`: constants where its type has them,
+/// and what `getDynamicSize` returns elsewhere. Fails if it is unranked.
+LogicalResult
+reifyResult(OpBuilder &builder, Operation *op,
+            function_ref<OpFoldResult(unsigned dim)> getDynamicSize,
+            ReifiedRankedShapedTypeDims &shapes);
+
+/// Appends the sizes of the result of `op`, in terms of those of its operands.
+/// Fails if any of them is unranked.
+LogicalResult reifyIndexSpace(OpBuilder &builder, Operation *op,
+                              InferSpaceFn infer,
+                              ReifiedRankedShapedTypeDims &shapes);
 
 /// The product of the static sizes in `shape`.
 int64_t getStaticProduct(ArrayRef<int64_t> shape);
