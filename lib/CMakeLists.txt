@@ -9,6 +9,7 @@ add_subdirectory(Pipelines/Graph)
 
 add_subdirectory(Target)
 add_subdirectory(CodeGen)
+add_subdirectory(Dialect/Fuse/TransformOps)
 add_subdirectory(Pipelines/CodeGen)
 
 add_subdirectory(Driver)

@@ -17,6 +17,7 @@ fuse_add_library(FuseTesting Support/Testing.cpp LINK FuseDriver)
 target_include_directories(FuseTesting PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 fuse_add_executable(fuse-composite-test Property/CompositeTest.cpp LINK FuseDriver)
+fuse_add_executable(fuse-inference-test Dialect/Fuse/IR/InferenceTest.cpp LINK FuseDialect)
 fuse_add_executable(fuse-literal-test Semantics/LiteralTest.cpp LINK FuseTesting)
 fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
 fuse_add_executable(fuse-property-test
@@ -27,7 +28,8 @@ fuse_add_executable(fuse-property-test
   Property/RowRules.cpp
   LINK FuseTesting)
 add_dependencies(check-fuse
-  fuse-composite-test fuse-literal-test fuse-math-sweep fuse-property-test)
+  fuse-composite-test fuse-inference-test fuse-literal-test fuse-math-sweep
+  fuse-property-test)
 
 # Upstream's C API is only in a static archive, whose own target would bring a
 # second, static copy of MLIR.

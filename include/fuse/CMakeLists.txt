@@ -1,4 +1,5 @@
 add_subdirectory(CodeGen)
 add_subdirectory(Conversion)
 add_subdirectory(Dialect/Fuse/IR)
+add_subdirectory(Dialect/Fuse/TransformOps)
 add_subdirectory(Dialect/Fuse/Transforms)

@@ -1,4 +1,4 @@
 fuse_add_library(FuseCodeGenPipelines
   CodeGen.cpp
   Registration.cpp
-  LINK FuseCodeGen FuseGraphPipelines)
+  LINK FuseCodeGen FuseGraphPipelines FuseTransformOps)

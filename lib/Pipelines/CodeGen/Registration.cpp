@@ -9,6 +9,7 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/TransformOps/FuseTransformOps.h"
 #include "fuse/Dialect/Fuse/Transforms/Bufferization.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/CodeGen.h"
@@ -17,6 +18,7 @@
 void mlir::fuse::registerDialect(DialectRegistry &registry) {
   registry.insert<FuseDialect>();
   registerBufferizableOpInterfaceExternalModels(registry);
+  registerTransformDialectExtension(registry);
 }
 
 void mlir::fuse::registerPasses() {

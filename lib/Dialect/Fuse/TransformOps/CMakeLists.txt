@@ -1,0 +1,3 @@
+fuse_add_library(FuseTransformOps
+  FuseTransformOps.cpp
+  LINK FuseFromLinalg FuseMath FuseToLinalg FuseTransforms)
