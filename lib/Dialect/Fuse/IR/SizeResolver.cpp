@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/IR/SizeResolver.h"
 
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -99,6 +100,14 @@ OpFoldResult SizeResolver::getSize(Value tensor, int64_t dim) {
   return size;
 }
 
+/// Whether `op` is a graph op that a lowering will replace. Tracing sizes
+/// through those would take quadratic time where a driver lowers consumers
+/// first.
+static bool awaitsLowering(Operation *op) {
+  return isa<InferShapedTypeOpInterface>(op) &&
+         isa<FuseDialect>(op->getDialect()) && !isa<WindowOp>(op);
+}
+
 OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointAfterValue(tensor);
@@ -117,7 +126,8 @@ OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
                               getSize(collapse.getSrc(), part));
     return product;
   }
-  if (isa_and_present<ReifyRankedShapedTypeOpInterface>(op)) {
+  if (isa_and_present<ReifyRankedShapedTypeOpInterface>(op) &&
+      !awaitsLowering(op)) {
     FailureOr<OpFoldResult> size = reifyDimOfResult(
         builder, op, static_cast<int>(cast<OpResult>(tensor).getResultNumber()),
         static_cast<int>(dim));
