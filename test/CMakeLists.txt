@@ -27,9 +27,10 @@ fuse_add_executable(fuse-property-test
   Property/RandomGraph.cpp
   Property/RowRules.cpp
   LINK FuseTesting)
+fuse_add_executable(fuse-veto-test Guest/VetoTest.cpp LINK FuseDriver)
 add_dependencies(check-fuse
   fuse-composite-test fuse-inference-test fuse-literal-test fuse-math-sweep
-  fuse-property-test)
+  fuse-property-test fuse-veto-test)
 
 # Upstream's C API is only in a static archive, whose own target would bring a
 # second, static copy of MLIR.

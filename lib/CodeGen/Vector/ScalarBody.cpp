@@ -28,7 +28,7 @@ int64_t mlir::fuse::estimateCost(Block &body) {
   constexpr int64_t kFunctionCost = 16;
   int64_t cost = 0;
   for (Operation &op : body)
-    cost += isa<math::MathDialect>(op.getDialect()) &&
+    cost += isa_and_present<math::MathDialect>(op.getDialect()) &&
                     !isa<math::AbsFOp, math::FmaOp>(op)
                 ? kFunctionCost
                 : 1;

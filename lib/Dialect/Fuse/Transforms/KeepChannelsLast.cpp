@@ -73,6 +73,9 @@ struct StoreColumnsLast : OperandPattern {
     if (!consumer.isGemm() || operand.getOperandNumber() != 0 ||
         !llvm::all_of(value.getUses(), isReadByGemm))
       return decline("the value is not a left operand that only gemms read");
+    if (!llvm::all_of(value.getUses(),
+                      [&](OpOperand &use) { return isAllowed(use); }))
+      return decline("the caller vetoed another of its readers");
     SmallVector<int64_t> summed = getSummedDims(consumer, operand);
     AffineMap written = producer->getResultMap(value);
     if (summed.size() != 1 ||

@@ -46,7 +46,7 @@ Value KernelBuilder::read(IndexedValue access) {
       return argument;
   inputs.push_back(access);
   return body->addArgument(getElementTypeOrSelf(access.value),
-                           UnknownLoc::get(host->getContext()));
+                           access.value.getLoc());
 }
 
 SmallVector<Value> KernelBuilder::inlineBody(const Kernel &kernel,
@@ -194,8 +194,8 @@ Operation *KernelBuilder::createGeneric(OpBuilder &builder, Location loc,
                                         ArrayRef<utils::IteratorType> kinds) {
   SmallVector<Value> outputs = getValues(inits);
   for (auto [output, accumulator] : llvm::zip_equal(outputs, accumulators)) {
-    Value argument = body->addArgument(getElementTypeOrSelf(output),
-                                       builder.getUnknownLoc());
+    Value argument =
+        body->addArgument(getElementTypeOrSelf(output), output.getLoc());
     // The copy of the host's body still refers to the host's argument.
     if (accumulator)
       accumulator.replaceUsesWithIf(argument, [&](OpOperand &use) {

@@ -28,7 +28,7 @@ LogicalResult OperandPattern::rewriteKernel(const Kernel &kernel,
                                             PatternRewriter &rewriter,
                                             Decline decline) const {
   for (OpOperand &operand : llvm::reverse(kernel.getReads()))
-    if (operand.get().getDefiningOp() && (!control || control(&operand)) &&
+    if (operand.get().getDefiningOp() && isAllowed(operand) &&
         succeeded(rewriteOperand(kernel, operand, rewriter, decline)))
       return success();
   return decline("it applies to no operand that the caller allows");

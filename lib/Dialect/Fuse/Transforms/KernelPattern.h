@@ -53,6 +53,8 @@ public:
       : KernelPattern(context, benefit, {}), control(std::move(control)) {}
 
 protected:
+  bool isAllowed(OpOperand &edge) const { return !control || control(&edge); }
+
   virtual LogicalResult rewriteOperand(const Kernel &consumer,
                                        OpOperand &operand,
                                        PatternRewriter &rewriter,
