@@ -8,12 +8,14 @@ fuse_add_library(FuseCodeGen
   Entry/CreateEntryPoints.cpp
   Entry/Finalize.cpp
   Entry/LowerAsserts.cpp
+  Entry/RefuseUnknownRegions.cpp
   ExpandForTarget.cpp
   Memory/Bufferize.cpp
   Memory/LowerExpandShapes.cpp
   Memory/Padding.cpp
   Memory/PlanMemory.cpp
   Memory/Workspace.cpp
+  Memory/Yields.cpp
   Offload/LowerOffloads.cpp
   Offload/OffloadComposites.cpp
   OutlineKernels.cpp
@@ -28,6 +30,8 @@ fuse_add_library(FuseCodeGen
   Support/Globals.cpp
   Support/Index.cpp
   Support/StridedView.cpp
+  Tensors/VectorizeOnTensors.cpp
+  Tensors/VectorizeTile.cpp
   Tile/Packing.cpp
   Tile/TileGemms.cpp
   Tile/TileOp.cpp
@@ -44,4 +48,4 @@ fuse_add_library(FuseCodeGen
   Vector/Vectorize.cpp
   Vector/VectorizedOp.cpp
   X86/MultiplyAdd.cpp
-  LINK FuseDialect FuseMath FuseTarget FuseTransforms)
+  LINK FuseDialect FuseMath FuseTarget FuseToLinalg FuseTransforms)

@@ -28,6 +28,14 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
   ];
 }
 
+def RefuseUnknownRegions : Pass<"fuse-refuse-unknown-regions"> {
+  let summary = "Report each op of an unknown dialect that has a region";
+  let description = [{
+    Such an op cannot reach the LLVM dialect, and upstream's inliner crashes on
+    it. Changes nothing.
+  }];
+}
+
 def OffloadComposites : Pass<"fuse-offload-composites", "ModuleOp"> {
   let summary = "Turn each composite that has a C symbol into a fuse.offload";
   let description = [{
@@ -131,6 +139,21 @@ def Vectorize : Pass<"fuse-vectorize", "func::FuncOp"> {
   let dependentDialects = [
     "arith::ArithDialect", "arm_sme::ArmSMEDialect", "LLVM::LLVMDialect",
     "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def VectorizeOnTensors : Pass<"fuse-vectorize-on-tensors"> {
+  let summary = "Tile and vectorize scheduled gemms, without bufferizing";
+  let description = [{
+    Turns each scheduled `fuse.gemm` on tensors into loops over cache blocks
+    and register tiles. The loops of the sum carry one vector of the tile's
+    size, the epilogue runs on it, and tails are masked. This is for a host
+    that bufferizes by itself. It packs nothing, and is not the tuned path.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
+    "scf::SCFDialect", "tensor::TensorDialect", "ub::UBDialect",
+    "vector::VectorDialect"
   ];
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Memory/Padding.h"
+#include "CodeGen/Memory/Yields.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Index.h"
 #include "CodeGen/Support/Markers.h"
@@ -247,6 +248,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
       if (failed(prepareEntryPoint(entry)))
         return signalPassFailure();
     dropSignedness(module);
+    llvm::for_each(entries, copyYieldedTensors);
     if (failed(moveConstantsToGlobals(module)))
       return signalPassFailure();
     replaceEmptyCollapses(module);

@@ -20,6 +20,7 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
+  pm.addPass(createRefuseUnknownRegions());
   // The inliner's default, the canonicalizer, would copy weights to reshape
   // them.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
