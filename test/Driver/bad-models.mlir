@@ -28,8 +28,8 @@ func.func @ELEMENT(%x: tensor<2xi4>) -> tensor<2xi4> {
 // REDEFINE: %{entry} = HUGE
 // RUN: %{refuse}
 // HUGE: error: the size of 'tensor<4000000000x?x1000000000xf32>' overflows 64 bits
-func.func @HUGE(%x: tensor<4000000000x?x1000000000xf32>) {
-  return
+func.func @HUGE(%x: tensor<4000000000x?x1000000000xf32>, %y: tensor<f32>) -> tensor<f32> {
+  return %y : tensor<f32>
 }
 
 // REDEFINE: %{entry} = ABSENT
