@@ -4,6 +4,7 @@ project(Fuse VERSION 0.1.0 LANGUAGES C CXX)
 option(FUSE_WERROR "Treat the compiler's warnings as errors" OFF)
 option(FUSE_PRECOMPILE_HEADERS "Share one precompiled header of MLIR" ON)
 option(FUSE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(FUSE_ENABLE_ONNX "Build the ONNX importer" ON)
 option(FUSE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FUSE_BUILD_BENCHMARKS "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 
@@ -21,6 +22,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Fuse needs MLIR 22, but ${MLIR_DIR} is ${LLVM_VERSION}")
+endif()
+
+if(FUSE_ENABLE_ONNX)
+  # ONNX's package uses protobuf's target without looking for it.
+  find_package(Protobuf REQUIRED)
+  find_package(ONNX REQUIRED CONFIG)
 endif()
 
 if(FUSE_SANITIZE)

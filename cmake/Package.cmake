@@ -34,5 +34,8 @@ if(PROJECT_IS_TOP_LEVEL)
   # A C compiler links each shared library that fuse-compile writes.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmlir-22-dev, llvm-22-dev, mlir-22-tools")
+  if(FUSE_ENABLE_ONNX)
+    string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libonnx-dev, libprotobuf-dev")
+  endif()
   include(CPack)
 endif()

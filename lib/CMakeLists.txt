@@ -7,6 +7,10 @@ add_subdirectory(Dialect/Fuse/IR)
 add_subdirectory(Dialect/Fuse/Transforms)
 add_subdirectory(Pipelines/Graph)
 
+if(FUSE_ENABLE_ONNX)
+  add_subdirectory(Import/Onnx)
+endif()
+
 add_subdirectory(Target)
 add_subdirectory(CodeGen)
 add_subdirectory(Dialect/Fuse/TransformOps)

@@ -1,0 +1,124 @@
+//===- Size.h - Integers in terms of a model's named sizes ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_IMPORT_ONNX_SIZE_H
+#define FUSE_LIB_IMPORT_ONNX_SIZE_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mlir::fuse::importer {
+
+/// The values that an integer may have. The ends of int64_t stand for "no
+/// bound".
+struct Interval {
+  int64_t lower = INT64_MIN;
+  int64_t upper = INT64_MAX;
+};
+
+/// An integer that is known at import as a polynomial over the dynamic sizes of
+/// the inputs, and over quotients, minima and maxima of such polynomials. The
+/// form is canonical, so `==` means "evidently equal", and `!=` only that they
+/// may differ. Arithmetic wraps.
+class Size {
+public:
+  struct Atom;
+  using Factors = std::vector<std::shared_ptr<const Atom>>;
+  struct Term {
+    int64_t coefficient;
+    /// Sorted, and not empty.
+    Factors factors;
+  };
+
+  Size(int64_t constant = 0) : constant(constant) {}
+  /// The dynamic size number `index` of the inputs.
+  static Size getSymbol(unsigned index, StringRef name, Interval bounds);
+
+  bool isConstant() const { return terms.empty(); }
+  std::optional<int64_t> getConstant() const {
+    return isConstant() ? std::optional(constant) : std::nullopt;
+  }
+  /// The constant, or `ShapedType::kDynamic`.
+  int64_t getTypeSize() const;
+  Interval getBounds() const;
+  /// Whether it has outgrown the limit on formulas, and lost its meaning.
+  bool isTooComplex() const;
+
+  int64_t getConstantTerm() const { return constant; }
+  ArrayRef<Term> getTerms() const { return terms; }
+  /// The atom that this is, if it is nothing more.
+  const Atom *getAtom() const;
+
+  /// As in messages: `2*batch*seq + 1`.
+  std::string str() const;
+
+  friend Size operator+(const Size &lhs, const Size &rhs);
+  friend Size operator*(const Size &lhs, const Size &rhs);
+  friend bool operator==(const Size &lhs, const Size &rhs);
+  friend Size floorDiv(const Size &lhs, const Size &rhs);
+  friend Size min(const Size &lhs, const Size &rhs);
+  friend Size max(const Size &lhs, const Size &rhs);
+
+private:
+  explicit Size(Atom atom);
+  static Size fromTerms(std::vector<Term> terms);
+
+  int64_t constant = 0;
+  /// Sorted by their factors.
+  std::vector<Term> terms;
+};
+
+/// A factor that a polynomial cannot express.
+struct Size::Atom {
+  enum class Kind { Symbol, FloorDiv, Min, Max, TooComplex };
+  Kind kind;
+  /// Identifies the atom, and shows it in messages.
+  std::string text;
+  Interval bounds;
+  Size lhs = 0, rhs = 0;
+  unsigned symbol = 0;
+};
+
+Size operator+(const Size &lhs, const Size &rhs);
+Size operator*(const Size &lhs, const Size &rhs);
+bool operator==(const Size &lhs, const Size &rhs);
+inline Size operator-(const Size &size) { return size * -1; }
+inline Size operator-(const Size &lhs, const Size &rhs) { return lhs + -rhs; }
+inline bool operator!=(const Size &lhs, const Size &rhs) {
+  return !(lhs == rhs);
+}
+
+/// A quotient by 0 is 0.
+Size floorDiv(const Size &lhs, const Size &rhs);
+inline Size ceilDiv(const Size &lhs, const Size &rhs) {
+  return -floorDiv(-lhs, rhs);
+}
+Size min(const Size &lhs, const Size &rhs);
+Size max(const Size &lhs, const Size &rhs);
+
+/// Whether `lhs <= rhs` evidently holds for all sizes of the inputs.
+bool isAtMost(const Size &lhs, const Size &rhs);
+
+using Shape = SmallVector<Size, 4>;
+
+Size getProduct(ArrayRef<Size> sizes);
+SmallVector<int64_t> getTypeShape(ArrayRef<Size> shape);
+/// As in messages: `[batch, 3]`.
+std::string toString(ArrayRef<Size> shape);
+
+/// Lets `formatv` print a size.
+raw_ostream &operator<<(raw_ostream &os, const Size &size);
+
+} // namespace mlir::fuse::importer
+
+#endif // FUSE_LIB_IMPORT_ONNX_SIZE_H

@@ -1,0 +1,91 @@
+//===- Tensor.h - The values of a graph that is being imported ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_IMPORT_ONNX_TENSOR_H
+#define FUSE_LIB_IMPORT_ONNX_TENSOR_H
+
+#include "Import/Onnx/Size.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Value.h"
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace mlir::fuse::importer {
+
+/// The most elements of a tensor that are computed at import.
+constexpr int64_t kMaxKnownElements = 1024;
+constexpr int64_t kMaxRank = 16;
+
+/// A handle to an immutable value of the graph, with its symbolic shape. It is
+/// a weight, a small tensor whose elements are known, or the result of an op.
+/// The first two reach the IR only when `Builder::getValue` asks for them.
+///
+/// Element types are f16, bf16, f32, f64, i1, i8, ui8, i32 and i64.
+class Tensor {
+public:
+  Tensor() = default;
+  /// `value` has the static sizes that `shape` has; see `Builder::wrap`.
+  Tensor(Value value, ArrayRef<Size> shape);
+  explicit Tensor(ElementsAttr weight);
+  /// `elements` are in row-major order. A boolean is 0 or 1, and a float is the
+  /// bits of its value as a double.
+  Tensor(Type elementType, ArrayRef<Size> shape, std::vector<Size> elements);
+
+  static Tensor getScalar(Type elementType, double value);
+  /// An i64 tensor of rank 1.
+  static Tensor getList(MLIRContext *context, ArrayRef<Size> elements);
+
+  explicit operator bool() const { return storage != nullptr; }
+
+  Type getElementType() const { return storage->elementType; }
+  ArrayRef<Size> getShape() const { return storage->shape; }
+  const Size &getSize(int64_t dim) const { return storage->shape[dim]; }
+  int64_t getRank() const { return llvm::size(getShape()); }
+  RankedTensorType getType() const;
+  bool isFloat() const { return isa<FloatType>(getElementType()); }
+
+  /// Whether the elements are known at import.
+  bool isKnown() const { return storage->elements.has_value(); }
+  ArrayRef<Size> getElements() const { return *storage->elements; }
+  /// The only element, if there is just one and it is a constant.
+  std::optional<double> getScalarValue() const;
+
+  /// Whether the elements are known to count up by one, in row-major order.
+  /// Gives the first.
+  const std::optional<Size> &getCountStart() const {
+    return storage->countStart;
+  }
+  void setCountStart(std::optional<Size> start) {
+    storage->countStart = std::move(start);
+  }
+
+private:
+  friend class Builder;
+
+  struct Storage {
+    Type elementType;
+    Shape shape;
+    Value value;
+    ElementsAttr weight;
+    std::optional<std::vector<Size>> elements;
+    std::optional<Size> countStart;
+  };
+  std::shared_ptr<Storage> storage;
+};
+
+/// The known element that stands for `value`, rounded to the float `type`.
+Size encodeFloat(Type type, double value);
+double decodeFloat(const Size &element);
+
+/// The element type of a `TensorProto.DataType`; null if Fuse has none.
+Type convertDataType(MLIRContext *context, int64_t dataType);
+
+} // namespace mlir::fuse::importer
+
+#endif // FUSE_LIB_IMPORT_ONNX_TENSOR_H
