@@ -9,9 +9,11 @@ fuse_add_library(FuseDriver
   Executable.cpp
   Files.cpp
   Header.cpp
+  Identifiers.cpp
   Link.cpp
   Npy.cpp
   Registration.cpp
+  Sizes.cpp
   Subprocess.cpp
   Tensor.cpp
   Timing.cpp

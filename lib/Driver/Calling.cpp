@@ -22,16 +22,27 @@ Expected<SmallVector<int64_t>> fuse::getDynamicSizes(const Signature &signature,
   if (inputs.size() != types.size())
     return makeError("the model takes {0} inputs, but got {1}", types.size(),
                      inputs.size());
-  SmallVector<int64_t> sizes;
   for (auto [index, input, type] : llvm::enumerate(inputs, types)) {
     RankedTensorType given = input.getType();
     if (given.getElementType() != type.getElementType() ||
         failed(verifyCompatibleShape(given, type)))
-      return makeError("input {0} is {1}, but the model takes {2}", index,
-                       given, type);
-    for (auto [dim, size] : llvm::enumerate(given.getShape()))
-      if (type.isDynamicDim(dim))
-        sizes.push_back(size);
+      return makeError("{0} is {1}, but the model takes {2}",
+                       signature.describeInput(index), given, type);
+  }
+  auto getSize = [&](InputSize::Use use) {
+    return inputs[use.input].getType().getDimSize(use.dim);
+  };
+  SmallVector<int64_t> sizes;
+  for (const InputSize &size : signature.sizes) {
+    InputSize::Use first = size.uses.front();
+    for (InputSize::Use use : size.uses)
+      if (getSize(use) != getSize(first))
+        return makeError("the size '{0}' is {1} in dimension {2} of {3}, but "
+                         "{4} in dimension {5} of {6}",
+                         size.name, getSize(first), first.dim,
+                         signature.describeInput(first.input), getSize(use),
+                         use.dim, signature.describeInput(use.input));
+    sizes.push_back(getSize(first));
   }
   return sizes;
 }
@@ -57,7 +68,8 @@ size_t fuse::countOutputDims(const Signature &signature) {
   return count;
 }
 
-Error fuse::checkStatus(int64_t status, ArrayRef<int64_t> sizes) {
+Error fuse::checkStatus(int64_t status, const Signature &signature,
+                        ArrayRef<int64_t> sizes) {
   if (status == static_cast<int>(Status::Success))
     return Error::success();
   std::string message = "the model returned status " + std::to_string(status);
@@ -65,6 +77,7 @@ Error fuse::checkStatus(int64_t status, ArrayRef<int64_t> sizes) {
     if (status == static_cast<int>(text.status))
       message += (": " + text.meaning).str();
   for (auto [index, size] : llvm::enumerate(sizes))
-    message += llvm::formatv("{0} size{1}={2}", index ? "," : ";", index, size);
+    message += llvm::formatv("{0} {1}={2}", index ? "," : ";",
+                             signature.sizes[index].name, size);
   return llvm::createStringError(message);
 }

@@ -24,7 +24,8 @@ llvm::Expected<std::vector<Tensor>> allocateOutputs(const Signature &signature,
 size_t countOutputDims(const Signature &signature);
 
 /// Describes the status of a call with these sizes, unless it is a success.
-llvm::Error checkStatus(int64_t status, ArrayRef<int64_t> sizes);
+llvm::Error checkStatus(int64_t status, const Signature &signature,
+                        ArrayRef<int64_t> sizes);
 
 } // namespace mlir::fuse
 

@@ -20,11 +20,17 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-unsigned Signature::getNumSizes() const {
-  unsigned count = 0;
-  for (RankedTensorType type : inputs)
-    count += type.getNumDynamicDims();
-  return count;
+static std::string describe(StringRef role, unsigned index, StringRef name) {
+  std::string text = llvm::formatv("{0} {1}", role, index);
+  return name.empty() ? text : text + " (" + name.str() + ")";
+}
+
+std::string Signature::describeInput(unsigned index) const {
+  return describe("input", index, inputNames[index]);
+}
+
+std::string Signature::describeOutput(unsigned index) const {
+  return describe("output", index, outputNames[index]);
 }
 
 SmallVector<StringRef> Program::getOffloads() const {
@@ -55,7 +61,19 @@ static LogicalResult readTensorTypes(Location loc, StringRef role,
 }
 
 static LogicalResult readSignature(func::FuncOp entry, Signature &signature) {
+  if (failed(verifyNames(entry)))
+    return failure();
   signature.name = entry.getSymName();
+  signature.sizes = getInputSizes(entry);
+  auto getName = [](Attribute name) {
+    return name ? cast<StringAttr>(name).str() : "";
+  };
+  for (unsigned index : llvm::seq(entry.getNumArguments()))
+    signature.inputNames.push_back(
+        getName(entry.getArgAttr(index, kValueNameAttrName)));
+  for (unsigned index : llvm::seq(entry.getNumResults()))
+    signature.outputNames.push_back(
+        getName(entry.getResultAttr(index, kValueNameAttrName)));
   if (entry.getNumResults() == 0)
     return emitError(
         entry.getLoc(),
@@ -99,11 +117,23 @@ static LogicalResult checkResources(Operation *op) {
   return success();
 }
 
-/// Rejects faults that MLIR's verifier lets through, in the code that is used.
-static LogicalResult checkModel(ModuleOp model) {
+static LogicalResult eraseUnusedSymbols(ModuleOp model) {
   PassManager pm(model.getContext());
   pm.addPass(createSymbolDCEPass());
-  if (failed(pm.run(model)))
+  return pm.run(model);
+}
+
+llvm::Error fuse::keepOnlyEntry(ModuleOp model, StringRef entry) {
+  if (llvm::Error error = selectEntry(model, entry).takeError())
+    return error;
+  if (failed(eraseUnusedSymbols(model)))
+    return makeError("cannot tell which functions are used");
+  return llvm::Error::success();
+}
+
+/// Rejects faults that MLIR's verifier lets through, in the code that is used.
+static LogicalResult checkModel(ModuleOp model) {
+  if (failed(eraseUnusedSymbols(model)))
     return failure();
   WalkResult result = model.walk([](Operation *op) -> WalkResult {
     return success(succeeded(checkByteCounts(op)) &&

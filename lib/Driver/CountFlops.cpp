@@ -8,33 +8,16 @@
 
 #include "Driver/Entry.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
-#include "fuse/Driver/Tensor.h"
 #include "fuse/Pipelines/Graph.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-/// Makes the arguments static behind casts, which canonicalization then folds
-/// into the ops that use them.
-static void specializeArguments(func::FuncOp entry, ArrayRef<int64_t> sizes) {
-  auto builder = OpBuilder::atBlockBegin(&entry.front());
-  for (BlockArgument argument : entry.getArguments()) {
-    auto type = cast<RankedTensorType>(argument.getType());
-    argument.setType(resolveSizes(type, sizes));
-    auto dynamic =
-        tensor::CastOp::create(builder, argument.getLoc(), type, argument);
-    argument.replaceAllUsesExcept(dynamic, dynamic);
-  }
-  entry.setType(builder.getFunctionType(entry.front().getArgumentTypes(),
-                                        entry.getResultTypes()));
-}
 
 /// Tells a contraction from the reductions of a softmax or a norm.
 static bool sumsProducts(linalg::LinalgOp op) {
@@ -74,8 +57,12 @@ std::optional<double> fuse::countFlops(ModuleOp model, StringRef entry,
   if (!function)
     return std::nullopt;
   MLIRContext *context = model.getContext();
-  context->loadDialect<tensor::TensorDialect>();
-  specializeArguments(*function, sizes);
+  // Canonicalization folds the casts that this leaves into their users.
+  llvm::StringMap<int64_t> pinned;
+  for (auto [size, value] : llvm::zip(getInputSizes(*function), sizes))
+    pinned[size.name] = value;
+  if (llvm::errorToBool(pinSizes(*copy, entry, pinned)))
+    return std::nullopt;
 
   PassManager pm(context);
   pm.addPass(createInlinerPass());

@@ -117,7 +117,7 @@ static Error linkHarness(const Program &program, const std::string &folder) {
   if (Error error = writeFiles(files))
     return error;
 
-  unsigned numSizes = program.signature.getNumSizes();
+  unsigned numSizes = program.signature.sizes.size();
   std::string sizes = "-DSIZES(X)=";
   for (unsigned index : llvm::seq(numSizes))
     sizes += llvm::formatv("X({0}),", index);
@@ -163,7 +163,7 @@ static Expected<std::vector<Tensor>> decodeReply(StringRef reply,
     words.push_back(llvm::support::endian::read<int64_t>(
         reply.data(), llvm::endianness::little));
   if (!words.empty())
-    if (Error error = checkStatus(words.front(), sizes))
+    if (Error error = checkStatus(words.front(), signature, sizes))
       return error;
   if (words.size() != numWords)
     return makeError("the emulator ended without running the model");

@@ -6,6 +6,7 @@
 
 #include "Driver/Entry.h"
 
+#include "Driver/Identifiers.h"
 #include "Support/Errors.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -52,31 +53,6 @@ Expected<func::FuncOp> fuse::selectEntry(ModuleOp module, StringRef name) {
       symbol.setPrivate();
   entry->setPublic();
   return entry;
-}
-
-static bool isIdentifierChar(char c) { return llvm::isAlnum(c) || c == '_'; }
-
-static bool isIdentifier(StringRef name) {
-  return !name.empty() && !llvm::isDigit(name.front()) &&
-         llvm::all_of(name, isIdentifierChar);
-}
-
-/// Whether the header, as C or as C++, could not declare a function `name`.
-static bool isReservedWord(StringRef name) {
-  constexpr StringLiteral kWords =
-      "alignas alignof and and_eq asm auto bitand bitor bool break case catch "
-      "char class compl concept const const_cast consteval constexpr constinit "
-      "continue decltype default delete do double dynamic_cast else enum "
-      "explicit export extern false float for friend goto if inline int long "
-      "main mutable namespace new noexcept not not_eq nullptr offsetof "
-      "operator "
-      "or or_eq private protected public register reinterpret_cast requires "
-      "restrict return short signed size_t sizeof static static_assert "
-      "static_cast std struct switch template this thread_local throw true try "
-      "typedef typeid typename typeof union unsigned using virtual void "
-      "volatile while xor xor_eq NULL";
-  return name.starts_with("__") ||
-         llvm::is_contained(llvm::split(kWords, ' '), name);
 }
 
 /// Compiled code and its callers would reach the entry point in place of the

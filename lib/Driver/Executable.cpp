@@ -90,11 +90,11 @@ static orc::ThreadSafeModule createAdapters(const Signature &signature) {
   defineAdapter(*module, signature.name + "_workspace_size",
                 llvm::FunctionType::get(builder.getInt64Ty(), {pointer},
                                         /*isVarArg=*/false),
-                signature.getNumSizes());
+                signature.sizes.size());
   defineAdapter(*module, signature.name + "_output_shapes",
                 llvm::FunctionType::get(builder.getInt32Ty(),
                                         {pointer, pointer}, /*isVarArg=*/false),
-                signature.getNumSizes());
+                signature.sizes.size());
   return {std::move(module), std::move(context)};
 }
 
@@ -215,7 +215,7 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
 }
 
 Error Call::checkStatus(int status) const {
-  return fuse::checkStatus(status, sizes);
+  return fuse::checkStatus(status, executable->signature, sizes);
 }
 
 Error Call::bindInputs(ArrayRef<Tensor> inputs) {

@@ -7,6 +7,7 @@
 #include "fuse/Driver/Compiler.h"
 
 #include "Driver/ElementTypes.h"
+#include "Driver/Identifiers.h"
 #include "Driver/Statuses.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -104,12 +105,13 @@ static std::string declareStatuses(StringRef prefix) {
 }
 
 /// A comment line such as "in0: f32[size0][768]".
-static std::string describeBuffer(StringRef name, RankedTensorType type,
-                                  function_ref<std::string()> nameDynamicSize) {
+static std::string
+describeBuffer(StringRef name, RankedTensorType type,
+               function_ref<std::string(unsigned dim)> nameDynamicSize) {
   std::string line = formatv(" *   {0}: {1}", name, type.getElementType());
-  for (int64_t size : type.getShape())
+  for (auto [dim, size] : llvm::enumerate(type.getShape()))
     line +=
-        formatv("[{0}]", ShapedType::isDynamic(size) ? nameDynamicSize()
+        formatv("[{0}]", ShapedType::isDynamic(size) ? nameDynamicSize(dim)
                                                      : std::to_string(size));
   return line + "\n";
 }
@@ -119,24 +121,41 @@ static std::string declareBuffer(StringRef name, RankedTensorType type) {
                  name);
 }
 
+static SmallVector<std::string> nameParameters(ParameterNamer &namer,
+                                               StringRef role,
+                                               ArrayRef<std::string> names) {
+  SmallVector<std::string> parameters;
+  for (auto [index, name] : llvm::enumerate(names))
+    parameters.push_back(namer.add(name, role.str() + std::to_string(index)));
+  return parameters;
+}
+
 std::string fuse::emitHeader(const Program &program) {
   const Signature &signature = program.signature;
+  ParameterNamer namer;
+  SmallVector<std::string> inputNames =
+      nameParameters(namer, "in", signature.inputNames);
+  SmallVector<std::string> outputNames =
+      nameParameters(namer, "out", signature.outputNames);
+  SmallVector<std::string> sizeNames = nameParameters(
+      namer, "size",
+      llvm::map_to_vector(signature.sizes,
+                          [](const InputSize &size) { return size.name; }));
+
   std::string shapes, buffers, sizes;
-  unsigned numSizes = 0;
-  for (auto [index, type] : llvm::enumerate(signature.inputs)) {
-    std::string name = "in" + std::to_string(index);
-    buffers += "const " + declareBuffer(name, type);
-    shapes += describeBuffer(name, type, [&] {
-      std::string size = "size" + std::to_string(numSizes++);
-      sizes += "int64_t " + size + ", ";
-      return size;
+  for (const std::string &name : sizeNames)
+    sizes += "int64_t " + name + ", ";
+  for (unsigned index : llvm::seq(signature.inputs.size())) {
+    RankedTensorType type = signature.inputs[index];
+    buffers += "const " + declareBuffer(inputNames[index], type);
+    shapes += describeBuffer(inputNames[index], type, [&](unsigned dim) {
+      return sizeNames[findInputSize(signature.sizes, index, dim)];
     });
   }
   int64_t numDims = 0;
-  for (auto [index, type] : llvm::enumerate(signature.outputs)) {
-    std::string name = "out" + std::to_string(index);
+  for (auto [name, type] : llvm::zip_equal(outputNames, signature.outputs)) {
     buffers += declareBuffer(name, type);
-    shapes += describeBuffer(name, type, [] { return "?"; });
+    shapes += describeBuffer(name, type, [](unsigned) { return "?"; });
     numDims += type.getRank();
   }
   StringRef sizesAlone = sizes.empty() ? "void" : StringRef(sizes).rtrim(", ");

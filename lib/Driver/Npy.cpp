@@ -120,7 +120,7 @@ static void swapByteOrder(Tensor &tensor) {
     std::reverse(element, element + elementSize);
 }
 
-static Expected<Tensor> decodeNpy(StringRef file, MLIRContext &context) {
+Expected<Tensor> fuse::decodeNpy(StringRef file, MLIRContext &context) {
   Expected<StringRef> text = consumeHeader(file);
   if (!text)
     return text.takeError();

@@ -98,13 +98,15 @@ void Tensor::set(int64_t index, double value) {
     store(*this, index, static_cast<uint8_t>(static_cast<int>(value)));
 }
 
-void Tensor::fillRandomly(uint64_t seed) {
+void Tensor::fillRandomly(uint64_t seed, bool mayBeIndices) {
   // The standard fixes this generator's output, but not its distributions'.
   std::mt19937_64 random(seed);
   Type element = type.getElementType();
   unsigned width = element.getIntOrFloatBitWidth();
-  // Wide integers are often indices, so they stay small.
+  // Wide integers stay small, so that their products do not overflow.
   unsigned integerBits = width <= 8 ? width : 3;
+  if (mayBeIndices)
+    integerBits = 1;
   for (int64_t i = 0; i < numElements; ++i) {
     if (element.isFloat())
       set(i, static_cast<double>(random() >> 11) * 0x1p-52 - 1);
@@ -119,15 +121,6 @@ Expected<Tensor> Tensor::convert(FloatType elementType) const {
     for (int64_t i = 0; i < numElements; ++i)
       copy->set(i, get(i));
   return copy;
-}
-
-RankedTensorType fuse::resolveSizes(RankedTensorType type,
-                                    ArrayRef<int64_t> &sizes) {
-  SmallVector<int64_t> shape(type.getShape());
-  for (int64_t &size : shape)
-    if (ShapedType::isDynamic(size))
-      size = sizes.consume_front();
-  return type.clone(shape);
 }
 
 double fuse::getTolerance(Type elementType) {

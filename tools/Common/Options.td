@@ -37,6 +37,8 @@ let Visibility = [CompileTool, RunTool] in {
       "The number of threads; only 1 is supported, and auto is 1">;
   defm patterns : Valued<"patterns", "FILE",
       "Merge these patterns, and offload those that name a C symbol">;
+  defm size : Valued<"size", "NAME=N",
+      "Pin a dynamic size; in fuse-run, set it for the random inputs">;
   def O0 : Flag<["-"], "O0">,
       HelpText<"No fusion and plain loops: the reference">;
   def explain : Switch<"explain",
@@ -56,8 +58,6 @@ let Visibility = [RunTool] in {
       "The next input (default: seeded random inputs)">;
   defm output : Valued<"output", "FILE.npy", "Where to save the next output">;
   defm expect : Valued<"expect", "FILE.npy", "What the next output must be">;
-  defm size : Valued<"size", "NAME=N",
-      "A dynamic size of the random inputs: size0, size1, ...">;
   def check : Switch<"check", "Compare the outputs with those of -O0">;
   defm tolerance : Valued<"tolerance", "X",
       "The relative error that --check and --expect allow (default: by type)">;

@@ -116,6 +116,17 @@ CompileOptions Tool::getCompileOptions() const {
   return options;
 }
 
+llvm::StringMap<int64_t> Tool::getSizes() const {
+  llvm::StringMap<int64_t> sizes;
+  for (StringRef flag : args.getAllArgValues(OPT_size)) {
+    auto [name, value] = flag.rsplit('=');
+    int64_t &size = sizes[name];
+    if (value.getAsInteger(10, size) || size < 0)
+      fail("--size takes NAME=N with N at least 0, but got '" + flag + "'");
+  }
+  return sizes;
+}
+
 void Tool::note(const Twine &message) const {
   llvm::outs().flush();
   llvm::errs() << info.name << ": note: " << message << "\n";

@@ -43,6 +43,8 @@ public:
   const llvm::opt::ArgList &getArgs() const { return args; }
   StringRef getModelPath() const { return args.getLastArgValue(OPT_INPUT); }
   CompileOptions getCompileOptions() const;
+  /// The values of --size, by name.
+  llvm::StringMap<int64_t> getSizes() const;
   MLIRContext &getContext() { return context; }
 
   void note(const Twine &message) const;
@@ -68,7 +70,8 @@ private:
   MLIRContext context{MLIRContext::Threading::DISABLED};
 };
 
-/// Returns "file:line:col", or `fallback` if `loc` names no file.
+/// Returns "file:line:col", or else the names of the nodes that `loc` stands
+/// for, or else `fallback`.
 std::string formatLocation(Location loc, StringRef fallback);
 
 } // namespace mlir::fuse

@@ -41,8 +41,10 @@ int main(int argc, char **argv) {
   CompileOptions options = tool.getCompileOptions();
   options.nameForMain = llvm::sys::path::stem(output);
 
-  Program program = tool.check(compile(
-      tool.check(loadModel(tool.getModelPath(), tool.getContext())), options));
+  OwningOpRef<ModuleOp> model =
+      tool.check(loadModel(tool.getModelPath(), tool.getContext()));
+  tool.check(pinSizes(*model, options.entry, tool.getSizes()));
+  Program program = tool.check(compile(std::move(model), options));
   SmallVector<OutputFile> files;
   files.push_back({output.str(), tool.check(emit(program, kind))});
   if (needsHeader(kind))

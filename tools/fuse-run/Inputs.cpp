@@ -7,7 +7,6 @@
 #include "Inputs.h"
 
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -53,46 +52,46 @@ std::vector<Tensor> fuse::readTensors(Tool &tool, OptionID option,
   return tensors;
 }
 
-static SmallVector<int64_t> getSizes(const Tool &tool, unsigned count) {
-  SmallVector<std::string> names;
-  for (unsigned i = 0; i < count; ++i)
-    names.push_back("size" + std::to_string(i));
-
-  SmallVector<int64_t> sizes(count, ShapedType::kDynamic);
-  for (StringRef flag : tool.getArgs().getAllArgValues(OPT_size)) {
-    auto [name, value] = flag.split('=');
-    int64_t size = 0;
-    if (value.getAsInteger(10, size) || size < 0)
-      tool.fail("--size takes NAME=N with N at least 0, but got '" + flag +
-                "'");
-    auto *found = llvm::find(names, name);
-    if (found == names.end())
-      tool.fail(formatv("the model has no dynamic size '{0}'; it has {1}", name,
-                        count ? llvm::join(names, ", ") : "none"));
-    sizes[found - names.begin()] = size;
-  }
-  for (auto [name, size] : llvm::zip_equal(names, sizes)) {
-    if (ShapedType::isStatic(size))
-      continue;
-    size = kDefaultSize;
-    tool.note(formatv("using --size={0}={1}", name, size));
+static SmallVector<int64_t> getSizes(const Tool &tool,
+                                     const Signature &signature) {
+  llvm::StringMap<int64_t> given = tool.getSizes();
+  tool.check(checkSizeNames(given, signature.sizes));
+  SmallVector<int64_t> sizes;
+  for (const InputSize &size : signature.sizes) {
+    if (given.try_emplace(size.name, kDefaultSize).second)
+      tool.note(formatv("using --size={0}={1}", size.name, kDefaultSize));
+    sizes.push_back(given.at(size.name));
   }
   return sizes;
 }
 
-std::vector<Tensor> fuse::getInputs(Tool &tool, const Signature &signature) {
+/// Whether data may decide which element of a tensor is read.
+static bool hasGathers(ModuleOp model) {
+  return model
+      .walk([](Operation *op) {
+        StringRef name = op->getName().getStringRef();
+        return name == "tensor.extract" || name.ends_with(".gather")
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+std::vector<Tensor> fuse::getInputs(Tool &tool, ModuleOp model,
+                                    const Signature &signature) {
   if (tool.getArgs().hasArg(OPT_input)) {
     if (tool.getArgs().hasArg(OPT_size))
       tool.fail("--size is for random inputs; with --input, the files give "
                 "the sizes");
     return readTensors(tool, OPT_input, signature.inputs);
   }
-  SmallVector<int64_t> sizes = getSizes(tool, signature.getNumSizes());
-  ArrayRef<int64_t> rest = sizes;
+  SmallVector<int64_t> sizes = getSizes(tool, signature);
+  bool mayBeIndices = hasGathers(model);
   std::vector<Tensor> inputs;
-  for (auto [index, type] : llvm::enumerate(signature.inputs)) {
-    inputs.push_back(tool.check(Tensor::allocate(resolveSizes(type, rest))));
-    inputs.back().fillRandomly(/*seed=*/index);
+  for (unsigned index : llvm::seq(signature.inputs.size())) {
+    inputs.push_back(
+        tool.check(Tensor::allocate(signature.resolveInput(index, sizes))));
+    inputs.back().fillRandomly(/*seed=*/index, mayBeIndices);
   }
   return inputs;
 }

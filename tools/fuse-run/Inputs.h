@@ -20,7 +20,8 @@ std::vector<Tensor> readTensors(Tool &tool, OptionID option,
                                 ArrayRef<RankedTensorType> types);
 
 /// The tensors of --input, or else random ones, shaped by --size.
-std::vector<Tensor> getInputs(Tool &tool, const Signature &signature);
+std::vector<Tensor> getInputs(Tool &tool, ModuleOp model,
+                              const Signature &signature);
 
 /// The files that `option` names, of which there must be `count` or none.
 std::vector<std::string> getPaths(const Tool &tool, OptionID option,

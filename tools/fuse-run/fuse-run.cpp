@@ -36,9 +36,10 @@ static std::unique_ptr<Executable> build(const Tool &tool, ModuleOp model,
   return load(tool, tool.check(compile(model.clone(), options)));
 }
 
-static void printOutputs(ArrayRef<Tensor> outputs) {
+static void printOutputs(const Signature &signature, ArrayRef<Tensor> outputs) {
   for (auto [index, output] : llvm::enumerate(outputs)) {
-    outs() << "output " << index << ": " << output.getType() << " = [";
+    outs() << signature.describeOutput(index) << ": " << output.getType()
+           << " = [";
     int64_t count = std::min(output.getNumElements(), kNumElementsShown);
     for (int64_t i = 0; i < count; ++i)
       outs() << (i ? ", " : "") << output.format(i, /*digits=*/6);
@@ -154,6 +155,7 @@ namespace {
 struct Job {
   const Tool &tool;
   ModuleOp model;
+  const Signature &signature;
   CompileOptions options;
   std::vector<Tensor> inputs;
   std::vector<Tensor> expected;
@@ -165,7 +167,7 @@ struct Job {
 
 static void reportOutputs(Job &job, ArrayRef<Tensor> outputs) {
   if (job.outputPaths.empty())
-    printOutputs(outputs);
+    printOutputs(job.signature, outputs);
   if (!job.expected.empty())
     compareOutputs(job.tool, job.model, outputs, job.expected, "--expect");
   if (!job.tool.getArgs().hasArg(OPT_check))
@@ -224,6 +226,7 @@ int main(int argc, char **argv) {
 
   OwningOpRef<ModuleOp> model =
       tool.check(loadModel(tool.getModelPath(), tool.getContext()));
+  tool.check(keepOnlyEntry(*model, options.entry));
   Program program = tool.check(compile(model->clone(), options));
   // Any further builds are for measuring, and have nothing new to say.
   options.explain = options.printPasses = options.timePasses = false;
@@ -231,8 +234,9 @@ int main(int argc, char **argv) {
   const Signature &signature = program.signature;
   Job job{tool,
           *model,
+          signature,
           options,
-          getInputs(tool, signature),
+          getInputs(tool, *model, signature),
           readTensors(tool, OPT_expect, signature.outputs),
           getPaths(tool, OPT_output, signature.outputs.size())};
   if (tool.getArgs().hasArg(OPT_emulator) || needsEmulator(program.target))

@@ -7,11 +7,13 @@
 #ifndef FUSE_DRIVER_COMPILER_H
 #define FUSE_DRIVER_COMPILER_H
 
+#include "fuse/Dialect/Fuse/IR/Names.h"
 #include "fuse/Target/Target.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
 #include <optional>
@@ -39,14 +41,25 @@ struct CompileOptions {
   bool timePasses = false;
 };
 
+/// Fails, and lists the names that there are, if `given` has one that is not
+/// among `sizes`.
+llvm::Error checkSizeNames(const llvm::StringMap<int64_t> &given,
+                           ArrayRef<InputSize> sizes);
+
 /// What callers see of an entry point.
 struct Signature {
   std::string name;
   SmallVector<RankedTensorType> inputs;
   SmallVector<RankedTensorType> outputs;
+  /// The model's own names; empty where it has none.
+  SmallVector<std::string> inputNames, outputNames;
+  SmallVector<InputSize> sizes;
 
-  /// The number of dynamic sizes in the inputs.
-  unsigned getNumSizes() const;
+  /// The static type of an input, given a value for each of `sizes`.
+  RankedTensorType resolveInput(unsigned index, ArrayRef<int64_t> values) const;
+  /// As messages put it: "input 0", or "input 0 (mask)".
+  std::string describeInput(unsigned index) const;
+  std::string describeOutput(unsigned index) const;
 };
 
 /// A model in the LLVM dialect.
@@ -58,6 +71,14 @@ struct Program {
   /// The C functions that the code calls, and that its user has to supply.
   SmallVector<StringRef> getOffloads() const;
 };
+
+/// Erases the functions that `entry`, or the only public one, does not use.
+llvm::Error keepOnlyEntry(ModuleOp model, StringRef entry);
+
+/// Makes dynamic sizes of the inputs of `entry` static, by name. Its entry
+/// points then do not take them.
+llvm::Error pinSizes(ModuleOp model, StringRef entry,
+                     const llvm::StringMap<int64_t> &sizes);
 
 /// Lowers `model`. Faults in the IR, and remarks, are emitted as diagnostics.
 llvm::Expected<Program> compile(OwningOpRef<ModuleOp> model,

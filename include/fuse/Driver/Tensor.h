@@ -35,8 +35,9 @@ public:
   void set(int64_t index, double value);
 
   /// Fills the tensor with values that depend only on `seed`: floats from -1
-  /// to 1, narrow integers of any value, and wide ones from 0 to 7.
-  void fillRandomly(uint64_t seed);
+  /// to 1, narrow integers of any value, and wide ones from 0 to 7. If they may
+  /// be indices or masks, integers are 0 or 1.
+  void fillRandomly(uint64_t seed, bool mayBeIndices = false);
 
   /// Returns a copy with another floating-point element type.
   llvm::Expected<Tensor> convert(FloatType elementType) const;
@@ -49,10 +50,6 @@ private:
   std::unique_ptr<llvm::WritableMemoryBuffer> buffer;
 };
 
-/// Replaces the dynamic sizes of `type` with the first of `sizes`, which it
-/// drops from that list.
-RankedTensorType resolveSizes(RankedTensorType type, ArrayRef<int64_t> &sizes);
-
 /// The error that rounding may explain in results of this type: 0 for integers.
 double getTolerance(Type elementType);
 
@@ -64,6 +61,9 @@ llvm::Expected<double> compare(const Tensor &got, const Tensor &wanted,
 
 /// Reads a .npy file of any version, byte order and memory order.
 llvm::Expected<Tensor> readNpy(StringRef path, MLIRContext &context);
+
+/// Likewise, from the contents of a file.
+llvm::Expected<Tensor> decodeNpy(StringRef file, MLIRContext &context);
 
 /// Returns the contents of a .npy file.
 std::string encodeNpy(const Tensor &tensor);

@@ -9,6 +9,7 @@
 #include "CodeGen/Support/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
+#include "fuse/Dialect/Fuse/IR/Names.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -146,18 +147,22 @@ void MemoryPlanner::addArguments() {
   for (unsigned index = 0; index < terminator.getNumOperands(); ++index)
     outputs.push_back(block.addArgument(bytesType, b.getLoc()));
 
+  SmallVector<InputSize> inputSizes = getInputSizes(function);
+  while (sizes.size() < inputSizes.size())
+    sizes.push_back(block.addArgument(b.getIndexType(), b.getLoc()));
+
   b.setInsertionPointToStart(&block);
   for (unsigned index = 0; index < numInputs; ++index) {
     BlockArgument input = block.getArgument(index);
     auto type = cast<MemRefType>(input.getType());
     Values dynamicSizes;
-    for (unsigned dim = 0; dim < type.getNumDynamicDims(); ++dim)
-      dynamicSizes.push_back(block.addArgument(b.getIndexType(), b.getLoc()));
+    for (unsigned dim = 0; dim < type.getRank(); ++dim)
+      if (type.isDynamicDim(dim))
+        dynamicSizes.push_back(sizes[findInputSize(inputSizes, index, dim)]);
     input.setType(bytesType);
     auto view = memref::ViewOp::create(b, type, input, Index(0).getValue(b),
                                        dynamicSizes);
     input.replaceAllUsesExcept(view, view);
-    llvm::append_range(sizes, dynamicSizes);
     inputs.emplace_back(type, dynamicSizes);
   }
   workspace = block.addArgument(bytesType, b.getLoc());
@@ -352,6 +357,8 @@ func::FuncOp MemoryPlanner::createSizeFunction(Index workspaceBytes) {
 }
 
 LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
+  if (failed(verifyNames(function)))
+    return failure();
   FunctionType signature = function.getFunctionType();
   addArguments();
   if (failed(resolveSizes()))

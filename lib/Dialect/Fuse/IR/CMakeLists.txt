@@ -6,6 +6,7 @@ fuse_add_library(FuseDialect
   GemmOp.cpp
   GemmTiling.cpp
   GraphOps.cpp
+  Names.cpp
   Products.cpp
   RowOps.cpp
   Shapes.cpp

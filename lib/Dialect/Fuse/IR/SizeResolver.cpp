@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/IR/SizeResolver.h"
 
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/IR/Names.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -109,6 +110,9 @@ static bool awaitsLowering(Operation *op) {
 }
 
 OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
+  if (auto [first, firstDim] = getFirstAppearance(tensor, dim);
+      first != tensor || firstDim != dim)
+    return getSize(first, firstDim);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointAfterValue(tensor);
   Location loc = tensor.getLoc();

@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/Transforms/Shapes.h"
 
 #include "Dialect/Fuse/IR/SizeResolver.h"
+#include "fuse/Dialect/Fuse/IR/Names.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -52,7 +53,8 @@ Size Size::ofDim(Value tensor, unsigned dim) {
     if (group.size() == 1)
       return ofSourceDim(collapse.getSrc(), group.front());
   }
-  return Size(tensor, dim);
+  auto [first, firstDim] = getFirstAppearance(tensor, dim);
+  return Size(first, firstDim);
 }
 
 Size Size::ofIndex(OpFoldResult index) {
