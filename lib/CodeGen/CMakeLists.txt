@@ -44,7 +44,9 @@ fuse_add_library(FuseCodeGen
   Vector/Reduction.cpp
   Vector/RegisterTile.cpp
   Vector/ScalarBody.cpp
+  Vector/Steps.cpp
   Vector/Strips.cpp
+  Vector/Table.cpp
   Vector/Vectorize.cpp
   Vector/VectorizedOp.cpp
   X86/MultiplyAdd.cpp

@@ -35,13 +35,18 @@ static bool isKernel(Operation *op) {
   return isa<linalg::LinalgOp>(op);
 }
 
-/// Only the entry function can turn an assertion into its status.
 static bool hasAssertion(Operation *kernel) {
   return kernel->walk([](cf::AssertOp) { return WalkResult::interrupt(); })
       .wasInterrupted();
 }
 
+static Value createSuccess(ImplicitLocOpBuilder &b) {
+  return arith::ConstantIntOp::create(b, llvm::to_underlying(Status::Success),
+                                      32);
+}
+
 /// Copies `kernel` into a new function, and collects the arguments for a call.
+/// The function returns a status if it can fail.
 static OwningOpRef<func::FuncOp>
 createFunction(Operation *kernel, SmallVectorImpl<Value> &arguments) {
   llvm::SetVector<Value> used(kernel->operand_begin(), kernel->operand_end());
@@ -67,7 +72,14 @@ createFunction(Operation *kernel, SmallVectorImpl<Value> &arguments) {
       b.clone(op, mapping);
   else
     b.clone(*kernel, mapping);
-  func::ReturnOp::create(b);
+  SmallVector<Value, 1> results;
+  if (hasAssertion(kernel)) {
+    results.push_back(createSuccess(b));
+    function.setType(b.getFunctionType(function.getArgumentTypes(),
+                                       results.front().getType()));
+    function->setAttr(kReturnsStatusAttrName, b.getUnitAttr());
+  }
+  func::ReturnOp::create(b, results);
   return function;
 }
 
@@ -80,7 +92,12 @@ public:
     SmallVector<Value> arguments;
     func::FuncOp function = pool.add(createFunction(kernel, arguments));
     ImplicitLocOpBuilder b(kernel->getLoc(), kernel);
-    func::CallOp::create(b, function, arguments);
+    auto call = func::CallOp::create(b, function, arguments);
+    for (Value status : call.getResults())
+      cf::AssertOp::create(b,
+                           arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                                 status, createSuccess(b)),
+                           "an assertion in a kernel failed");
     kernel->erase();
   }
 
@@ -127,8 +144,7 @@ struct OutlineKernelsPass : fuse::impl::OutlineKernelsBase<OutlineKernelsPass> {
     if (profile)
       outliner.addProfileMarks(kernels);
     for (Operation *kernel : kernels)
-      if (!hasAssertion(kernel))
-        outliner.outline(kernel);
+      outliner.outline(kernel);
   }
 };
 } // namespace

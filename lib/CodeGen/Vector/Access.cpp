@@ -122,6 +122,17 @@ std::optional<int64_t> Access::getUnmaskedCount(Index stride,
   return count;
 }
 
+Value Access::gatherBits(Index at, Value offsets, const Lanes &lanes) const {
+  VectorType type = lanes.getType(stored);
+  Value position = at.getValue(b), mask = lanes.createMask(b);
+  return vector::GatherOp::create(b, type, memory, position, offsets, mask,
+                                  createZero(b, type));
+}
+
+Value Access::gather(Index at, Value offsets, const Lanes &lanes) const {
+  return fromMemory(gatherBits(at, offsets, lanes));
+}
+
 Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
   VectorType type = lanes.getType(stored);
   if (isStreaming && !stride.is(1))
@@ -134,14 +145,12 @@ Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
                        })
         .front();
   std::optional<int64_t> count = getUnmaskedCount(stride, lanes);
+  if (!count && !stride.is(1))
+    return gatherBits(at, createOffsets(stride, lanes), lanes);
   if (!count) {
-    Value position = at.getValue(b), mask = lanes.createMask(b),
-          zero = createZero(b, type);
-    if (stride.is(1))
-      return vector::MaskedLoadOp::create(b, type, memory, position, mask,
-                                          zero);
-    return vector::GatherOp::create(b, type, memory, position,
-                                    createOffsets(stride, lanes), mask, zero);
+    Value position = at.getValue(b), mask = lanes.createMask(b);
+    return vector::MaskedLoadOp::create(b, type, memory, position, mask,
+                                        createZero(b, type));
   }
   if (!stride.is(1)) {
     Values elements;

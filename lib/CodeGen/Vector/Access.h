@@ -47,6 +47,8 @@ public:
   void storeScalar(Value scalar, Index at) const;
   Value load(Index at, Index stride, const Lanes &lanes) const;
   void store(Value vector, Index at, Index stride, const Lanes &lanes) const;
+  /// Loads each lane from its own offset. Streaming mode cannot.
+  Value gather(Index at, Value offsets, const Lanes &lanes) const;
   void prefetch(Index at) const;
 
   /// Loads `depth` adjacent elements for each lane, and returns a vector for
@@ -61,6 +63,7 @@ private:
   Value loadBits(Index at, Index stride, const Lanes &lanes) const;
   Values forEachLane(const Lanes &lanes, ValueRange inits,
                      function_ref<Values(Index, ValueRange)> body) const;
+  Value gatherBits(Index at, Value offsets, const Lanes &lanes) const;
   Value createOffsets(Index stride, const Lanes &lanes) const;
   /// The active lanes' count, if moving just those beats a mask.
   std::optional<int64_t> getUnmaskedCount(Index stride,

@@ -14,25 +14,52 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
+/// Whether vectors can load the elements of `value`, if it is in memory.
+static bool isLoadable(Value value) {
+  auto memref = dyn_cast<MemRefType>(value.getType());
+  if (!memref)
+    return true;
+  Type element = memref.getElementType();
+  return memref.isStrided() &&
+         (element.isIndex() || element.isInteger(1) ||
+          (element.isIntOrFloat() &&
+           element.getIntOrFloatBitWidth() == 8 * getElementBytes(element)));
+}
+
+/// Whether `op` is a single reduction whose steps cannot be reordered, such as
+/// a scan or an argmax.
+static bool isSequential(linalg::LinalgOp op) {
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  for (auto [kind, size] : llvm::zip_equal(op.getIteratorTypesArray(), sizes))
+    if (kind == utils::IteratorType::parallel && size != 1)
+      return false;
+  return llvm::any_of(sizes, [](int64_t size) { return size != 1; }) &&
+         llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
+           return op.payloadUsesValueFromOperand(&init) &&
+                  !Combiner::match(op, init);
+         });
+}
+
 std::optional<std::string> mlir::fuse::findVectorObstacle(linalg::LinalgOp op) {
   for (Operation &inner : *op.getBlock())
     if (!isVectorizable(inner))
       return ("its body holds '" + inner.getName().getStringRef() +
               "', which has no vector form")
           .str();
-  for (OpOperand &operand : op->getOpOperands()) {
-    if (!getLinearResults(op.getMatchingIndexingMap(&operand)))
-      return "one of its indexing maps divides or takes a remainder";
-    auto memref = dyn_cast<MemRefType>(operand.get().getType());
-    Type element = getElementTypeOrSelf(operand.get());
-    bool isWholeBytes =
-        element.isIndex() || element.isInteger(1) ||
-        (element.isIntOrFloat() &&
-         element.getIntOrFloatBitWidth() == 8 * getElementBytes(element));
-    if (memref && (!memref.isStrided() || !isWholeBytes))
-      return "one of its operands has a layout or element type that vectors "
-             "cannot load";
+  Values buffers(op->getOperands());
+  for (memref::LoadOp load : op.getBlock()->getOps<memref::LoadOp>()) {
+    if (llvm::is_contained(op.getDpsInits(), load.getMemRef()))
+      return "its body loads from a buffer that it writes";
+    buffers.push_back(load.getMemRef());
   }
+  if (!llvm::all_of(buffers, isLoadable))
+    return "one of its operands has a layout or element type that vectors "
+           "cannot load";
+  for (AffineMap map : op.getIndexingMapsArray())
+    if (!getLinearResults(map))
+      return "one of its indexing maps divides or takes a remainder";
+  if (isSequential(op))
+    return "it reduces a single row, in an order that must be kept";
   return std::nullopt;
 }
 
@@ -162,6 +189,8 @@ double LoopNestEmitter::estimateCycles(unsigned along) const {
     else
       cycles += stream.isWritten ? 2.5 : 2;
   }
+  for (std::optional<Index> stride : vectorized.getLoadStrides(along))
+    cycles += stride && (stride->is(0) || stride->is(1)) ? 1 / filled : 2;
   return cycles;
 }
 
@@ -225,8 +254,10 @@ void LoopNestEmitter::emitRow(const Place &place) {
   if (size.isConstant() && size.getStatic() / width < 2 * registers - 1)
     registers = size.getStatic() / width;
   if (!reduction)
-    forEachVector(place, registers,
-                  [&](const Place &vector) { vectorized.emit(vector); });
+    vectorized.emitCheckedRow(place, [&] {
+      forEachVector(place, registers,
+                    [&](const Place &vector) { vectorized.emit(vector); });
+    });
   else if (reduction->reduces(place.loop))
     reduction->emitAlong(place, registers);
   else
@@ -329,6 +360,7 @@ void LoopNestEmitter::run() {
   emitOuterLoops({SmallVector<Index>(sizes.size(), 0), along,
                   Lanes(width, isScalable(along))},
                  0);
+  vectorized.emitVerdict();
 }
 
 void mlir::fuse::emitVectorLoops(ImplicitLocOpBuilder &b, linalg::LinalgOp op,

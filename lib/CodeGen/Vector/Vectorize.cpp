@@ -72,6 +72,9 @@ struct VectorizePass : fuse::impl::VectorizeBase<VectorizePass> {
     if (isStreaming)
       sme::enterStreamingMode(getOperation());
     getOperation().walk([&](linalg::LinalgOp op) {
+      // Streaming mode has no gathers.
+      if (isStreaming && !op.getBlock()->getOps<memref::LoadOp>().empty())
+        return;
       if (op.hasPureBufferSemantics() && !findVectorObstacle(op))
         vectorize(op, isStreaming ? streaming : machine);
     });

@@ -8,8 +8,8 @@
 
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Markers.h"
-#include "CodeGen/Vector/ScalarBody.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -17,13 +17,15 @@ using namespace mlir::fuse;
 VectorizedOp::VectorizedOp(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                            const Machine &machine)
     : b(b), op(op), numResults(op.getNumDpsInits()),
-      lineBytes(machine.lineBytes) {
+      lineBytes(machine.lineBytes), body(b, *op.getBlock(), machine) {
   SmallVector<OpOperand *> operands;
   SmallVector<StridedView> views;
   SmallVector<AffineMap> maps;
   for (OpOperand &operand : op->getOpOperands()) {
-    if (!isa<MemRefType>(operand.get().getType()))
+    if (!isa<MemRefType>(operand.get().getType())) {
+      shared.map(op.getMatchingBlockArgument(&operand), operand.get());
       continue;
+    }
     operands.push_back(&operand);
     views.push_back(StridedView::of(b, operand.get()));
     maps.push_back(op.getMatchingIndexingMap(&operand));
@@ -71,13 +73,46 @@ Value VectorizedOp::load(const Stream &stream, const Place &place) const {
                       : stream.access.load(at, stride, place.lanes);
 }
 
+Steps VectorizedOp::findSteps(unsigned loop) const {
+  Values still;
+  for (auto [argument, input] :
+       llvm::zip(op->getRegion(0).getArguments(), op->getOperands()))
+    if (!isa<MemRefType>(input.getType()))
+      still.push_back(argument);
+
+  for (const Stream &stream : streams)
+    if (stream.isRead && !stream.isWritten && stream.getStride(loop).is(0))
+      still.push_back(
+          op->getRegion(0).getArgument(stream.operand->getOperandNumber()));
+  return Steps(op, loop, still);
+}
+
+void VectorizedOp::emitCheckedRow(const Place &place,
+                                  function_ref<void()> row) {
+  if (!body.hasAssertions())
+    return row();
+  // An empty row checks nothing.
+  emitIfLess(b, 0, sizes[place.loop], [&] {
+    llvm::SaveAndRestore inRow(shared);
+    Steps steps = findSteps(place.loop);
+    for (const Stream &stream : streams)
+      if (stream.isRead &&
+          steps.isStill(op.getMatchingBlockArgument(stream.operand)))
+        shared.map(op.getMatchingBlockArgument(stream.operand),
+                   load(stream, place));
+    for (linalg::IndexOp index : op.getBlock()->getOps<linalg::IndexOp>())
+      if (steps.isStill(index))
+        shared.map(index.getResult(),
+                   place.positions[index.getDim()].getValue(b));
+    body.hoist(shared, steps, row);
+  });
+}
+
 Values VectorizedOp::compute(ValueRange elements, const Place &place) {
-  IRMapping mapping;
-  for (OpOperand *input : op.getDpsInputOperands())
-    if (!isa<MemRefType>(input->get().getType()))
-      mapping.map(op.getMatchingBlockArgument(input), input->get());
+  IRMapping mapping = shared;
   for (auto [stream, element] : llvm::zip_equal(streams, elements))
-    if (stream.isRead)
+    if (stream.isRead &&
+        !shared.contains(op.getMatchingBlockArgument(stream.operand)))
       mapping.map(op.getMatchingBlockArgument(stream.operand), element);
   for (linalg::IndexOp index : op.getBlock()->getOps<linalg::IndexOp>()) {
     Value position = place.positions[index.getDim()].getValue(b);
@@ -89,7 +124,7 @@ Values VectorizedOp::compute(ValueRange elements, const Place &place) {
     }
     mapping.map(index.getResult(), position);
   }
-  return vectorizeBody(b, *op.getBlock(), mapping, place.lanes);
+  return body.emit(mapping, findSteps(place.loop), place.lanes);
 }
 
 void VectorizedOp::store(const Stream &stream, Value vector,

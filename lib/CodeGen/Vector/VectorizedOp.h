@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_VECTOR_VECTORIZEDOP_H
 #define FUSE_LIB_CODEGEN_VECTOR_VECTORIZEDOP_H
 
-#include "CodeGen/Vector/Access.h"
+#include "CodeGen/Vector/ScalarBody.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::fuse {
@@ -65,13 +65,29 @@ public:
   /// stands for the load.
   void emit(const Place &place, ValueRange given = {});
 
+  /// Makes once the checks that a whole row of vectors along the place's loop
+  /// shares, and runs `row` if they hold.
+  void emitCheckedRow(const Place &place, function_ref<void()> row);
+  /// Reports the assertions that failed. This comes after the loops.
+  void emitVerdict() { body.emitVerdict(); }
+
+  /// For each load in the body, the distance between the elements of lanes
+  /// along `loop`, if it is regular.
+  SmallVector<std::optional<Index>> getLoadStrides(unsigned loop) const {
+    return body.getLoadStrides(findSteps(loop));
+  }
+
 private:
+  Steps findSteps(unsigned loop) const;
   ImplicitLocOpBuilder &b;
   linalg::LinalgOp op;
   unsigned numResults;
   int64_t lineBytes;
   SmallVector<Index> sizes;
   std::vector<Stream> streams;
+  ScalarBody body;
+  /// The values of the body that are the same in all the vectors being emitted.
+  IRMapping shared;
 };
 
 } // namespace mlir::fuse
