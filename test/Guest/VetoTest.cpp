@@ -38,6 +38,7 @@ static RewritePatternSet getPatterns(ModuleOp module, const ControlOpFn &op) {
   offer("fold_constants", populateFoldConstantsPatterns, op);
   offer("fold_log_of_softmax", populateFoldLogOfSoftmaxPatterns, op);
   offer("fold_reshape", populateFoldReshapePatterns, edge);
+  offer("hoist_invariant", populateHoistInvariantPatterns, op);
   offer("fold_transpose", populateFoldTransposePatterns, edge);
   offer("fuse_elementwise", populateFuseElementwisePatterns, edge);
   offer("fuse_epilogue", populateFuseEpiloguePatterns, edge);

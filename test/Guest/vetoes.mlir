@@ -1,6 +1,6 @@
 // RUN: fuse-veto-test %s | FileCheck %s
 
-// CHECK: 13 of 13 vetoes hold
+// CHECK: 14 of 14 vetoes hold
 
 !t = tensor<2x2xf32>
 !flat = tensor<4xf32>
@@ -101,6 +101,18 @@ module @gemm_to_linalg attributes {test.prepare = "convert-fuse-to-linalg"} {
   func.func @f(%x: !t) -> !t {
     %0 = fuse.matmul %x, %x : (!t, !t) -> !t
     return %0 : !t
+  }
+}
+
+module @hoist_invariant {
+  func.func @f(%x: !t, %v: tensor<2xf32>) -> !t {
+    %y = linalg.generic {indexing_maps = [#row, #all], iterator_types = ["parallel", "parallel"]}
+        ins(%v : tensor<2xf32>) outs(%x : !t) {
+    ^bb0(%in: f32, %out: f32):
+      %0 = math.exp %in : f32
+      linalg.yield %0 : f32
+    } -> !t
+    return %y : !t
   }
 }
 

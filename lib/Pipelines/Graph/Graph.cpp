@@ -26,6 +26,7 @@ void fuse::buildOptimizePipeline(OpPassManager &pm,
   // Transposes and widening casts of weights go into maps before they can be
   // folded into copies, and constants fold before they can enter a kernel.
   pm.addPass(createFoldTransposes());
+  pm.addPass(createHoistInvariants());
   pm.addPass(createFoldConstants());
   pm.addPass(createFuseKernels());
   // Flattening puts reshapes between kernels, which would blur the reasons.

@@ -21,6 +21,7 @@ fuse_add_library(FuseTransforms
   FuseElementwise.cpp
   FuseEpilogues.cpp
   FuseKernels.cpp
+  HoistInvariants.cpp
   InsertSizeChecks.cpp
   KeepChannelsLast.cpp
   Kernel.cpp

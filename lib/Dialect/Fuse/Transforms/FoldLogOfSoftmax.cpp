@@ -16,26 +16,10 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static Value skipFloatCasts(Value scalar) {
-  while (
-      isa_and_present<arith::ExtFOp, arith::TruncFOp>(scalar.getDefiningOp()))
-    scalar = scalar.getDefiningOp()->getOperand(0);
-  return scalar;
-}
-
 static Value createFloatCast(OpBuilder &builder, Location loc, Value scalar,
                              Type type) {
   return convertScalarToDtype(builder, loc, scalar, type,
                               /*isUnsignedCast=*/false);
-}
-
-/// The tensor whose element `scalar` is, in any precision.
-static std::optional<IndexedValue> matchRead(const Kernel &kernel,
-                                             Value scalar) {
-  for (OpOperand &input : kernel.getInputs())
-    if (kernel.getArgument(input) == skipFloatCasts(scalar))
-      return kernel.getAccess(input);
-  return std::nullopt;
 }
 
 /// The difference `x - shift`, if `scalar` is its exponential.

@@ -31,13 +31,7 @@ struct FuseIntoEpilogue : OperandPattern {
                                Decline decline) const override {
     if (!consumer.isGemm() && !operand.get().getDefiningOp<GemmOp>())
       return decline("neither is a matmul");
-    if (consumer.getMovedOperand())
-      return decline("data movement is folded, not fused");
-    FailureOr<Merge> merge = Merge::plan(consumer, operand, decline);
-    if (failed(merge))
-      return failure();
-    merge->apply(rewriter);
-    return success();
+    return tryToMerge(rewriter, consumer, operand, decline);
   }
 };
 } // namespace

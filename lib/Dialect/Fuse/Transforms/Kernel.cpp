@@ -300,6 +300,21 @@ BlockArgument fuse::appendInput(RewriterBase &rewriter, Operation *op,
   return generic.getBody()->getArgument(position);
 }
 
+Value fuse::skipFloatCasts(Value scalar) {
+  while (
+      isa_and_present<arith::ExtFOp, arith::TruncFOp>(scalar.getDefiningOp()))
+    scalar = scalar.getDefiningOp()->getOperand(0);
+  return scalar;
+}
+
+std::optional<IndexedValue> fuse::matchRead(const Kernel &kernel,
+                                            Value scalar) {
+  for (OpOperand &input : kernel.getInputs())
+    if (kernel.getArgument(input) == skipFloatCasts(scalar))
+      return kernel.getAccess(input);
+  return std::nullopt;
+}
+
 Location fuse::fuseLocations(ArrayRef<Location> locations) {
   llvm::SmallSetVector<Location, 8> parts;
   for (Location location : locations) {

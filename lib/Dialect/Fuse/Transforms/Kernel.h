@@ -124,6 +124,12 @@ AffineMap mapLoopsThroughTensor(AffineMap from, AffineMap to);
 BlockArgument appendInput(RewriterBase &rewriter, Operation *op,
                           IndexedValue access);
 
+/// The scalar at the start of a chain of `arith.extf` and `arith.truncf`.
+Value skipFloatCasts(Value scalar);
+
+/// The tensor whose element `scalar` is, in any precision.
+std::optional<IndexedValue> matchRead(const Kernel &kernel, Value scalar);
+
 /// Joins locations into one flat `FusedLoc`, of bounded length.
 Location fuseLocations(ArrayRef<Location> locations);
 

@@ -68,6 +68,22 @@ SmallVector<Value> KernelBuilder::inlineBody(const Kernel &kernel,
   return results;
 }
 
+Value KernelBuilder::inlineScalar(const Kernel &kernel, Value scalar,
+                                  IRMapping &mapping) {
+  DenseSet<Value> needed = {scalar};
+  SmallVector<Operation *> slice;
+  for (Operation &op : llvm::reverse(kernel.getBody())) {
+    if (llvm::none_of(op.getResults(),
+                      [&](Value result) { return needed.contains(result); }))
+      continue;
+    needed.insert_range(op.getOperands());
+    slice.push_back(&op);
+  }
+  for (Operation *op : llvm::reverse(slice))
+    body->push_back(op->clone(mapping));
+  return mapping.lookupOrDefault(scalar);
+}
+
 void KernelBuilder::write(Value scalar, IndexedValue init,
                           BlockArgument accumulator) {
   accumulators.push_back(accumulator);

@@ -8,6 +8,7 @@
 #define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNELBUILDER_H
 
 #include "Dialect/Fuse/Transforms/Kernel.h"
+#include "mlir/IR/IRMapping.h"
 
 #include <memory>
 
@@ -31,6 +32,10 @@ public:
   /// may be null if the body uses no loop index.
   SmallVector<Value> inlineBody(const Kernel &kernel, ValueRange scalars,
                                 AffineMap loops);
+
+  /// Copies only the ops that compute `scalar` in the body of `kernel`.
+  /// `mapping` must hold the arguments that they use.
+  Value inlineScalar(const Kernel &kernel, Value scalar, IRMapping &mapping);
 
   /// Adds a result. `accumulator` is the host's argument for `init`, if the
   /// result accumulates. A generic in which none does has only parallel loops.

@@ -273,3 +273,14 @@ void Merge::apply(RewriterBase &rewriter) const {
     rewriter.replaceAllUsesWith(from, to);
   rewriter.eraseOp(producer.getOp());
 }
+
+LogicalResult fuse::tryToMerge(RewriterBase &rewriter, const Kernel &consumer,
+                               OpOperand &operand, Decline decline) {
+  if (consumer.getMovedOperand())
+    return decline("data movement is folded, not fused");
+  FailureOr<Merge> merge = Merge::plan(consumer, operand, decline);
+  if (failed(merge))
+    return failure();
+  merge->apply(rewriter);
+  return success();
+}

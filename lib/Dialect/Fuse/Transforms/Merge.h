@@ -47,6 +47,10 @@ private:
   SmallVector<Operation *> dependents;
 };
 
+/// Merges `consumer` with the producer of `operand`, unless it only moves data.
+LogicalResult tryToMerge(RewriterBase &rewriter, const Kernel &consumer,
+                         OpOperand &operand, Decline decline);
+
 /// True if `consumer` is the only user of `producer`.
 bool isOnlyUser(Operation *producer, Operation *consumer);
 

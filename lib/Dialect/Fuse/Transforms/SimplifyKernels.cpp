@@ -12,7 +12,9 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -171,6 +173,34 @@ private:
   }
 };
 
+/// Rewrites `erf(x / c)`, as exporters spell GELU, to `erf(x * (1 / c))`. `erf`
+/// does not magnify the one further rounding.
+struct ScaleErfByMultiplying : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    for (math::ErfOp erf : kernel.getBody().getOps<math::ErfOp>()) {
+      auto division = erf.getOperand().getDefiningOp<arith::DivFOp>();
+      APFloat divisor(0.0);
+      if (!division || !division->hasOneUse() ||
+          !matchPattern(division.getRhs(), m_ConstantFloat(&divisor)))
+        continue;
+      APFloat factor = APFloat::getOne(divisor.getSemantics()) / divisor;
+      if (!factor.isNormal())
+        continue;
+      rewriter.setInsertionPoint(division);
+      Value constant = arith::ConstantOp::create(
+          rewriter, division.getLoc(),
+          rewriter.getFloatAttr(division.getType(), factor));
+      rewriter.replaceOpWithNewOp<arith::MulFOp>(division, division.getLhs(),
+                                                 constant);
+      return success();
+    }
+    return decline("it takes no erf of a quotient by a constant");
+  }
+};
+
 /// Folds an op in the body of a kernel, which the driver is told not to do.
 struct FoldScalarOp : RewritePattern {
   FoldScalarOp(MLIRContext *context, ControlOpFn control)
@@ -207,7 +237,7 @@ private:
 
 void fuse::populateSimplifyKernelPatterns(RewritePatternSet &patterns,
                                           const ControlOpFn &control) {
-  patterns.add<DropRedundantOperands>(patterns.getContext(), kNormalizeBenefit,
-                                      control);
+  patterns.add<DropRedundantOperands, ScaleErfByMultiplying>(
+      patterns.getContext(), kNormalizeBenefit, control);
   patterns.add<FoldScalarOp>(patterns.getContext(), control);
 }

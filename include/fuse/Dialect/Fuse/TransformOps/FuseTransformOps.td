@@ -74,6 +74,10 @@ def ApplyFuseFoldLogOfSoftmaxPatternsOp
     : Fuse_PatternsOp<"fold_log_of_softmax", "FoldLogOfSoftmax",
                       "Computes the logarithm of a softmax as `log_softmax`">;
 
+def ApplyFuseHoistInvariantsPatternsOp
+    : Fuse_PatternsOp<"hoist_invariants", "HoistInvariant",
+                      "Computes once what a loop would only repeat">;
+
 def ApplyFuseFlattenPatternsOp
     : Fuse_PatternsOp<"flatten", "Flatten",
                       "Merges contiguous loops, which undoes `fold_reshapes`">;

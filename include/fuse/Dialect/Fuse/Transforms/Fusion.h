@@ -39,6 +39,11 @@ void populateSimplifyKernelPatterns(RewritePatternSet &patterns,
 void populateFoldTransposePatterns(RewritePatternSet &patterns,
                                    const ControlOperandFn &control = {});
 
+/// Moves divisions and math functions that a loop would only repeat into
+/// smaller kernels, and multiplies rows by the reciprocals of their norms.
+void populateHoistInvariantPatterns(RewritePatternSet &patterns,
+                                    const ControlOpFn &control = {});
+
 /// Fuses elementwise ops into the epilogues of `fuse.gemm`s.
 void populateFuseEpiloguePatterns(RewritePatternSet &patterns,
                                   const ControlOperandFn &control = {});

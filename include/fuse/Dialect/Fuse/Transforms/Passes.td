@@ -29,6 +29,15 @@ def FoldTransposes : Fuse_KernelPass<"fuse-fold-transposes"> {
   }];
 }
 
+def HoistInvariants : Fuse_KernelPass<"fuse-hoist-invariants"> {
+  let summary = "Compute once what a loop would only repeat";
+  let description = [{
+    A division or math function that stays the same along a loop of a
+    `linalg.generic` moves into a kernel without that loop. A row that is
+    divided by the root of a sum is multiplied by its reciprocal instead.
+  }];
+}
+
 def FoldReshapes : Fuse_KernelPass<"fuse-fold-reshapes"> {
   let summary = "Split loops to remove reshapes between kernels";
   let description = [{
