@@ -5,7 +5,9 @@ fuse_add_library(FuseCodeGen
   ArmSME/MatrixTile.cpp
   ArmSME/Streaming.cpp
   ArmSME/Transpose.cpp
+  Entry/CountOps.cpp
   Entry/CreateEntryPoints.cpp
+  Entry/ExplainSummary.cpp
   Entry/Finalize.cpp
   Entry/LowerAsserts.cpp
   Entry/RefuseUnknownRegions.cpp

@@ -17,6 +17,7 @@ fuse_add_library(FuseDriver
   Subprocess.cpp
   Tensor.cpp
   Timing.cpp
+  Weights.cpp
   LINK FuseCodeGenPipelines)
 
 # Emulator.cpp holds Harness.c as a string.

@@ -13,6 +13,8 @@
 #include "fuse/Pipelines/CodeGen.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
@@ -142,6 +144,20 @@ static LogicalResult checkModel(ModuleOp model) {
   return failure(result.wasInterrupted());
 }
 
+namespace {
+struct ProgressReporter : PassInstrumentation {
+  explicit ProgressReporter(const CompileOptions &options) : options(options) {}
+
+  void runBeforePass(Pass *pass, Operation *) override {
+    // The adaptors that nest passes have no name.
+    if (!pass->getArgument().empty())
+      options.onProgress(pass->getArgument());
+  }
+
+  const CompileOptions &options;
+};
+} // namespace
+
 static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
   ToLLVMOptions pipeline;
   pipeline.target = options.triple;
@@ -154,6 +170,7 @@ static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
 
   PassManager pm(model.getContext());
   buildToLLVMPipeline(pm, pipeline);
+  pm.addInstrumentation(std::make_unique<ProgressReporter>(options));
   if (options.timePasses)
     pm.enableTiming();
   if (options.printPasses)
@@ -183,5 +200,6 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
   if (failed(readSignature(*entry, signature)) || failed(checkModel(*model)) ||
       failed(lower(*model, options)))
     return makeError("cannot compile the function '{0}'", sourceName);
-  return Program{std::move(model), std::move(signature), std::move(*target)};
+  return Program{std::move(model), std::move(signature), std::move(*target),
+                 options};
 }

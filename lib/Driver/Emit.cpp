@@ -6,6 +6,7 @@
 
 #include "fuse/Driver/Compiler.h"
 
+#include "Driver/Emit.h"
 #include "Driver/Link.h"
 #include "Support/Errors.h"
 
@@ -50,6 +51,11 @@ Expected<OutputKind> fuse::getOutputKind(StringRef path) {
                      ".mlir",
                      path);
   return *kind;
+}
+
+bool fuse::isObjectCode(OutputKind kind) {
+  return kind == OutputKind::SharedLibrary || kind == OutputKind::Archive ||
+         kind == OutputKind::Object;
 }
 
 static Expected<std::unique_ptr<llvm::TargetMachine>>
@@ -97,9 +103,8 @@ static void hideAllButEntryPoints(llvm::Module &module, StringRef name) {
 }
 
 static Expected<std::unique_ptr<llvm::Module>>
-translate(const Program &program, const llvm::TargetMachine &machine,
-          llvm::LLVMContext &context) {
-  ModuleOp source = *program.module;
+translate(const Program &program, ModuleOp source,
+          const llvm::TargetMachine &machine, llvm::LLVMContext &context) {
   Builder builder(source);
   source->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                   builder.getStringAttr(machine.getTargetTriple().str()));
@@ -153,37 +158,102 @@ static Expected<std::string> generateCode(llvm::Module &module,
 }
 
 /// Returns LLVM IR or assembly if `kind` is that, and otherwise an object.
-static Expected<std::string> runLLVM(const Program &program, OutputKind kind) {
+/// `source` stands for the program's module, and refers to `weights` unless its
+/// user supplies the table.
+static Expected<std::string> runLLVM(const Program &program, ModuleOp source,
+                                     OutputKind kind,
+                                     const Weights &weights = {}) {
   auto machine = createTargetMachine(program.target);
   if (!machine)
     return machine.takeError();
+  program.options.onProgress("optimizing LLVM IR");
   llvm::LLVMContext context;
-  auto module = translate(program, **machine, context);
+  auto module = translate(program, source, **machine, context);
   if (!module)
     return module.takeError();
   if (Error error = optimize(**module, **machine))
     return error;
   if (kind == OutputKind::LLVM)
     return llvm::to_string(**module);
+  // Only now, so that LLVM never sees how small the section seems.
+  if (!weights.empty())
+    defineWeightTable(**module, weights);
+  program.options.onProgress("generating machine code");
   return generateCode(**module, **machine,
                       kind == OutputKind::Assembly
                           ? llvm::CodeGenFileType::AssemblyFile
                           : llvm::CodeGenFileType::ObjectFile);
 }
 
-Expected<std::string> fuse::emit(const Program &program, OutputKind kind) {
-  if (kind == OutputKind::MLIR) {
-    std::string text;
-    llvm::raw_string_ostream os(text);
-    program.module.get().print(os);
-    return text;
-  }
-  Expected<std::string> code = runLLVM(program, kind);
+static bool hasLargeData(const Program &program) {
+  return program.target.getTriple().isOSBinFormatELF() &&
+         countWeightBytes(*program.module) >=
+             program.options.largeDataThreshold;
+}
+
+/// Runs LLVM on the whole program, weights included.
+static Expected<std::string> emitWhole(const Program &program,
+                                       OutputKind kind) {
+  // Leaves room for the code within the reach of a 32-bit offset.
+  constexpr uint64_t kMaxBytes = 2'000'000'000;
+  uint64_t bytes = countWeightBytes(*program.module);
+  if (bytes > kMaxBytes)
+    return makeError(
+        "the weights take {0} bytes, but only an ELF .so, .a or .o "
+        "file holds more than {1}",
+        bytes, kMaxBytes);
+  if (kind != OutputKind::MLIR)
+    return runLLVM(program, *program.module, kind);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  program.module.get().print(os);
+  return text;
+}
+
+Expected<BareObject> fuse::emitBareObject(const Program &program) {
+  BareObject object;
+  OwningOpRef<ModuleOp> source = program.module.get().clone();
+  if (hasLargeData(program))
+    object.weights = detachWeights(*source);
+  if (Error error =
+          runLLVM(program, *source, OutputKind::Object).moveInto(object.code))
+    return error;
+  return object;
+}
+
+static Error emitObject(const Program &program, OutputFile &file) {
+  if (!hasLargeData(program))
+    return emitWhole(program, OutputKind::Object).moveInto(file.contents);
+  OwningOpRef<ModuleOp> source = program.module.get().clone();
+  Weights weights = detachWeights(*source);
+  if (Error error = runLLVM(program, *source, OutputKind::Object, weights)
+                        .moveInto(file.contents))
+    return error;
+  return weights.empty() ? Error::success() : attachWeights(file, weights);
+}
+
+Expected<OutputFile> fuse::emitFile(const Program &program, OutputKind kind,
+                                    StringRef path) {
+  OutputFile file{path.str(), ""};
+  if (Error error = isObjectCode(kind)
+                        ? emitObject(program, file)
+                        : emitWhole(program, kind).moveInto(file.contents))
+    return error;
   const llvm::Triple &triple = program.target.getTriple();
-  if (code && kind == OutputKind::SharedLibrary)
-    return linkSharedLibrary(*code, triple,
-                             /*allowUndefined=*/!program.getOffloads().empty());
-  if (code && kind == OutputKind::Archive)
-    return makeArchive(*code, program.signature.name, triple);
-  return code;
+  if (kind == OutputKind::Archive)
+    return makeArchive(std::move(file), program.signature.name, triple);
+  if (kind != OutputKind::SharedLibrary)
+    return file;
+  program.options.onProgress("linking");
+  return linkSharedLibrary(std::move(file), triple,
+                           /*allowUndefined=*/!program.getOffloads().empty());
+}
+
+Expected<std::string> fuse::emit(const Program &program, OutputKind kind) {
+  Expected<OutputFile> file = emitFile(program, kind, /*path=*/"");
+  if (!file)
+    return file.takeError();
+  for (StringRef piece : file->tail)
+    file->contents += piece;
+  return std::move(file->contents);
 }

@@ -109,12 +109,12 @@ static Error checkByteOuterProducts(const std::string &emulator,
 
 /// Writes the program `folder`/harness.
 static Error linkHarness(const Program &program, const std::string &folder) {
-  Expected<std::string> object = emit(program, OutputKind::Object);
+  Expected<OutputFile> object =
+      emitFile(program, OutputKind::Object, /*path=*/"");
   if (!object)
     return object.takeError();
-  OutputFile files[] = {{folder + "/harness.c", kHarnessSource.str()},
-                        {folder + "/model.o", std::move(*object)}};
-  if (Error error = writeFiles(files))
+  OutputFile source{folder + "/harness.c", kHarnessSource.str()};
+  if (Error error = writeFiles(source))
     return error;
 
   unsigned numSizes = program.signature.sizes.size();
@@ -122,11 +122,10 @@ static Error linkHarness(const Program &program, const std::string &folder) {
   for (unsigned index : llvm::seq(numSizes))
     sizes += llvm::formatv("X({0}),", index);
   // A static program needs no path to the target's libraries.
-  return runCCompiler(program.target.getTriple(),
+  return runCCompiler(program.target.getTriple(), std::move(*object),
                       {"-static", "-DNAME=\"" + program.signature.name + "\"",
                        "-DNUM_SIZES=" + std::to_string(numSizes), sizes,
-                       files[0].path, files[1].path, "-lm", "-o",
-                       folder + "/harness"},
+                       source.path, "-lm", "-o", folder + "/harness"},
                       folder);
 }
 
@@ -219,6 +218,7 @@ fuse::runEmulated(const Program &program, ArrayRef<Tensor> inputs,
   auto runAll = [&](const std::string &folder) -> Error {
     if (Error error = linkHarness(program, folder))
       return error;
+    program.options.onProgress("");
     if (Error error = writeFiles(OutputFile{
             folder + "/request", encodeRequest(signature, inputs, *sizes)}))
       return error;

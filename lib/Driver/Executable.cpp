@@ -7,6 +7,7 @@
 #include "fuse/Driver/Executable.h"
 
 #include "Driver/Calling.h"
+#include "Driver/Emit.h"
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -160,18 +161,37 @@ static Error addOffloads(orc::LLJIT &jit, const Program &program,
              : jit.getMainJITDylib().define(orc::absoluteSymbols(symbols));
 }
 
-static Error addProgram(orc::LLJIT &jit, const Program &program) {
-  Expected<std::string> object = emit(program, OutputKind::Object);
+Error Executable::addProgram(const Program &program) {
+  Expected<BareObject> object = emitBareObject(program);
   if (!object)
     return object.takeError();
-  orc::SymbolMap hooks;
-  hooks[jit.mangleAndIntern(kProfileHookName)] = {
+  llvm::Align alignment(kWorkspaceAlignment);
+  for (StringRef bytes : object->weights) {
+    if (llvm::isAddrAligned(alignment, bytes.data())) {
+      weightTable.push_back(bytes.data());
+      continue;
+    }
+    auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+        bytes.size(), "", alignment);
+    if (!copy)
+      return makeError("cannot allocate {0} bytes for a weight", bytes.size());
+    llvm::copy(bytes, copy->getBufferStart());
+    weightTable.push_back(copy->getBufferStart());
+    copiedWeights.push_back(std::move(copy));
+  }
+
+  orc::SymbolMap symbols;
+  symbols[jit->mangleAndIntern(kProfileHookName)] = {
       orc::ExecutorAddr::fromPtr(&markKernel), llvm::JITSymbolFlags::Exported};
-  if (Error error = jit.getMainJITDylib().define(orc::absoluteSymbols(hooks)))
+  symbols[jit->mangleAndIntern(kWeightTableName)] = {
+      orc::ExecutorAddr::fromPtr(weightTable.data()),
+      llvm::JITSymbolFlags::Exported};
+  if (Error error =
+          jit->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
     return error;
-  if (Error error = jit.addIRModule(createAdapters(program.signature)))
+  if (Error error = jit->addIRModule(createAdapters(program.signature)))
     return error;
-  return jit.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(*object));
+  return jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object->code));
 }
 
 template <typename Function>
@@ -201,7 +221,7 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   const std::string &name = program.signature.name;
   if (Error error = addOffloads(jit, program, libraries))
     return error;
-  if (Error error = addProgram(jit, program))
+  if (Error error = loaded->addProgram(program))
     return error;
   if (Error error = lookUp(jit, name + "_invoke", loaded->entryPoints.invoke))
     return error;
@@ -211,6 +231,7 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (Error error = lookUp(jit, getAdapterName(name + "_output_shapes"),
                            loaded->entryPoints.getOutputShapes))
     return error;
+  program.options.onProgress("");
   return loaded;
 }
 

@@ -52,6 +52,13 @@ Expected<OwningOpRef<ModuleOp>> fuse::loadModel(StringRef path,
   return parse(std::move(*source), path, context);
 }
 
+uint64_t OutputFile::getSize() const {
+  uint64_t size = contents.size();
+  for (StringRef piece : tail)
+    size += piece.size();
+  return size;
+}
+
 static Error makeWriteError(StringRef path, std::error_code code) {
   return makeError("cannot write '{0}': {1}", path, code.message());
 }
@@ -61,6 +68,8 @@ static Error writeContents(const OutputFile &file, StringRef path) {
   llvm::raw_fd_ostream os(path, code);
   if (!code) {
     os << file.contents;
+    for (StringRef piece : file.tail)
+      os << piece;
     os.close();
     code = os.error();
     os.clear_error();

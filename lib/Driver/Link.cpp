@@ -7,8 +7,8 @@
 #include "Driver/Link.h"
 
 #include "Driver/Subprocess.h"
+#include "Driver/Weights.h"
 #include "Support/Errors.h"
-#include "fuse/Driver/Files.h"
 
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/Program.h"
@@ -16,18 +16,35 @@
 
 using namespace llvm;
 using mlir::fuse::makeError;
+using mlir::fuse::OutputFile;
 
-Expected<std::string> mlir::fuse::makeArchive(StringRef object, StringRef name,
-                                              const Triple &triple) {
+Expected<OutputFile> mlir::fuse::makeArchive(OutputFile object, StringRef name,
+                                             const Triple &triple) {
   std::string memberName = (name + ".o").str();
-  NewArchiveMember member(MemoryBufferRef(object, memberName));
+  NewArchiveMember member(MemoryBufferRef(object.contents, memberName));
   Expected<std::unique_ptr<MemoryBuffer>> archive = writeArchiveToBuffer(
       member, SymtabWritingMode::NormalSymtab,
       object::Archive::getDefaultKindForTriple(triple), /*Deterministic=*/true,
       /*Thin=*/false);
   if (!archive)
     return archive.takeError();
-  return (*archive)->getBuffer().str();
+  std::string size = std::to_string(object.getSize());
+  size_t headSize = object.contents.size();
+  object.contents = (*archive)->getBuffer();
+  if (object.tail.empty())
+    return object;
+
+  // The member ends the archive, so the tail extends it once its header has the
+  // full size.
+  using Header = llvm::object::UnixArMemHdrType;
+  auto *header = reinterpret_cast<Header *>(
+      &object.contents[object.contents.size() - headSize - sizeof(Header)]);
+  if (size.size() > sizeof(header->Size))
+    return makeError("the object takes {0} bytes, but an archive holds under "
+                     "10 GB; write a .o or .so file",
+                     size);
+  copy(size, header->Size);
+  return object;
 }
 
 /// The start of a command that links for `triple`.
@@ -64,12 +81,26 @@ static std::string suggestPackages(StringRef messages, const Triple &triple) {
                                     : "");
 }
 
-Error mlir::fuse::runCCompiler(const Triple &triple,
+Error mlir::fuse::runCCompiler(const Triple &triple, OutputFile object,
                                ArrayRef<std::string> arguments,
                                const std::string &folder) {
   Expected<SmallVector<std::string>> command = findLinker(triple);
   if (!command)
     return command.takeError();
+  SmallVector<OutputFile, 2> files = {std::move(object)};
+  files[0].path = folder + "/model.o";
+  command->push_back(files[0].path);
+  // Only linkers for x86-64 know the section. Others would put the weights
+  // between the code and what it must reach.
+  if (!files[0].tail.empty() && !triple.isX86()) {
+    files.push_back(
+        {folder + "/weights.ld",
+         formatv("SECTIONS {{ {0} : {{ *({0}) } } INSERT AFTER .bss;\n",
+                 kWeightSectionName)});
+    command->append({"-T", files[1].path});
+  }
+  if (Error error = writeFiles(files))
+    return error;
   append_range(*command, arguments);
   Expected<std::string> printed = runCommand(*command, folder);
   if (printed)
@@ -78,28 +109,33 @@ Error mlir::fuse::runCCompiler(const Triple &triple,
   return createStringError(messages + suggestPackages(messages, triple));
 }
 
-Expected<std::string> mlir::fuse::linkSharedLibrary(StringRef object,
-                                                    const Triple &triple,
-                                                    bool allowUndefined) {
+Expected<OutputFile> mlir::fuse::linkSharedLibrary(OutputFile object,
+                                                   const Triple &triple,
+                                                   bool allowUndefined) {
   if (!triple.isOSBinFormatELF())
     return makeError("a .so file is ELF, which {0} does not use; write a .o or "
                      ".a file",
                      triple.str());
-  std::string library;
+  OutputFile library{object.path, ""};
   auto link = [&](const std::string &folder) -> Error {
-    std::string input = folder + "/model.o", output = folder + "/model.so";
-    if (Error error = writeFiles(OutputFile{input, object.str()}))
-      return error;
+    std::string output = folder + "/model.so";
     // Helpers from the compiler's runtime are linked in, and stay hidden.
-    Error error =
-        runCCompiler(triple,
-                     {"-shared", "-nostartfiles", "-static-libgcc",
-                      "-Wl,--exclude-libs,ALL,--as-needed",
-                      allowUndefined ? "-Wl,-z,undefs" : "-Wl,-z,defs", input,
-                      "-lm", "-o", output},
-                     folder);
-    library = readOrEmpty(output);
-    return error;
+    if (Error error =
+            runCCompiler(triple, std::move(object),
+                         {"-shared", "-nostartfiles", "-static-libgcc",
+                          "-Wl,--exclude-libs,ALL,--as-needed",
+                          allowUndefined ? "-Wl,-z,undefs" : "-Wl,-z,defs",
+                          "-lm", "-o", output},
+                         folder))
+      return error;
+    // The mapping outlives the file.
+    ErrorOr<std::unique_ptr<MemoryBuffer>> linked = MemoryBuffer::getFile(
+        output, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    if (!linked)
+      return createFileError(output, linked.getError());
+    library.storage = std::move(*linked);
+    library.tail = {library.storage->getBuffer()};
+    return Error::success();
   };
   if (Error error = withTemporaryFolder(link))
     return error;

@@ -7,6 +7,8 @@
 #ifndef FUSE_LIB_DRIVER_LINK_H
 #define FUSE_LIB_DRIVER_LINK_H
 
+#include "fuse/Driver/Files.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -17,19 +19,18 @@
 namespace mlir::fuse {
 
 /// Returns an archive that holds `object` as `name`.o.
-llvm::Expected<std::string> makeArchive(llvm::StringRef object,
-                                        llvm::StringRef name,
-                                        const llvm::Triple &triple);
+llvm::Expected<OutputFile> makeArchive(OutputFile object, llvm::StringRef name,
+                                       const llvm::Triple &triple);
 
 /// Returns a shared library, linked by the system's C compiler, which knows
 /// where the target's libc and libm are.
-llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object,
-                                              const llvm::Triple &triple,
-                                              bool allowUndefined);
+llvm::Expected<OutputFile> linkSharedLibrary(OutputFile object,
+                                             const llvm::Triple &triple,
+                                             bool allowUndefined);
 
-/// Runs a C compiler that compiles and links for `triple`. Uses a file in
-/// `folder`.
-llvm::Error runCCompiler(const llvm::Triple &triple,
+/// Links `object` with a C compiler for `triple`, which also gets `arguments`.
+/// Uses files in `folder`.
+llvm::Error runCCompiler(const llvm::Triple &triple, OutputFile object,
                          llvm::ArrayRef<std::string> arguments,
                          const std::string &folder);
 

@@ -39,6 +39,8 @@ let Visibility = [CompileTool, RunTool] in {
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",
       "Pin a dynamic size; in fuse-run, set it for the random inputs">;
+  defm large_data_threshold : Valued<"large-data-threshold", "BYTES",
+      "Keep weights of this total size apart from the code (default: 16 MiB)">;
   def O0 : Flag<["-"], "O0">,
       HelpText<"No fusion and plain loops: the reference">;
   def explain : Switch<"explain",

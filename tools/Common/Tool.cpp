@@ -54,6 +54,9 @@ Tool::Tool(const ToolInfo &info, int argc, char **argv) : info(info) {
   llvm::install_fatal_error_handler(exitOnFatalError, toolName);
   llvm::install_bad_alloc_error_handler(exitOnFatalError, toolName);
   parseArgs(argc, argv);
+  if (llvm::errs().is_displayed() &&
+      !args.hasArg(OPT_print_passes, OPT_time_passes))
+    progress = std::make_unique<Progress>(info.name);
 
   DialectRegistry registry;
   registerEverything(registry);
@@ -113,6 +116,12 @@ CompileOptions Tool::getCompileOptions() const {
   options.explain = args.hasArg(OPT_explain);
   options.printPasses = args.hasArg(OPT_print_passes);
   options.timePasses = args.hasArg(OPT_time_passes);
+  options.onProgress = [this](StringRef step) { showProgress(step); };
+  if (const Arg *flag = args.getLastArg(OPT_large_data_threshold))
+    if (StringRef(flag->getValue())
+            .getAsInteger(10, options.largeDataThreshold))
+      fail(Twine("--large-data-threshold takes a number of bytes, but got '") +
+           flag->getValue() + "'");
   return options;
 }
 
@@ -127,12 +136,19 @@ llvm::StringMap<int64_t> Tool::getSizes() const {
   return sizes;
 }
 
+void Tool::showProgress(StringRef step) const {
+  if (progress)
+    progress->setStep(step);
+}
+
 void Tool::note(const Twine &message) const {
+  showProgress("");
   llvm::outs().flush();
   llvm::errs() << info.name << ": note: " << message << "\n";
 }
 
 void Tool::fail(const Twine &message) const {
+  showProgress("");
   llvm::outs().flush();
   llvm::errs() << info.name << ": error: " << message << "\n";
   std::exit(EXIT_FAILURE);
@@ -154,17 +170,23 @@ static StringRef getSeverityName(DiagnosticSeverity severity) {
 
 /// Leaves out the source line, which may hold megabytes of weights.
 void Tool::print(Diagnostic &diagnostic) const {
-  llvm::errs() << formatLocation(diagnostic.getLocation(), info.name) << ": "
-               << getSeverityName(diagnostic.getSeverity()) << ": "
-               << diagnostic << "\n";
+  showProgress("");
+  Location loc = diagnostic.getLocation();
+  std::optional<std::string> position = formatPosition(loc);
+  llvm::errs() << position.value_or(info.name) << ": "
+               << getSeverityName(diagnostic.getSeverity()) << ": ";
+  if (auto node = loc->findInstanceOf<NameLoc>(); node && !position)
+    llvm::errs() << "'" << node.getName().getValue() << "': ";
+  llvm::errs() << diagnostic << "\n";
   for (Diagnostic &note : diagnostic.getNotes())
     print(note);
 }
 
-std::string fuse::formatLocation(Location loc, StringRef fallback) {
+std::optional<std::string> fuse::formatPosition(Location loc) {
   auto place = loc->findInstanceOf<FileLineColRange>();
   if (!place)
-    return fallback.str();
+    return std::nullopt;
   return llvm::formatv("{0}:{1}:{2}", place.getFilename().getValue(),
-                       place.getStartLine(), place.getStartColumn());
+                       place.getStartLine(), place.getStartColumn())
+      .str();
 }

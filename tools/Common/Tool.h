@@ -7,12 +7,15 @@
 #ifndef FUSE_TOOLS_COMMON_TOOL_H
 #define FUSE_TOOLS_COMMON_TOOL_H
 
+#include "Common/Progress.h"
 #include "fuse/Driver/Compiler.h"
 
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
 
+#include <memory>
+#include <optional>
 #include <string>
 
 namespace mlir::fuse {
@@ -47,6 +50,8 @@ public:
   llvm::StringMap<int64_t> getSizes() const;
   MLIRContext &getContext() { return context; }
 
+  /// Shows `step` during a long run on a terminal; "" shows nothing.
+  void showProgress(StringRef step) const;
   void note(const Twine &message) const;
   /// Prints an error and exits with 1.
   [[noreturn]] void fail(const Twine &message) const;
@@ -67,12 +72,12 @@ private:
 
   ToolInfo info;
   llvm::opt::InputArgList args;
+  std::unique_ptr<Progress> progress;
   MLIRContext context{MLIRContext::Threading::DISABLED};
 };
 
-/// Returns "file:line:col", or else the names of the nodes that `loc` stands
-/// for, or else `fallback`.
-std::string formatLocation(Location loc, StringRef fallback);
+/// Returns "file:line:col", if `loc` names a line of a file.
+std::optional<std::string> formatPosition(Location loc);
 
 } // namespace mlir::fuse
 

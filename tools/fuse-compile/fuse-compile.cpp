@@ -15,11 +15,6 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static bool needsHeader(OutputKind kind) {
-  return kind == OutputKind::SharedLibrary || kind == OutputKind::Archive ||
-         kind == OutputKind::Object;
-}
-
 static std::string getHeaderPath(StringRef output) {
   SmallString<128> path = output;
   llvm::sys::path::replace_extension(path, "h");
@@ -46,9 +41,10 @@ int main(int argc, char **argv) {
   tool.check(pinSizes(*model, options.entry, tool.getSizes()));
   Program program = tool.check(compile(std::move(model), options));
   SmallVector<OutputFile> files;
-  files.push_back({output.str(), tool.check(emit(program, kind))});
-  if (needsHeader(kind))
+  files.push_back(tool.check(emitFile(program, kind, output)));
+  if (isObjectCode(kind))
     files.push_back({getHeaderPath(output), emitHeader(program)});
+  tool.showProgress("writing");
   tool.check(writeFiles(files));
   return 0;
 }

@@ -6,6 +6,7 @@
 
 #include "Common/Tool.h"
 #include "Inputs.h"
+#include "fuse/Dialect/Fuse/Transforms/SourceLines.h"
 #include "fuse/Driver/Emulator.h"
 #include "fuse/Driver/Executable.h"
 #include "fuse/Driver/Files.h"
@@ -139,7 +140,7 @@ static void profile(const Tool &tool, ModuleOp model, CompileOptions options,
   for (auto [index, loc, median] : llvm::enumerate(kernels, medians))
     outs() << formatv("kernel {0}: {1,12} {2,7:P1}  {3}\n", index,
                       formatTime(median), total > 0 ? median / total : 0,
-                      formatLocation(loc, "unknown location"));
+                      formatPosition(loc).value_or(describeSourceLines(loc)));
 }
 
 static void saveOutputs(const Tool &tool, ArrayRef<std::string> paths,

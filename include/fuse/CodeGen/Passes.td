@@ -184,6 +184,19 @@ def PlanMemory : Pass<"fuse-plan-memory", "ModuleOp"> {
   ];
 }
 
+def CountOps : Pass<"fuse-count-ops", "func::FuncOp"> {
+  let summary = "Record a function's number of ops, for the summary";
+}
+
+def ExplainSummary : Pass<"fuse-explain-summary", "ModuleOp"> {
+  let summary = "Emit a remark that sums up each planned entry function";
+  let description = [{
+    It gives the ops that `--fuse-count-ops` counted, the kernels, and the bytes
+    of workspace: for dynamic sizes, with all of them at 1, 16 and 128.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 def CreateEntryPoints : Pass<"fuse-create-entry-points", "ModuleOp"> {
   let summary = "Wrap each planned entry function in its four C functions";
   let dependentDialects = [

@@ -8,6 +8,7 @@
 #define FUSE_DRIVER_COMPILER_H
 
 #include "fuse/Dialect/Fuse/IR/Names.h"
+#include "fuse/Driver/Files.h"
 #include "fuse/Target/Target.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -16,6 +17,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -39,6 +41,11 @@ struct CompileOptions {
   bool printPasses = false;
   /// Prints the time that each pass takes, to standard error.
   bool timePasses = false;
+  /// Weights of at least this many bytes in all bypass LLVM, and go into a
+  /// section that may lie any distance from the code.
+  uint64_t largeDataThreshold = 1 << 24;
+  /// Is told of each step of compiling as it starts, and of "" before a run.
+  std::function<void(StringRef step)> onProgress = [](StringRef) {};
 };
 
 /// Fails, and lists the names that there are, if `given` has one that is not
@@ -67,6 +74,7 @@ struct Program {
   OwningOpRef<ModuleOp> module;
   Signature signature;
   Target target;
+  CompileOptions options;
 
   /// The C functions that the code calls, and that its user has to supply.
   SmallVector<StringRef> getOffloads() const;
@@ -86,11 +94,18 @@ llvm::Expected<Program> compile(OwningOpRef<ModuleOp> model,
 
 enum class OutputKind { SharedLibrary, Archive, Object, Assembly, LLVM, MLIR };
 
+/// Whether C code links with an output of this kind.
+bool isObjectCode(OutputKind kind);
+
 /// The kind of output that the extension of `path` asks for.
 llvm::Expected<OutputKind> getOutputKind(StringRef path);
 
 /// Returns the contents of an output file.
 llvm::Expected<std::string> emit(const Program &program, OutputKind kind);
+
+/// Likewise, without a copy of the weights.
+llvm::Expected<OutputFile> emitFile(const Program &program, OutputKind kind,
+                                    StringRef path);
 
 /// Returns the header that declares the entry points to C and C++.
 std::string emitHeader(const Program &program);

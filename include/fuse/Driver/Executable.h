@@ -19,7 +19,8 @@ class LLJIT;
 
 namespace mlir::fuse {
 
-/// A program's object code, loaded into this process.
+/// A program's object code, loaded into this process. The program's context
+/// must outlive it.
 class Executable {
 public:
   static llvm::Expected<std::unique_ptr<Executable>>
@@ -42,7 +43,12 @@ private:
   friend class Call;
   Executable();
 
+  llvm::Error addProgram(const Program &program);
+
   std::unique_ptr<llvm::orc::LLJIT> jit;
+  /// Where the code finds large weights. Those that were misaligned are copies.
+  std::vector<const char *> weightTable;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> copiedWeights;
   Signature signature;
   SmallVector<Location> kernels;
   EntryPoints entryPoints = {};

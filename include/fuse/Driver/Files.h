@@ -15,6 +15,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace mlir::fuse {
 
@@ -29,6 +30,12 @@ parseModel(StringRef contents, StringRef name, MLIRContext &context);
 struct OutputFile {
   std::string path;
   std::string contents;
+  /// Bytes that follow `contents`. They belong to `storage`, or to the context
+  /// of the program that they came from.
+  std::vector<StringRef> tail = {};
+  std::shared_ptr<llvm::MemoryBuffer> storage = nullptr;
+
+  uint64_t getSize() const;
 };
 
 /// Replaces each file atomically, and none until all have been written.

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -29,10 +30,14 @@ StringAttr GlobalPool::add(StringRef name, ElementsAttr bytes, Location loc) {
 
 StringAttr GlobalPool::add(StringRef name, AsmResourceBlob bytes,
                            Location loc) {
+  StringAttr &known = names[llvm::toStringRef(bytes.getData())];
+  if (known)
+    return known;
   auto type =
       RankedTensorType::get({static_cast<int64_t>(bytes.getData().size())},
                             IntegerType::get(module.getContext(), 8));
-  return add(name, DenseResourceElementsAttr::get(type, name, std::move(bytes)),
+  return known = add(
+             name, DenseResourceElementsAttr::get(type, name, std::move(bytes)),
              loc);
 }
 

@@ -25,6 +25,7 @@ public:
   /// Adds a global that holds `bytes`, an elements attribute of i8, and returns
   /// its name.
   StringAttr add(StringRef name, ElementsAttr bytes, Location loc);
+  /// Likewise, but blobs of equal bytes share one global.
   StringAttr add(StringRef name, AsmResourceBlob bytes, Location loc);
 
   /// Views the global as a memref of `type`.
@@ -36,6 +37,8 @@ public:
 private:
   ModuleOp module;
   SymbolTable symbols;
+  /// By the bytes of each blob, which the context owns.
+  DenseMap<StringRef, StringAttr> names;
 };
 
 /// Looks through the ops that change a value's shape, but not its elements'

@@ -17,6 +17,9 @@ constexpr llvm::StringLiteral kTargetAttrName = "fuse.target";
 /// On a function that is to become a C entry point.
 constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
 
+/// On a function: the number of ops on tensors that it had before fusion.
+constexpr llvm::StringLiteral kNumOpsAttrName = "fuse.num_ops";
+
 /// On a function that holds one outlined kernel.
 constexpr llvm::StringLiteral kKernelAttrName = "fuse.kernel";
 

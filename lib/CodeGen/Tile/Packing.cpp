@@ -111,6 +111,18 @@ static SmallVector<int64_t> listDistances(ArrayRef<StridedView::Dim> dims) {
 }
 
 template <size_t Bytes>
+static void copyStrided(const char *from, int64_t fromStride, char *to,
+                        int64_t toStride, int64_t count) {
+  if (fromStride == 1 && toStride == 1) {
+    std::memcpy(to, from, count * Bytes);
+    return;
+  }
+  for (int64_t index = 0; index < count; ++index)
+    std::memcpy(to + index * toStride * Bytes,
+                from + index * fromStride * Bytes, Bytes);
+}
+
+template <size_t Bytes>
 static void packElements(const char *from, char *to, const StridedView &source,
                          unsigned numOuter, int64_t width, int64_t group) {
   ArrayRef<StridedView::Dim> dims = source.dims;
@@ -126,14 +138,16 @@ static void packElements(const char *from, char *to, const StridedView &source,
         const char *start = from + (source.offset.getStatic() + block +
                                     panel * lineStride + outerStep) *
                                        Bytes;
+        int64_t panelLines = std::min(width, lines - panel);
+        int64_t panelBytes = llvm::alignTo(steps, group) * width * Bytes;
+        if (panelLines < width || steps % group != 0)
+          std::memset(to, 0, panelBytes);
         for (int64_t step = 0; step < steps; ++step)
-          for (int64_t line = 0, end = std::min(width, lines - panel),
-                       first = step / group * group * width + step % group;
-               line < end; ++line)
-            std::memcpy(to + (first + line * group) * Bytes,
-                        start + (line * lineStride + step * stepStride) * Bytes,
-                        Bytes);
-        to += llvm::alignTo(steps, group) * width * Bytes;
+          copyStrided<Bytes>(
+              start + step * stepStride * Bytes, lineStride,
+              to + (step / group * group * width + step % group) * Bytes, group,
+              panelLines);
+        to += panelBytes;
       }
     }
   }
@@ -152,7 +166,6 @@ AsmResourceBlob PackedLayout::packConstant(ArrayRef<char> bytes,
 
   AsmResourceBlob blob =
       HeapAsmResourceBlob::allocate(totalBytes, kWorkspaceAlignment);
-  llvm::fill(blob.getMutableData(), 0);
   auto *packSized = elementBytes == 1   ? packElements<1>
                     : elementBytes == 2 ? packElements<2>
                     : elementBytes == 4 ? packElements<4>

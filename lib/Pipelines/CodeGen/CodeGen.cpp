@@ -24,6 +24,8 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   // The inliner's default, the canonicalizer, would copy weights to reshape
   // them.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  if (options.explain)
+    pm.addNestedPass<func::FuncOp>(createCountOps());
   if (!options.patterns.empty())
     pm.addPass(createMergeComposites({options.patterns, options.explain}));
   // The reference computes decompositions, so that it can check a library.
@@ -92,6 +94,8 @@ void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
 
   addKernelPasses(pm, options);
   pm.addPass(createPlanMemory());
+  if (options.explain)
+    pm.addPass(createExplainSummary());
   pm.addPass(createCreateEntryPoints());
   addLLVMPasses(pm, options);
 }

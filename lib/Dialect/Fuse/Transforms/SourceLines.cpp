@@ -25,6 +25,27 @@ static void printRanges(raw_ostream &os, const std::set<unsigned> &lines) {
   }
 }
 
+/// Exporters name nodes by long paths, so a shared folder is printed once.
+static void printNames(raw_ostream &os, ArrayRef<StringRef> names) {
+  constexpr size_t kMaxNames = 8;
+  ArrayRef<StringRef> shown = names.take_front(kMaxNames);
+  StringRef folder = shown.size() > 1 ? shown.front() : "";
+  for (StringRef name : shown)
+    while (!folder.empty() &&
+           !(folder.ends_with("/") && name.starts_with(folder)))
+      folder = folder.drop_back();
+  if (folder == "/")
+    folder = "";
+
+  llvm::ListSeparator separator;
+  for (StringRef name : shown)
+    os << separator << '\'' << name.drop_front(folder.size()) << '\'';
+  if (!folder.empty())
+    os << " in '" << folder << '\'';
+  if (shown.size() < names.size())
+    os << " and " << names.size() - shown.size() << " more";
+}
+
 std::string fuse::describeSourceLines(Location loc) {
   std::set<unsigned> lines;
   llvm::SetVector<StringRef> names;
@@ -42,7 +63,7 @@ std::string fuse::describeSourceLines(Location loc) {
     os << (lines.size() == 1 ? "line " : "lines ");
     printRanges(os, lines);
   } else if (!names.empty()) {
-    os << '\'' << llvm::join(names, "', '") << '\'';
+    printNames(os, names.getArrayRef());
   } else {
     os << "an unknown place";
   }
