@@ -30,6 +30,7 @@ struct FuseKernelsPass : fuse::impl::FuseKernelsBase<FuseKernelsPass> {
     populateFuseEpiloguePatterns(patterns);
     populateFuseElementwisePatterns(patterns);
     populateFoldLogOfSoftmaxPatterns(patterns);
+    populateHoistInvariantPatterns(patterns);
     if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

@@ -30,11 +30,11 @@ public:
   explicit Invariants(const Kernel &kernel);
 
   bool contains(Value scalar) const { return facts.contains(scalar); }
-  /// Whether it is computed from tensors, by a division or a math function.
-  bool isDear(Value scalar) const {
-    Facts known = facts.lookup(scalar);
-    return known.readsTensor && known.isDear;
+  bool readsTensor(Value scalar) const {
+    return facts.lookup(scalar).readsTensor;
   }
+  /// Whether it takes a division or a math function.
+  bool isDear(Value scalar) const { return facts.lookup(scalar).isDear; }
   /// The loops along which `scalar` varies.
   const llvm::SmallBitVector &getLoops(Value scalar) const {
     return facts.at(scalar).loops;
@@ -157,9 +157,10 @@ static bool isNorm(const Kernel &kernel, Value scalar) {
 
 namespace {
 
-/// Moves a division or math function that some loop would only repeat into a
-/// kernel without that loop.
-struct HoistDearScalar : KernelPattern {
+/// Moves what some loop would only repeat into a kernel without that loop, if
+/// it is dear, or if that leaves a mere broadcast, which folds into its
+/// readers.
+struct HoistInvariantScalar : KernelPattern {
   using KernelPattern::KernelPattern;
 
   LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
@@ -169,15 +170,19 @@ struct HoistDearScalar : KernelPattern {
     Invariants invariants(kernel);
     for (Operation &op : llvm::reverse(kernel.getBody().without_terminator())) {
       if (op.getNumResults() != 1 || op.use_empty() ||
-          !invariants.isDear(op.getResult(0)))
+          !invariants.readsTensor(op.getResult(0)))
         continue;
       Value scalar = op.getResult(0);
+      bool isWholeKernel = kernel.isElementwise() &&
+                           llvm::equal(kernel.getYielded(), op.getResults());
+      if (!isWholeKernel && !invariants.isDear(scalar))
+        continue;
       IndexedValue hoisted = createInvariantKernel(rewriter, kernel, scalar,
                                                    invariants.getLoops(scalar));
       rewriter.replaceOp(&op, appendInput(rewriter, kernel.getOp(), hoisted));
       return success();
     }
-    return decline("no loop repeats a division or a math function");
+    return decline("no loop repeats what is worth a kernel of its own");
   }
 };
 
@@ -225,6 +230,6 @@ struct HoistInvariantsPass
 
 void fuse::populateHoistInvariantPatterns(RewritePatternSet &patterns,
                                           const ControlOpFn &control) {
-  patterns.add<HoistDearScalar, MultiplyByInverseNorm>(
+  patterns.add<HoistInvariantScalar, MultiplyByInverseNorm>(
       patterns.getContext(), kRelayoutBenefit, control);
 }

@@ -4,6 +4,7 @@
 // RUN: fuse-run %s --entry=rms_norm --size=size0=0 --check
 // RUN: fuse-run %s --entry=inside_a_sum --check
 // RUN: fuse-run %s --entry=gelu --check
+// RUN: fuse-run %s --entry=shared_keys --check
 
 !image = tensor<1x2x5x5xf32>
 !channels = tensor<2xf32>
@@ -110,4 +111,18 @@ func.func @gelu(%x: tensor<40xf32>) -> tensor<40xf32> {
   %1 = fuse.erf %0 : (tensor<40xf32>) -> tensor<40xf32>
   %2 = fuse.div %1, %root : (tensor<40xf32>, tensor<f32>) -> tensor<40xf32>
   return %2 : tensor<40xf32>
+}
+
+// Keys that several heads share are scaled once, and never copied.
+// CHECK-LABEL: @shared_keys(
+//       CHECK: %[[KEYS:.*]] = linalg.generic {{.*}} outs(%{{.*}} : tensor<8x5xf32>)
+//   CHECK-NOT: linalg.generic
+//       CHECK: fuse.gemm {{.*}} ins(%arg0, %[[KEYS]] :
+func.func @shared_keys(%q: tensor<3x4x8xf32>, %k: tensor<8x5xf32>) -> tensor<3x4x5xf32> {
+  %scale = arith.constant dense<0.5> : tensor<f32>
+  %empty = tensor.empty() : tensor<3x8x5xf32>
+  %copies = linalg.broadcast ins(%k : tensor<8x5xf32>) outs(%empty : tensor<3x8x5xf32>) dimensions = [0]
+  %keys = fuse.mul %copies, %scale : (tensor<3x8x5xf32>, tensor<f32>) -> tensor<3x8x5xf32>
+  %y = fuse.matmul %q, %keys : (tensor<3x4x8xf32>, tensor<3x8x5xf32>) -> tensor<3x4x5xf32>
+  return %y : tensor<3x4x5xf32>
 }

@@ -33,8 +33,9 @@ def HoistInvariants : Fuse_KernelPass<"fuse-hoist-invariants"> {
   let summary = "Compute once what a loop would only repeat";
   let description = [{
     A division or math function that stays the same along a loop of a
-    `linalg.generic` moves into a kernel without that loop. A row that is
-    divided by the root of a sum is multiplied by its reciprocal instead.
+    `linalg.generic` moves into a kernel without that loop. So does a whole
+    elementwise body, which leaves a broadcast. A row that is divided by the
+    root of a sum is multiplied by its reciprocal instead.
   }];
 }
 
@@ -63,8 +64,8 @@ def FuseKernels : Fuse_KernelPass<"fuse-kernels"> {
   let summary = "Fold and fuse until nothing changes";
   let description = [{
     Applies the patterns of `--fuse-fold-transposes`, `--fuse-fold-reshapes`,
-    `--fuse-epilogues` and `--fuse-elementwise` together, since each makes work
-    for the others.
+    `--fuse-epilogues`, `--fuse-elementwise` and `--fuse-hoist-invariants`
+    together, since each makes work for the others.
   }];
 }
 
