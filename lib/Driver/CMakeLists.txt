@@ -20,6 +20,11 @@ fuse_add_library(FuseDriver
   Weights.cpp
   LINK FuseCodeGenPipelines)
 
+if(FUSE_ENABLE_ONNX)
+  target_link_libraries(FuseDriver PUBLIC FuseOnnx)
+  set_source_files_properties(Files.cpp PROPERTIES COMPILE_DEFINITIONS FUSE_ENABLE_ONNX)
+endif()
+
 # Emulator.cpp holds Harness.c as a string.
 file(READ Harness.c harness)
 file(CONFIGURE OUTPUT Harness.inc CONTENT "R\"harness(@harness@)harness\"\n" @ONLY)

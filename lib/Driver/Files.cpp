@@ -40,15 +40,32 @@ fuse::parseModel(StringRef contents, StringRef name, MLIRContext &context) {
   return parse(std::move(*source), name, context);
 }
 
+static Expected<OwningOpRef<ModuleOp>>
+loadOnnx(StringRef path, MLIRContext &context, const OnnxOptions &options) {
+#ifdef FUSE_ENABLE_ONNX
+  auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  if (!file)
+    return makeError("cannot read '{0}': {1}", path, file.getError().message());
+  return importOnnx((*file)->getBuffer(), path, context, options);
+#else
+  return makeError(
+      "cannot load '{0}': Fuse was built with FUSE_ENABLE_ONNX=OFF", path);
+#endif
+}
+
+bool fuse::isOnnxPath(StringRef path) {
+  return path.ends_with_insensitive(".onnx");
+}
+
 Expected<OwningOpRef<ModuleOp>> fuse::loadModel(StringRef path,
-                                                MLIRContext &context) {
+                                                MLIRContext &context,
+                                                const OnnxOptions &options) {
+  if (isOnnxPath(path))
+    return loadOnnx(path, context, options);
   Expected<std::unique_ptr<MemoryBuffer>> source = readSource(path);
   if (!source)
     return source.takeError();
-  if (path.ends_with_insensitive(".onnx"))
-    return makeError("cannot load '{0}': Fuse has no ONNX importer; export the "
-                     "model to MLIR's linalg dialect",
-                     path);
   return parse(std::move(*source), path, context);
 }
 

@@ -39,6 +39,8 @@ let Visibility = [CompileTool, RunTool] in {
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",
       "Pin a dynamic size; in fuse-run, set it for the random inputs">;
+  def keep_initializer_inputs : Switch<"keep-initializer-inputs",
+      "Keep an ONNX input that has an initializer as an input">;
   defm large_data_threshold : Valued<"large-data-threshold", "BYTES",
       "Keep weights of this total size apart from the code (default: 16 MiB)">;
   def O0 : Flag<["-"], "O0">,
@@ -53,6 +55,8 @@ let Visibility = [CompileTool, RunTool] in {
 let Visibility = [CompileTool] in {
   def o : JoinedOrSeparate<["-"], "o">, MetaVarName<"OUT">,
       HelpText<"The output: .so, .a or .o, each with a .h; or .s, .ll, .mlir">;
+  def import_only : Switch<"import-only",
+      "Write the model's graph to OUT as MLIR, and do not compile it">;
 }
 
 let Visibility = [RunTool] in {

@@ -6,6 +6,7 @@
 
 #include "Common/Tool.h"
 
+#include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -134,6 +135,12 @@ llvm::StringMap<int64_t> Tool::getSizes() const {
       fail("--size takes NAME=N with N at least 0, but got '" + flag + "'");
   }
   return sizes;
+}
+
+OwningOpRef<ModuleOp> Tool::loadModel(llvm::StringMap<int64_t> onnxSizes) {
+  return check(fuse::loadModel(
+      getModelPath(), context,
+      {std::move(onnxSizes), args.hasArg(OPT_keep_initializer_inputs)}));
 }
 
 void Tool::showProgress(StringRef step) const {

@@ -49,6 +49,8 @@ public:
   /// The values of --size, by name.
   llvm::StringMap<int64_t> getSizes() const;
   MLIRContext &getContext() { return context; }
+  /// Reads the model. The importer pins `onnxSizes`.
+  OwningOpRef<ModuleOp> loadModel(llvm::StringMap<int64_t> onnxSizes = {});
 
   /// Shows `step` during a long run on a terminal; "" shows nothing.
   void showProgress(StringRef step) const;

@@ -21,10 +21,17 @@ static std::string getHeaderPath(StringRef output) {
   return std::string(path);
 }
 
+static std::string printWithLocations(ModuleOp module) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  module.print(os, OpPrintingFlags().enableDebugInfo());
+  return text;
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Tool tool({CompileTool, "fuse-compile", "fuse-compile MODEL -o OUT [options]",
-             "Compiles a model, in MLIR text or bytecode, to CPU code"},
+             "Compiles a model, in ONNX or MLIR, to CPU code"},
             argc, argv);
 
   StringRef output = tool.getArgs().getLastArgValue(OPT_o);
@@ -33,12 +40,21 @@ int main(int argc, char **argv) {
   if (llvm::sys::fs::equivalent(tool.getModelPath(), output))
     tool.fail("the output '" + output + "' would replace the model");
   OutputKind kind = tool.check(getOutputKind(output));
+  bool isImportOnly = tool.getArgs().hasArg(OPT_import_only);
+  if (isImportOnly && kind != OutputKind::MLIR)
+    tool.fail("--import-only writes a .mlir file, but the output is '" +
+              output + "'");
   CompileOptions options = tool.getCompileOptions();
   options.nameForMain = llvm::sys::path::stem(output);
 
-  OwningOpRef<ModuleOp> model =
-      tool.check(loadModel(tool.getModelPath(), tool.getContext()));
-  tool.check(pinSizes(*model, options.entry, tool.getSizes()));
+  OwningOpRef<ModuleOp> model = tool.loadModel(tool.getSizes());
+  if (!isOnnxPath(tool.getModelPath()))
+    tool.check(pinSizes(*model, options.entry, tool.getSizes()));
+  if (isImportOnly) {
+    tool.check(
+        writeFiles(OutputFile{output.str(), printWithLocations(*model)}));
+    return 0;
+  }
   Program program = tool.check(compile(std::move(model), options));
   SmallVector<OutputFile> files;
   files.push_back(tool.check(emitFile(program, kind, output)));

@@ -225,8 +225,7 @@ int main(int argc, char **argv) {
   if (options.name.empty())
     options.name = "model";
 
-  OwningOpRef<ModuleOp> model =
-      tool.check(loadModel(tool.getModelPath(), tool.getContext()));
+  OwningOpRef<ModuleOp> model = tool.loadModel();
   tool.check(keepOnlyEntry(*model, options.entry));
   Program program = tool.check(compile(model->clone(), options));
   // Any further builds are for measuring, and have nothing new to say.

@@ -7,6 +7,7 @@
 #ifndef FUSE_DRIVER_FILES_H
 #define FUSE_DRIVER_FILES_H
 
+#include "fuse/Import/Onnx.h"
 #include "fuse/Support/SourceFile.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -19,11 +20,15 @@
 
 namespace mlir::fuse {
 
-/// Reads and verifies a model. Faults in the IR are emitted as diagnostics.
-llvm::Expected<OwningOpRef<ModuleOp>> loadModel(StringRef path,
-                                                MLIRContext &context);
+/// Whether `path` names an ONNX model rather than MLIR.
+bool isOnnxPath(StringRef path);
 
-/// Likewise, from memory.
+/// Reads and verifies a model. Faults in the IR are emitted as diagnostics.
+llvm::Expected<OwningOpRef<ModuleOp>>
+loadModel(StringRef path, MLIRContext &context,
+          const OnnxOptions &options = {});
+
+/// Likewise, for MLIR in memory.
 llvm::Expected<OwningOpRef<ModuleOp>>
 parseModel(StringRef contents, StringRef name, MLIRContext &context);
 

@@ -8,7 +8,9 @@
 #define FUSE_LIB_IMPORT_ONNX_BUILDER_H
 
 #include "Import/Onnx/Tensor.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -36,8 +38,10 @@ struct Failure {
 /// becomes the node's error: importers need not repeat those checks.
 class Builder : public ImplicitLocOpBuilder {
 public:
-  Builder(Location loc, Symbols &symbols)
-      : ImplicitLocOpBuilder(loc, loc.getContext()), symbols(symbols) {}
+  /// Appends to `body`, whose arguments are the inputs, and starts with checks
+  /// of
+  /// what is known about `symbols`.
+  Builder(Location loc, Block &body, Symbols &symbols);
 
   /// Records an error, unless there is one already. The importer adds the names
   /// of the file and the node. Sizes and types can be printed.
@@ -67,6 +71,7 @@ public:
                               const Twine &message);
   /// NumPy's broadcasting, in which only a static 1 stretches.
   FailureOr<Shape> broadcastShapes(ArrayRef<Size> lhs, ArrayRef<Size> rhs);
+  FailureOr<Shape> broadcastShapes(ArrayRef<Tensor> tensors);
 
   //===--------------------------------------------------------------------===//
   // Values
@@ -116,6 +121,9 @@ public:
   //===--------------------------------------------------------------------===//
 
   Tensor reshape(const Tensor &input, ArrayRef<Size> shape);
+  /// `input` with rank 0. Fails, with `what` as the subject, unless it has one
+  /// element.
+  Tensor getScalar(const Tensor &input, StringRef what);
   Tensor transpose(const Tensor &input, ArrayRef<int64_t> permutation);
   Tensor broadcast(const Tensor &input, ArrayRef<Size> shape);
   /// The caller keeps it within bounds. Steps may be negative.
@@ -128,6 +136,8 @@ public:
   /// negative.
   Tensor pad(const Tensor &input, ArrayRef<Size> low, ArrayRef<Size> high,
              const Tensor &filler);
+  /// The integers from `start` on, along the only dimension that is not 1.
+  Tensor count(const Size &start, ArrayRef<Size> shape, Type elementType);
   /// As `fuse.cast`; nothing if the type is right already.
   Tensor convert(const Tensor &input, Type elementType);
 
@@ -138,15 +148,22 @@ private:
   Tensor createElementwise(StringRef name, ArrayRef<Tensor> operands,
                            Type elementType,
                            ArrayRef<NamedAttribute> attributes);
-  FailureOr<Shape> broadcastShapes(ArrayRef<Tensor> tensors);
+  void assertSymbols();
+  void assertSizes(arith::CmpIPredicate predicate, Value lhs, Value rhs,
+                   const Twine &message);
+  Value readSymbol(unsigned index);
   Value createIndex(const Size &size);
   Value createIndex(const Size::Atom &atom);
   Value createKnown(const Tensor &tensor);
 
   Symbols &symbols;
+  /// Sizes and their checks depend only on the inputs. They come first, so that
+  /// they stand between no two ops that could be fused.
+  ImplicitLocOpBuilder prologue;
   std::string error;
-  /// The results of `getIndex`, and the checks made, by their text.
+  /// The results of `getIndex`, by their text.
   llvm::StringMap<Value> indices;
+  DenseSet<std::tuple<arith::CmpIPredicate, Value, Value>> checks;
 };
 
 /// In the body of a generic: turns the integer `position`, which counts from

@@ -40,6 +40,8 @@ public:
   /// The elements of an integer input that shapes the result, such as a list of
   /// sizes; none if it is left out. Fails if they depend on the model's data.
   FailureOr<Shape> getSizesInput(size_t index);
+  /// Likewise, and requires that none is negative.
+  FailureOr<Shape> getShapeInput(size_t index);
   /// Likewise, and fails unless they are constants, such as axes.
   FailureOr<SmallVector<int64_t>> getIntsInput(size_t index);
 

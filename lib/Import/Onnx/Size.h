@@ -36,11 +36,13 @@ public:
   using Factors = std::vector<std::shared_ptr<const Atom>>;
   struct Term {
     int64_t coefficient;
-    /// Sorted, and not empty.
+    /// Sorted by their text.
     Factors factors;
   };
 
   Size(int64_t constant = 0) : constant(constant) {}
+  explicit Size(Term term) : Size(std::vector<Term>{std::move(term)}) {}
+  static Size fromAtom(Atom atom);
   /// The dynamic size number `index` of the inputs.
   static Size getSymbol(unsigned index, StringRef name, Interval bounds);
 
@@ -59,6 +61,11 @@ public:
   /// The atom that this is, if it is nothing more.
   const Atom *getAtom() const;
 
+  /// The largest product that divides each term of all `sizes`.
+  static Term getCommonFactor(ArrayRef<Size> sizes);
+  /// `factor` must divide each term.
+  Size divideExactly(const Term &factor) const;
+
   /// As in messages: `2*batch*seq + 1`.
   std::string str() const;
 
@@ -66,12 +73,12 @@ public:
   friend Size operator*(const Size &lhs, const Size &rhs);
   friend bool operator==(const Size &lhs, const Size &rhs);
   friend Size floorDiv(const Size &lhs, const Size &rhs);
-  friend Size min(const Size &lhs, const Size &rhs);
-  friend Size max(const Size &lhs, const Size &rhs);
 
 private:
-  explicit Size(Atom atom);
-  static Size fromTerms(std::vector<Term> terms);
+  explicit Size(std::vector<Term> unsorted);
+  static Size getTooComplex();
+  /// With the constant as a term without factors.
+  std::vector<Term> getAllTerms() const;
 
   int64_t constant = 0;
   /// Sorted by their factors.
@@ -111,6 +118,9 @@ bool isAtMost(const Size &lhs, const Size &rhs);
 
 using Shape = SmallVector<Size, 4>;
 
+bool areConstant(ArrayRef<Size> sizes);
+/// Whether at most one size is not 1.
+bool isLine(ArrayRef<Size> shape);
 Size getProduct(ArrayRef<Size> sizes);
 SmallVector<int64_t> getTypeShape(ArrayRef<Size> shape);
 /// As in messages: `[batch, 3]`.

@@ -53,11 +53,14 @@ public:
   /// Whether the elements are known at import.
   bool isKnown() const { return storage->elements.has_value(); }
   ArrayRef<Size> getElements() const { return *storage->elements; }
+  /// The element that broadcasts to `position`, which may have a higher rank.
+  const Size &getElement(ArrayRef<int64_t> position) const;
   /// The only element, if there is just one and it is a constant.
   std::optional<double> getScalarValue() const;
 
-  /// Whether the elements are known to count up by one, in row-major order.
-  /// Gives the first.
+  /// The first element, if the others are known to count up from it by one,
+  /// along
+  /// the only dimension that is not 1.
   const std::optional<Size> &getCountStart() const {
     return storage->countStart;
   }
@@ -79,9 +82,20 @@ private:
   std::shared_ptr<Storage> storage;
 };
 
+/// Whether `shape` is static and has few enough elements for them to be known.
+bool isSmall(ArrayRef<Size> shape);
+
+/// A known tensor of the small `shape`, with an element for each position.
+Tensor tabulate(Type elementType, ArrayRef<Size> shape,
+                function_ref<Size(ArrayRef<int64_t>)> getElement);
+
+APFloat roundFloat(Type type, double value);
 /// The known element that stands for `value`, rounded to the float `type`.
 Size encodeFloat(Type type, double value);
 double decodeFloat(const Size &element);
+
+/// The known element that stands for `value`, wrapped to the integer `type`.
+Size encodeInteger(Type type, int64_t value);
 
 /// The element type of a `TensorProto.DataType`; null if Fuse has none.
 Type convertDataType(MLIRContext *context, int64_t dataType);

@@ -1,0 +1,327 @@
+//===- Import.cpp - Translates a model's graph to a function --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Import/Onnx.h"
+
+#include "Import/Onnx/Model.h"
+#include "Import/Onnx/Symbols.h"
+#include "Import/Onnx/Weights.h"
+#include "Support/Errors.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/IR/Names.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Verifier.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace mlir::fuse;
+using namespace mlir::fuse::importer;
+using llvm::Error;
+using llvm::Expected;
+
+namespace {
+/// An input of the graph that becomes an argument.
+struct Argument {
+  StringRef name;
+  RankedTensorType type;
+  /// For each `?`, its name and its index among the symbols.
+  SmallVector<StringRef> sizeNames;
+  SmallVector<unsigned> symbols;
+};
+
+class GraphImporter {
+public:
+  GraphImporter(const Model &model, const OpTable &table, StringRef path,
+                MLIRContext &context)
+      : model(model), graph(model.proto->graph()), table(table),
+        weights(model.proto, path, context),
+        fileLoc(NameLoc::get(StringAttr::get(&context, path))) {
+    for (const onnx::TensorProto &initializer : graph.initializer())
+      initializers[initializer.name()] = &initializer;
+  }
+
+  Error declareInputs(const OnnxOptions &options);
+  Expected<OwningOpRef<ModuleOp>> import();
+
+private:
+  Error declareInput(const onnx::ValueInfoProto &input,
+                     const OnnxOptions &options);
+  Error buildFunction(ModuleOp module);
+  LogicalResult importNode(importer::Builder &builder,
+                           const onnx::NodeProto &proto);
+  Tensor lookUp(importer::Builder &builder, StringRef name);
+
+  const Model &model;
+  const onnx::GraphProto &graph;
+  const OpTable &table;
+  Weights weights;
+  Location fileLoc;
+  DenseMap<StringRef, const onnx::TensorProto *> initializers;
+  SmallVector<Argument, 4> arguments;
+  /// The dynamic sizes as the entry point calls them.
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      sizeLabels;
+  Symbols symbols;
+  DenseMap<StringRef, Tensor> values;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Inputs
+//===----------------------------------------------------------------------===//
+
+Error GraphImporter::declareInput(const onnx::ValueInfoProto &input,
+                                  const OnnxOptions &options) {
+  if (!input.type().has_tensor_type())
+    return makeError("it is not a tensor");
+  const onnx::TypeProto::Tensor &tensor = input.type().tensor_type();
+  if (!tensor.has_shape())
+    return makeError("its rank is not given");
+  Expected<Type> elementType =
+      getElementType(fileLoc.getContext(), tensor.elem_type());
+  if (!elementType)
+    return elementType.takeError();
+
+  Argument argument{input.name(), {}, {}, {}};
+  Shape shape;
+  for (const onnx::TensorShapeProto::Dimension &dim : tensor.shape().dim()) {
+    // Some exporters write "?" for each size that has no name.
+    StringRef name = dim.dim_param() == "?" ? "" : StringRef(dim.dim_param());
+    if (dim.has_dim_value() && dim.dim_value() >= 0) {
+      shape.push_back(dim.dim_value());
+      continue;
+    }
+    std::string label =
+        name.empty() ? "size" + std::to_string(sizeLabels.size()) : name.str();
+    sizeLabels.insert(label);
+    if (auto pinned = options.sizes.find(label);
+        pinned != options.sizes.end()) {
+      shape.push_back(pinned->second);
+    } else {
+      argument.sizeNames.push_back(name);
+      argument.symbols.push_back(
+          symbols.declare(name, arguments.size(), shape.size()));
+      shape.push_back(symbols.getSize(argument.symbols.back()));
+    }
+  }
+  if (Error error = checkShape(shape))
+    return error;
+  argument.type = RankedTensorType::get(getTypeShape(shape), *elementType);
+  arguments.push_back(std::move(argument));
+  return Error::success();
+}
+
+Error GraphImporter::declareInputs(const OnnxOptions &options) {
+  SmallVector<StringRef> frozen;
+  for (const onnx::ValueInfoProto &input : graph.input()) {
+    if (initializers.contains(input.name()) && !options.keepInitializerInputs)
+      frozen.push_back(input.name());
+    else if (Error error = declareInput(input, options))
+      return makeError("input '{0}': {1}", input.name(),
+                       llvm::toString(std::move(error)));
+  }
+  for (StringRef name : options.sizes.keys())
+    if (!sizeLabels.contains(name.str()))
+      return makeError(
+          "no size of an input is named '{0}'; the names are [{1}]", name,
+          llvm::join(sizeLabels, ", "));
+  if (!frozen.empty())
+    emitRemark(fileLoc)
+        << "inputs that have an initializer become constants: '"
+        << frozen.front() << "'"
+        << (frozen.size() > 1
+                ? llvm::formatv(" and {0} more", frozen.size() - 1).str()
+                : "")
+        << "; --keep-initializer-inputs keeps them as inputs";
+  return Error::success();
+}
+
+//===----------------------------------------------------------------------===//
+// Nodes
+//===----------------------------------------------------------------------===//
+
+Tensor GraphImporter::lookUp(importer::Builder &builder, StringRef name) {
+  if (Tensor known = values.lookup(name))
+    return known;
+  const onnx::TensorProto *initializer = initializers.lookup(name);
+  if (!initializer)
+    return builder.fail(
+        "the value '{0}' is an optional output that is not supported", name);
+  Expected<Tensor> tensor = weights.read(*initializer);
+  if (!tensor)
+    return builder.fail("initializer '{0}': {1}", name,
+                        llvm::toString(tensor.takeError()));
+  return values[name] = *tensor;
+}
+
+static LogicalResult checkInputs(importer::Builder &builder, const OpInfo &info,
+                                 ArrayRef<Tensor> inputs) {
+  if (inputs.size() > info.maxInputs)
+    return builder.fail("it has {0} inputs, but takes at most {1}",
+                        inputs.size(), info.maxInputs);
+  size_t required = info.minInputs;
+  if (info.maxInputs == OpInfo::kVariadic)
+    required = std::max(required, inputs.size());
+  for (size_t index : llvm::seq(required))
+    if (index >= inputs.size() || !inputs[index])
+      return builder.fail("its input {0} is missing", index);
+  return success();
+}
+
+/// Verifies the ops that `builder` has created after `last`.
+static LogicalResult verifyOpsAfter(importer::Builder &builder,
+                                    Operation *last) {
+  ScopedDiagnosticHandler handler(
+      builder.getContext(),
+      [&](Diagnostic &diagnostic) { builder.fail("{0}", diagnostic.str()); });
+  for (Operation *op = last->getNextNode(); op; op = op->getNextNode())
+    if (failed(verify(op)))
+      return failure();
+  return success();
+}
+
+LogicalResult GraphImporter::importNode(importer::Builder &builder,
+                                        const onnx::NodeProto &proto) {
+  SmallVector<Tensor> inputs;
+  for (const std::string &name : proto.input())
+    inputs.push_back(name.empty() ? Tensor() : lookUp(builder, name));
+  const OpInfo &info = table.at(proto.op_type());
+  if (!builder.getError().empty() || failed(checkInputs(builder, info, inputs)))
+    return failure();
+
+  Operation *last = &builder.getBlock()->back();
+  Node node(proto, model.opset, inputs, builder, weights);
+  if (failed(node.setOutput(foldNode(builder, node))) &&
+      failed(info.import(builder, node)))
+    return failure();
+  for (auto [name, tensor] :
+       llvm::zip_equal(proto.output(), node.getOutputs())) {
+    if (!tensor)
+      continue;
+    if (Error error = checkShape(tensor.getShape()))
+      return builder.fail("{0}", llvm::toString(std::move(error)));
+    values[name] = tensor;
+  }
+  return failure(!builder.getError().empty() ||
+                 failed(verifyOpsAfter(builder, last)));
+}
+
+//===----------------------------------------------------------------------===//
+// The function
+//===----------------------------------------------------------------------===//
+
+static void eraseDeadOps(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
+    if (op.getNumResults() > 0 && op.use_empty())
+      op.erase();
+}
+
+static Shape getArgumentShape(const Argument &argument,
+                              const Symbols &symbols) {
+  Shape shape;
+  const unsigned *next = argument.symbols.begin();
+  for (int64_t size : argument.type.getShape())
+    shape.push_back(ShapedType::isDynamic(size) ? symbols.getSize(*next++)
+                                                : size);
+  return shape;
+}
+
+Error GraphImporter::buildFunction(ModuleOp module) {
+  OpBuilder outer(module.getBodyRegion());
+  SmallVector<Type> types =
+      llvm::map_to_vector(arguments, [](const Argument &argument) -> Type {
+        return argument.type;
+      });
+  auto function = func::FuncOp::create(outer, fileLoc, "main",
+                                       outer.getFunctionType(types, {}));
+  importer::Builder builder(fileLoc, *function.addEntryBlock(), symbols);
+  values.clear();
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    function.setArgAttr(index, kValueNameAttrName,
+                        builder.getStringAttr(argument.name));
+    if (!argument.sizeNames.empty())
+      function.setArgAttr(index, kSizeNamesAttrName,
+                          builder.getStrArrayAttr(argument.sizeNames));
+    values[argument.name] = builder.wrap(function.getArgument(index),
+                                         getArgumentShape(argument, symbols));
+  }
+
+  for (const onnx::NodeProto *node : model.nodes) {
+    builder.setLoc(NameLoc::get(builder.getStringAttr(getNodeName(*node))));
+    if (failed(importNode(builder, *node)))
+      return makeError("node '{0}' ({1}, opset {2}): {3}", getNodeName(*node),
+                       node->op_type(), model.opset, builder.getError());
+  }
+
+  builder.setLoc(fileLoc);
+  SmallVector<Value> results;
+  for (const onnx::ValueInfoProto &output : graph.output()) {
+    if (Tensor tensor = lookUp(builder, output.name()))
+      results.push_back(builder.getValue(tensor));
+    if (!builder.getError().empty())
+      return makeError("output '{0}': {1}", output.name(), builder.getError());
+  }
+  func::ReturnOp::create(builder, results);
+  function.setType(
+      builder.getFunctionType(types, ValueRange(results).getTypes()));
+  for (auto [index, output] : llvm::enumerate(graph.output()))
+    function.setResultAttr(index, kValueNameAttrName,
+                           builder.getStringAttr(output.name()));
+  eraseDeadOps(function.front());
+  return Error::success();
+}
+
+Expected<OwningOpRef<ModuleOp>> GraphImporter::import() {
+  constexpr unsigned kMaxRounds = 6;
+  for (unsigned round = 1;; ++round) {
+    if (round == kMaxRounds)
+      symbols.stopLearning();
+    OwningOpRef<ModuleOp> module = ModuleOp::create(fileLoc);
+    Error error = buildFunction(*module);
+    if (symbols.takeNews())
+      llvm::consumeError(std::move(error));
+    else if (error)
+      return error;
+    else
+      return module;
+  }
+}
+
+static Expected<OwningOpRef<ModuleOp>> importModel(StringRef contents,
+                                                   StringRef path,
+                                                   MLIRContext &context,
+                                                   const OnnxOptions &options) {
+  OpTable table = createOpTable();
+  Expected<Model> model = readModel(contents, table);
+  if (!model)
+    return model.takeError();
+  GraphImporter graph(*model, table, path, context);
+  if (Error error = graph.declareInputs(options))
+    return error;
+  return graph.import();
+}
+
+Expected<OwningOpRef<ModuleOp>> fuse::importOnnx(StringRef contents,
+                                                 StringRef path,
+                                                 MLIRContext &context,
+                                                 const OnnxOptions &options) {
+  context.loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
+                      func::FuncDialect, FuseDialect, linalg::LinalgDialect,
+                      math::MathDialect, tensor::TensorDialect>();
+  Expected<OwningOpRef<ModuleOp>> module =
+      importModel(contents, path, context, options);
+  if (!module)
+    return makeError("cannot load '{0}': {1}", path,
+                     llvm::toString(module.takeError()));
+  return module;
+}
