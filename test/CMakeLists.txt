@@ -39,3 +39,13 @@ target_link_libraries(fuse-capi-test PRIVATE FuseCAPI $<TARGET_FILE:MLIRCAPIIR>)
 set_target_properties(fuse-capi-test PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(check-fuse FusePlugin fuse-capi-test fuse-lsp-server)
+
+if(FUSE_ENABLE_ONNX)
+  fuse_add_library(FuseOnnxTesting Import/Onnx/Case.cpp
+    LINK FuseOnnx FuseTesting onnx_proto)
+  fuse_add_executable(fuse-onnx-backend-test Import/Onnx/BackendTest.cpp
+    LINK FuseOnnxTesting)
+  fuse_add_executable(fuse-onnx-test Import/Onnx/TextTest.cpp
+    LINK FuseOnnxTesting onnx)
+  add_dependencies(check-fuse fuse-onnx-backend-test fuse-onnx-test)
+endif()

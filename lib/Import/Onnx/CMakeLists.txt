@@ -1,19 +1,30 @@
 fuse_add_library(FuseOnnx
+  ActivationOps.cpp
+  Arithmetic.cpp
   BuildMovement.cpp
   BuildSizes.cpp
   Builder.cpp
+  ConvOps.cpp
+  ElementwiseOps.cpp
   Fold.cpp
   Functions.cpp
   GatherOps.cpp
   Import.cpp
+  LossOps.cpp
+  MatmulOps.cpp
   Model.cpp
   MovementOps.cpp
   Node.cpp
+  NormOps.cpp
   OpTable.cpp
+  PoolOps.cpp
+  Reduction.cpp
+  ReductionOps.cpp
   ShapeOps.cpp
   Size.cpp
   Symbols.cpp
   Tensor.cpp
   Weights.cpp
+  Window.cpp
   LINK FuseDialect FuseSupport)
 target_link_libraries(FuseOnnx PRIVATE onnx_proto)

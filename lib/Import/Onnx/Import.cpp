@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/SetVector.h"
@@ -315,9 +316,10 @@ Expected<OwningOpRef<ModuleOp>> fuse::importOnnx(StringRef contents,
                                                  StringRef path,
                                                  MLIRContext &context,
                                                  const OnnxOptions &options) {
-  context.loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
-                      func::FuncDialect, FuseDialect, linalg::LinalgDialect,
-                      math::MathDialect, tensor::TensorDialect>();
+  context
+      .loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
+                   func::FuncDialect, FuseDialect, linalg::LinalgDialect,
+                   math::MathDialect, scf::SCFDialect, tensor::TensorDialect>();
   Expected<OwningOpRef<ModuleOp>> module =
       importModel(contents, path, context, options);
   if (!module)

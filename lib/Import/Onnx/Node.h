@@ -109,8 +109,16 @@ struct OpInfo {
 using OpTable = llvm::StringMap<OpInfo>;
 
 /// Each family of ops is a file, with a line here and in `createOpTable`.
+void addActivationOps(OpTable &table);
+void addConvOps(OpTable &table);
+void addElementwiseOps(OpTable &table);
 void addGatherOps(OpTable &table);
+void addLossOps(OpTable &table);
+void addMatmulOps(OpTable &table);
 void addMovementOps(OpTable &table);
+void addNormOps(OpTable &table);
+void addPoolOps(OpTable &table);
+void addReductionOps(OpTable &table);
 void addShapeOps(OpTable &table);
 
 OpTable createOpTable();

@@ -11,8 +11,16 @@ using namespace mlir::fuse::importer;
 
 OpTable importer::createOpTable() {
   OpTable table;
+  addActivationOps(table);
+  addConvOps(table);
+  addElementwiseOps(table);
   addGatherOps(table);
+  addLossOps(table);
+  addMatmulOps(table);
   addMovementOps(table);
+  addNormOps(table);
+  addPoolOps(table);
+  addReductionOps(table);
   addShapeOps(table);
   return table;
 }
