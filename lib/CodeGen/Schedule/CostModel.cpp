@@ -172,6 +172,10 @@ double CostModel::estimateCycles() const {
   int64_t wholeRows = m / choice.tileM;
   double cycles =
       wholeRows * estimateRow(choice.tileM) + estimateRow(m % choice.tileM);
+  // A dynamic N is often short, and its last panel is half padding.
+  constexpr double kShortSize = 128;
+  if (ShapedType::isDynamic(shape.n.size))
+    cycles *= 1 + choice.tileN / 2.0 / kShortSize;
   for (ArrayRef<int64_t> strides : shape.epilogueStrides)
     if (int64_t stride = shape.n.getStride(strides); stride != 0 && stride != 1)
       // Whole squares are transposed in registers.
@@ -247,7 +251,7 @@ ScheduleAttr CostModel::getSchedule() const {
   if (!splitsK && !isMatrix && choice.form == TileForm::Outer &&
       depth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
       !shape.isResultTransposed() && shape.m.outer.empty())
-    blockM = choice.tileM;
+    blockM = choice.tileM * (ShapedType::isDynamic(shape.n.size) ? 4 : 1);
 
   bool prefetch = choice.packN == Packing::Panels && isPanelReused() &&
                   !shape.hasLanes && blockM > choice.tileM &&

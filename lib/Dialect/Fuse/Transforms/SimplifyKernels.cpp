@@ -119,6 +119,28 @@ static SmallVector<OpResult> findLiveResults(const Kernel &kernel) {
   return results;
 }
 
+/// Whether a kernel that reads the results of `op` takes exponentials, as the
+/// softmax of attention does.
+static bool feedsExponentials(Operation *op) {
+  return llvm::any_of(op->getUsers(), [](Operation *user) {
+    if (isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(user))
+      return feedsExponentials(user);
+    FailureOr<Kernel> kernel = Kernel::get(user);
+    return succeeded(kernel) && kernel->isReduction() &&
+           !kernel->getBody().getOps<math::ExpOp>().empty();
+  });
+}
+
+/// Whether nothing can rely on `division` being exact: it scales the argument
+/// of `erf`, or the scores of attention.
+static bool toleratesRounding(const Kernel &kernel, arith::DivFOp division) {
+  if (division->hasOneUse() && isa<math::ErfOp>(*division->user_begin()))
+    return true;
+  return kernel.isGemm() &&
+         division.getLhs() == kernel.getBody().getArgument(0) &&
+         feedsExponentials(kernel.getOp());
+}
+
 namespace {
 
 /// Rebuilds a kernel without its redundant inputs and unused results.
@@ -173,18 +195,16 @@ private:
   }
 };
 
-/// Rewrites `erf(x / c)`, as exporters spell GELU, to `erf(x * (1 / c))`. `erf`
-/// does not magnify the one further rounding.
-struct ScaleErfByMultiplying : KernelPattern {
+/// Rewrites `x / c` to `x * (1 / c)` where a further rounding does no harm.
+struct MultiplyByReciprocal : KernelPattern {
   using KernelPattern::KernelPattern;
 
   LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
                               Decline decline) const override {
-    for (math::ErfOp erf : kernel.getBody().getOps<math::ErfOp>()) {
-      auto division = erf.getOperand().getDefiningOp<arith::DivFOp>();
+    for (arith::DivFOp division : kernel.getBody().getOps<arith::DivFOp>()) {
       APFloat divisor(0.0);
-      if (!division || !division->hasOneUse() ||
-          !matchPattern(division.getRhs(), m_ConstantFloat(&divisor)))
+      if (!matchPattern(division.getRhs(), m_ConstantFloat(&divisor)) ||
+          !toleratesRounding(kernel, division))
         continue;
       APFloat factor = APFloat::getOne(divisor.getSemantics()) / divisor;
       if (!factor.isNormal())
@@ -197,7 +217,7 @@ struct ScaleErfByMultiplying : KernelPattern {
                                                  constant);
       return success();
     }
-    return decline("it takes no erf of a quotient by a constant");
+    return decline("it has no division by a constant that may be inexact");
   }
 };
 
@@ -237,7 +257,7 @@ private:
 
 void fuse::populateSimplifyKernelPatterns(RewritePatternSet &patterns,
                                           const ControlOpFn &control) {
-  patterns.add<DropRedundantOperands, ScaleErfByMultiplying>(
+  patterns.add<DropRedundantOperands, MultiplyByReciprocal>(
       patterns.getContext(), kNormalizeBenefit, control);
   patterns.add<FoldScalarOp>(patterns.getContext(), control);
 }

@@ -4,6 +4,7 @@
 // RUN: fuse-run %s --entry=rms_norm --size=size0=0 --check
 // RUN: fuse-run %s --entry=inside_a_sum --check
 // RUN: fuse-run %s --entry=gelu --check
+// RUN: fuse-run %s --entry=scores --check
 // RUN: fuse-run %s --entry=shared_keys --check
 
 !image = tensor<1x2x5x5xf32>
@@ -125,4 +126,26 @@ func.func @shared_keys(%q: tensor<3x4x8xf32>, %k: tensor<8x5xf32>) -> tensor<3x4
   %keys = fuse.mul %copies, %scale : (tensor<3x8x5xf32>, tensor<f32>) -> tensor<3x8x5xf32>
   %y = fuse.matmul %q, %keys : (tensor<3x4x8xf32>, tensor<3x8x5xf32>) -> tensor<3x4x5xf32>
   return %y : tensor<3x4x5xf32>
+}
+
+// CHECK-LABEL: @scores(
+//       CHECK: fuse.gemm
+//       CHECK:   arith.mulf
+//  CHECK-NEXT:   fuse.yield
+func.func @scores(%q: tensor<4x8xf32>, %k: tensor<8x5xf32>) -> tensor<4x5xf32> {
+  %root = arith.constant dense<3.0> : tensor<f32>
+  %0 = fuse.matmul %q, %k : (tensor<4x8xf32>, tensor<8x5xf32>) -> tensor<4x5xf32>
+  %1 = fuse.div %0, %root : (tensor<4x5xf32>, tensor<f32>) -> tensor<4x5xf32>
+  %2 = fuse.softmax %1 {axis = 1} : (tensor<4x5xf32>) -> tensor<4x5xf32>
+  return %2 : tensor<4x5xf32>
+}
+
+// CHECK-LABEL: @exact_quotient(
+//       CHECK: fuse.gemm
+//       CHECK:   arith.divf
+func.func @exact_quotient(%q: tensor<4x8xf32>, %k: tensor<8x5xf32>) -> tensor<4x5xf32> {
+  %three = arith.constant dense<3.0> : tensor<f32>
+  %0 = fuse.matmul %q, %k : (tensor<4x8xf32>, tensor<8x5xf32>) -> tensor<4x5xf32>
+  %1 = fuse.div %0, %three : (tensor<4x5xf32>, tensor<f32>) -> tensor<4x5xf32>
+  return %1 : tensor<4x5xf32>
 }
