@@ -2,6 +2,7 @@ add_subdirectory(Support)
 
 add_subdirectory(Conversion/FuseToLinalg)
 add_subdirectory(Conversion/LinalgToFuse)
+add_subdirectory(Conversion/TosaToLinalg)
 add_subdirectory(Conversion/Windows)
 add_subdirectory(Dialect/Fuse/IR)
 add_subdirectory(Dialect/Fuse/Transforms)

@@ -9,12 +9,13 @@ fuse_add_library(FuseCodeGen
   Entry/CreateEntryPoints.cpp
   Entry/ExplainSummary.cpp
   Entry/Finalize.cpp
+  Entry/InlineGlobals.cpp
   Entry/LowerAsserts.cpp
   Entry/RefuseUnknownRegions.cpp
   ExpandForTarget.cpp
   Memory/Bufferize.cpp
+  Memory/InPlace.cpp
   Memory/LowerExpandShapes.cpp
-  Memory/Padding.cpp
   Memory/PlanMemory.cpp
   Memory/Workspace.cpp
   Memory/Yields.cpp

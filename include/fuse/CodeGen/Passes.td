@@ -28,6 +28,14 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
   ];
 }
 
+def InlineGlobals : Pass<"fuse-inline-globals", "ModuleOp"> {
+  let summary = "Replace each load of an ml_program.global by its value";
+  let description = [{
+    The globals are then removed. A store to one is an error.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 def RefuseUnknownRegions : Pass<"fuse-refuse-unknown-regions"> {
   let summary = "Report each op of an unknown dialect that has a region";
   let description = [{
@@ -119,7 +127,8 @@ def TileGemms : Pass<"fuse-tile-gemms", "ModuleOp"> {
 def OutlineKernels : Pass<"fuse-outline-kernels", "ModuleOp"> {
   let summary = "Give each distinct kernel a function";
   let description = [{
-    Equal kernels share one function, and so are compiled once.
+    Equal kernels share one function, and so are compiled once. A kernel that
+    holds an assertion returns a status, which its caller asserts to be 0.
   }];
   let dependentDialects = ["arith::ArithDialect", "func::FuncDialect"];
   let options = [
@@ -135,6 +144,8 @@ def Vectorize : Pass<"fuse-vectorize", "func::FuncOp"> {
     vectors. Any other linalg op is vectorized along its cheapest loop. Vectors
     have one dimension, and a size that depends only on the target. A tile that
     is scheduled for SME becomes `arm_sme` ops, and its function streaming.
+    A `memref.load` in a body becomes a plain load where its lanes are adjacent.
+    A failed `cf.assert` skips the rest of the body, and fails after the loops.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "arm_sme::ArmSMEDialect", "LLVM::LLVMDialect",

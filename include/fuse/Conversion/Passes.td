@@ -56,4 +56,37 @@ def ConvertLinalgToFuse : Pass<"convert-linalg-to-fuse"> {
   ];
 }
 
+def ConvertTosa : Pass<"fuse-convert-tosa"> {
+  let summary = "Lower TOSA ops to linalg, tensor, scf and arith";
+  let description = [{
+    Applies upstream's conversions, and reports each TOSA op that they leave.
+    Nothing is folded, so weights are not copied. The indices of gathers and
+    scatters get a `cf.assert`, and a `?` does not stretch in a broadcast.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::index::IndexDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def MoveChannelsLast : Pass<"fuse-channels-last"> {
+  let summary = "Pool and concatenate images with their channels last";
+  let description = [{
+    A pooling of 8 or more channels, named or generic, gets transposes around
+    it, which cancel those of the convolutions beside it. A concatenation that
+    is only read with its channels last is made in that order. Insertions of
+    slices that tile a tensor count as a concatenation.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 #endif // FUSE_CONVERSION_PASSES_TD

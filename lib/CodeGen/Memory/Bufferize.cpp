@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Memory/Padding.h"
+#include "CodeGen/Memory/InPlace.h"
 #include "CodeGen/Memory/Yields.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Index.h"
@@ -12,6 +12,8 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
@@ -227,9 +229,23 @@ static void separateResults(func::FuncOp function) {
   }
 }
 
+/// Turns the affine arithmetic of a body into ops that have a vector form.
+static void expandAffineOps(linalg::LinalgOp op) {
+  for (affine::AffineApplyOp apply : llvm::make_early_inc_range(
+           op.getBlock()->getOps<affine::AffineApplyOp>())) {
+    OpBuilder b(apply);
+    if (auto results = affine::expandAffineMap(
+            b, apply.getLoc(), apply.getAffineMap(), apply.getMapOperands())) {
+      apply->replaceAllUsesWith(*results);
+      apply.erase();
+    }
+  }
+}
+
 /// A slice that was computed in place is still copied onto itself.
 static bool isSameView(Value lhs, Value rhs) {
-  auto left = lhs.getDefiningOp<memref::SubViewOp>(),
+  // Reshapes keep the elements and their order.
+  auto left = stripReshapes(lhs).getDefiningOp<memref::SubViewOp>(),
        right = rhs.getDefiningOp<memref::SubViewOp>();
   return lhs == rhs || (left && right &&
                         OperationEquivalence::isEquivalentTo(
@@ -253,6 +269,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
       return signalPassFailure();
     replaceEmptyCollapses(module);
     module.walk(padInPlace);
+    module.walk(concatenateInPlace);
     allocateAtEachUse(module);
 
     bufferization::OneShotBufferizationOptions options;
@@ -266,6 +283,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
       return signalPassFailure();
 
     forwardUpdatedBuffers(module);
+    module.walk(expandAffineOps);
     llvm::for_each(entries, separateResults);
     // A strided `memref.copy` would call into MLIR's runtime.
     IRRewriter rewriter(&getContext());

@@ -11,6 +11,8 @@
 #include "CodeGen/Vector/ScalarBody.h"
 #include "CodeGen/Vector/VectorizedOp.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::fuse;
 
@@ -27,13 +29,14 @@ static bool isLoadable(Value value) {
 }
 
 /// Whether `op` is a single reduction whose steps cannot be reordered, such as
-/// a scan or an argmax.
+/// a scan.
 static bool isSequential(linalg::LinalgOp op) {
   SmallVector<int64_t> sizes = op.getStaticLoopRanges();
   for (auto [kind, size] : llvm::zip_equal(op.getIteratorTypesArray(), sizes))
     if (kind == utils::IteratorType::parallel && size != 1)
       return false;
   return llvm::any_of(sizes, [](int64_t size) { return size != 1; }) &&
+         !isSearch(op) &&
          llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
            return op.payloadUsesValueFromOperand(&init) &&
                   !Combiner::match(op, init);
@@ -161,6 +164,14 @@ std::optional<unsigned> LoopNestEmitter::findCrossLoop(unsigned along) const {
   return std::nullopt;
 }
 
+/// How much of a search runs step by step. In unordered data, the nth vector
+/// holds a new best with a chance of 1 in n.
+static double estimateShareOfSingleSteps(Index size, int64_t width) {
+  constexpr double kLikelySize = 1024;
+  double vectors = (size.isConstant() ? size.getStatic() : kLikelySize) / width;
+  return vectors <= 1 ? 1 : (1 + std::log(vectors)) / vectors;
+}
+
 /// The cost of an element, if vectors lie along this loop.
 double LoopNestEmitter::estimateCycles(unsigned along) const {
   double filled = width;
@@ -175,8 +186,11 @@ double LoopNestEmitter::estimateCycles(unsigned along) const {
   double cycles = cost / filled;
   if (reduction && reduction->reduces(along)) {
     constexpr double kReduceLanesCycles = 8;
-    if (!reduction->canReorder(isScalable(along)))
-      return std::numeric_limits<double>::infinity();
+    if (!reduction->canReorder(isScalable(along))) {
+      if (!reduction->canSearch(along))
+        return std::numeric_limits<double>::infinity();
+      cycles += cost * estimateShareOfSingleSteps(sizes[along], width);
+    }
     cycles += sizes[along].isConstant()
                   ? kReduceLanesCycles / sizes[along].getStatic()
                   : 0;
@@ -253,6 +267,9 @@ void LoopNestEmitter::emitRow(const Place &place) {
   Index size = sizes[place.loop];
   if (size.isConstant() && size.getStatic() / width < 2 * registers - 1)
     registers = size.getStatic() / width;
+  // LLVM takes a vector of any other length apart to carry it between blocks.
+  if (reduction || vectorized.hasAssertions())
+    registers = llvm::bit_floor<uint64_t>(registers);
   if (!reduction)
     vectorized.emitCheckedRow(place, [&] {
       forEachVector(place, registers,

@@ -7,11 +7,25 @@
 #include "CodeGen/Vector/Reduction.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
 
 using Stream = VectorizedOp::Stream;
+
+bool fuse::isSearch(linalg::LinalgOp op) {
+  Block &body = *op.getBlock();
+  return llvm::all_of(body, [](Operation &inner) { return isPure(&inner); }) &&
+         llvm::all_of(body.getTerminator()->getOperands(), [](Value result) {
+           return isa_and_present<
+               arith::SelectOp, arith::MaximumFOp, arith::MinimumFOp,
+               arith::MaxNumFOp, arith::MinNumFOp, arith::MaxSIOp,
+               arith::MinSIOp, arith::MaxUIOp, arith::MinUIOp>(
+               result.getDefiningOp());
+         });
+}
 
 ReductionEmitter::ReductionEmitter(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                                    VectorizedOp &vectorized)
@@ -34,6 +48,8 @@ ReductionEmitter::ReductionEmitter(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
     else
       hasPartialResult = true;
   }
+  isSearchable =
+      carried.size() == vectorized.getResults().size() && isSearch(op);
 }
 
 bool ReductionEmitter::canReorder(bool isScalable) const {
@@ -134,12 +150,86 @@ Values ReductionEmitter::emitRow(Place place, int64_t registers,
   });
 }
 
-void ReductionEmitter::emitAlong(const Place &place, int64_t registers) {
-  Values totals = forEachPosition(
-      place, createNeutrals(place.lanes),
-      [&](const Place &at, ValueRange partials) {
-        return emitRow(at, llvm::bit_floor<uint64_t>(registers), partials);
+/// Runs the steps from `begin` to `end` of the place's loop one by one.
+Values ReductionEmitter::emitSingleSteps(Place place, Index begin, Index end,
+                                         ValueRange scalars) {
+  place.lanes = Lanes(1);
+  return emitLoop(
+      b, begin, end, 1, scalars, [&](Index position, ValueRange values) {
+        place.positions[place.loop] = position;
+        return llvm::map_to_vector(emitStep(place, values), [&](Value vector) {
+          return b.createOrFold<vector::ExtractOp>(vector, 0);
+        });
       });
+}
+
+/// Whether some lane of some vector differs, in any bit, from its scalar.
+static Value hasChanged(ImplicitLocOpBuilder &b, ValueRange vectors,
+                        ValueRange scalars, const Lanes &lanes) {
+  auto getBits = [&](Value value) -> Value {
+    value = lanes.spread(b, value);
+    auto real = dyn_cast<FloatType>(getElementTypeOrSelf(value));
+    if (!real)
+      return value;
+    return arith::BitcastOp::create(
+        b, lanes.getType(b.getIntegerType(real.getWidth())), value);
+  };
+  Value changed;
+  for (auto [vector, scalar] : llvm::zip_equal(vectors, scalars)) {
+    Value bits = getBits(vector);
+    Value differs = arith::CmpIOp::create(b, arith::CmpIPredicate::ne, bits,
+                                          getBits(scalar));
+    changed = changed ? arith::OrIOp::create(b, changed, differs) : differs;
+  }
+  return vector::ReductionOp::create(b, vector::CombiningKind::OR, changed);
+}
+
+/// Tries a vector of steps on the same results. If none of them changes those,
+/// they would not in a row either.
+Values ReductionEmitter::searchRow(Place place, ValueRange scalars) {
+  Index size = vectorized.getSizes()[place.loop],
+        length = place.lanes.getLength(b), whole = roundDown(size, length);
+  Values found = emitLoop(
+      b, 0, whole, length, scalars,
+      [&](Index position, ValueRange values) -> Values {
+        place.positions[place.loop] = position;
+        Value changed =
+            hasChanged(b, emitStep(place, values), values, place.lanes);
+        return scf::IfOp::create(
+                   b, changed,
+                   [&](OpBuilder &, Location) {
+                     scf::YieldOp::create(b, emitSingleSteps(place, position,
+                                                             position + length,
+                                                             values));
+                   },
+                   [&](OpBuilder &, Location) {
+                     scf::YieldOp::create(b, values);
+                   })
+            .getResults();
+      });
+  return emitSingleSteps(place, whole, size, found);
+}
+
+void ReductionEmitter::emitSearch(const Place &place) {
+  ArrayRef<Stream> results = vectorized.getResults();
+  Values inits = llvm::map_to_vector(results, [&](const Stream &result) {
+    return result.access.loadScalar(result.view.getDistance(place.positions));
+  });
+  Values found =
+      forEachPosition(place, inits, [&](const Place &at, ValueRange scalars) {
+        return searchRow(at, scalars);
+      });
+  for (auto [result, scalar] : llvm::zip_equal(results, found))
+    result.access.storeScalar(scalar, result.view.getDistance(place.positions));
+}
+
+void ReductionEmitter::emitAlong(const Place &place, int64_t registers) {
+  if (!canReorder(place.lanes.isScalable))
+    return emitSearch(place);
+  Values totals = forEachPosition(place, createNeutrals(place.lanes),
+                                  [&](const Place &at, ValueRange partials) {
+                                    return emitRow(at, registers, partials);
+                                  });
   for (auto [result, total] : llvm::zip_equal(carried, totals)) {
     const Stream &stream = vectorized.getStreams()[result.stream];
     Index at = stream.view.getDistance(place.positions);

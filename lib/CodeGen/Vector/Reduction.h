@@ -12,6 +12,10 @@
 
 namespace mlir::fuse {
 
+/// Whether `op` only chooses between its inits and new values, as an argmax
+/// does, so that few of its steps change anything.
+bool isSearch(linalg::LinalgOp op);
+
 /// Emits the loops along which some result of a linalg op does not move,
 /// carrying those results in vectors.
 class ReductionEmitter {
@@ -28,11 +32,17 @@ public:
   /// reduction.
   bool canReorder(bool isScalable) const;
 
+  /// Whether vectors along `loop` can skip the steps that change nothing, which
+  /// keeps the order.
+  bool canSearch(unsigned loop) const {
+    return isSearchable && loop == loops.back();
+  }
+
   /// Reduces one vector of results, which lies along a loop that is not
   /// reduced.
   void emitAcross(const Place &place);
-  /// Reduces one element of each result, with vectors of up to `registers`
-  /// registers along the reduced loop of `place`.
+  /// Reduces one element of each result, with vectors along the reduced loop of
+  /// `place`, of up to `registers` registers, which is a power of two.
   void emitAlong(const Place &place, int64_t registers);
 
 private:
@@ -47,6 +57,10 @@ private:
   Values emitStep(const Place &place, ValueRange partials);
   Values createNeutrals(const Lanes &lanes);
   Values emitRow(Place place, int64_t registers, Values partials);
+  Values emitSingleSteps(Place place, Index begin, Index end,
+                         ValueRange scalars);
+  Values searchRow(Place place, ValueRange scalars);
+  void emitSearch(const Place &place);
 
   ImplicitLocOpBuilder &b;
   VectorizedOp &vectorized;
@@ -54,6 +68,7 @@ private:
   SmallVector<Carried> carried;
   /// Whether some result moves along just a part of the reduced loops.
   bool hasPartialResult = false;
+  bool isSearchable;
 };
 
 } // namespace mlir::fuse

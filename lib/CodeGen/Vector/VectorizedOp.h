@@ -65,6 +65,7 @@ public:
   /// stands for the load.
   void emit(const Place &place, ValueRange given = {});
 
+  bool hasAssertions() const { return body.hasAssertions(); }
   /// Makes once the checks that a whole row of vectors along the place's loop
   /// shares, and runs `row` if they hold.
   void emitCheckedRow(const Place &place, function_ref<void()> row);

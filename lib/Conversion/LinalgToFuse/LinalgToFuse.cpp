@@ -149,12 +149,9 @@ static Image matchImage(linalg::LinalgOp op, OpOperand *operand,
 /// transpose.
 static void absorbPadding(OpBuilder &builder, Image &image) {
   auto pad = image.tensor.getDefiningOp<tensor::PadOp>();
-  Value value = pad ? pad.getConstantPaddingValue() : Value();
-  if (!value || pad.getNofold())
+  image.padValue = getPadValue(builder, pad);
+  if (!image.padValue)
     return;
-  bool isInside = value.getParentRegion() == &pad.getRegion();
-  image.padValue =
-      isInside ? builder.clone(*value.getDefiningOp())->getResult(0) : value;
   image.tensor = pad.getSource();
   image.padBefore = pad.getMixedLowPad();
   image.padAfter = pad.getMixedHighPad();

@@ -28,6 +28,33 @@ static SmallVector<Value> getDynamicSizes(ImplicitLocOpBuilder &builder,
   return values;
 }
 
+Value fuse::createPermutedEmpty(ImplicitLocOpBuilder &builder,
+                                SizeResolver &resolver, Value tensor,
+                                ArrayRef<int64_t> order) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  SmallVector<OpFoldResult> sizes = resolver.getSizes(tensor);
+  SmallVector<int64_t> shape = applyPermutation(type.getShape(), order);
+  return tensor::EmptyOp::create(
+      builder, shape, type.getElementType(),
+      getDynamicSizes(builder, shape, applyPermutation(sizes, order)));
+}
+
+Value fuse::createTranspose(ImplicitLocOpBuilder &builder,
+                            SizeResolver &resolver, Value tensor,
+                            ArrayRef<int64_t> order) {
+  Value empty = createPermutedEmpty(builder, resolver, tensor, order);
+  return linalg::TransposeOp::create(builder, tensor, empty, order)
+      ->getResult(0);
+}
+
+Value fuse::getPadValue(OpBuilder &builder, tensor::PadOp pad) {
+  Value value =
+      pad && !pad.getNofold() ? pad.getConstantPaddingValue() : Value();
+  return value && value.getParentRegion() == &pad.getRegion()
+             ? builder.clone(*value.getDefiningOp())->getResult(0)
+             : value;
+}
+
 static void moveChannelsLast(ImplicitLocOpBuilder &builder,
                              SizeResolver &resolver, Image &image,
                              AffineMap filterMap) {
@@ -41,15 +68,7 @@ static void moveChannelsLast(ImplicitLocOpBuilder &builder,
   if (isIdentityPermutation(order))
     return;
 
-  auto type = cast<RankedTensorType>(image.tensor.getType());
-  SmallVector<OpFoldResult> sizes = resolver.getSizes(image.tensor);
-  SmallVector<int64_t> shape = applyPermutation(type.getShape(), order);
-  Value empty = tensor::EmptyOp::create(
-      builder, shape, type.getElementType(),
-      getDynamicSizes(builder, shape, applyPermutation(sizes, order)));
-  image.tensor =
-      linalg::TransposeOp::create(builder, image.tensor, empty, order)
-          ->getResult(0);
+  image.tensor = createTranspose(builder, resolver, image.tensor, order);
   image.map = image.map.getSubMap(llvm::to_vector_of<unsigned>(order));
   for (Slide &slide : image.slides)
     slide.dim = llvm::find(order, slide.dim) - order.begin();

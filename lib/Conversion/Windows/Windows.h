@@ -8,6 +8,7 @@
 #define FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
 
 #include "Dialect/Fuse/IR/SizeResolver.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpDefinition.h"
@@ -33,6 +34,16 @@ struct Image {
   Value padValue = {};
   SmallVector<OpFoldResult> padBefore = {}, padAfter = {};
 };
+
+/// Creates an empty tensor whose dimensions are those of `tensor`, in `order`.
+Value createPermutedEmpty(ImplicitLocOpBuilder &builder, SizeResolver &resolver,
+                          Value tensor, ArrayRef<int64_t> order);
+
+Value createTranspose(ImplicitLocOpBuilder &builder, SizeResolver &resolver,
+                      Value tensor, ArrayRef<int64_t> order);
+
+/// The one value with which `pad` fills, visible at the builder; or null.
+Value getPadValue(OpBuilder &builder, tensor::PadOp pad);
 
 /// Moves the channels of `image`, which are the dimensions that it shares with
 /// the filters, to the end, pads it and takes its windows. Returns the factor

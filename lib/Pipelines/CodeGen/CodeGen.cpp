@@ -32,6 +32,8 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createInlineComposites({/*keepOffloaded=*/options.optimize}));
   pm.addPass(createOffloadComposites({options.explain}));
   pm.addPass(createSymbolDCEPass());
+  pm.addPass(createInlineGlobals());
+  pm.addPass(createConvertElementwiseToLinalgPass());
   if (!options.optimize)
     return buildReferencePipeline(pm);
   OptimizeOptions graphOptions;

@@ -1,3 +1,3 @@
 fuse_add_library(FuseGraphPipelines
   Graph.cpp
-  LINK FuseFromLinalg FuseToLinalg FuseTransforms)
+  LINK FuseFromLinalg FuseFromTosa FuseToLinalg FuseTransforms)

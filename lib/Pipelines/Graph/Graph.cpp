@@ -15,6 +15,7 @@ using namespace mlir::fuse;
 
 /// Brings graph ops and imported linalg into one form, with its sizes checked.
 static void addConversions(OpPassManager &pm) {
+  pm.addPass(createConvertTosa());
   pm.addPass(createConvertFuseToLinalg());
   pm.addPass(createConvertLinalgToFuse());
   pm.addPass(createInsertSizeChecks());
@@ -23,6 +24,7 @@ static void addConversions(OpPassManager &pm) {
 void fuse::buildOptimizePipeline(OpPassManager &pm,
                                  const OptimizeOptions &options) {
   addConversions(pm);
+  pm.addPass(createMoveChannelsLast());
   // Transposes and widening casts of weights go into maps before they can be
   // folded into copies, and constants fold before they can enter a kernel.
   pm.addPass(createFoldTransposes());

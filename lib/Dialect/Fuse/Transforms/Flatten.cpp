@@ -44,6 +44,10 @@ struct MergeContiguousLoops : KernelPattern {
 
   LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
                               Decline decline) const override {
+    if (!kernel.isGemm() &&
+        llvm::any_of(kernel->getUsers(),
+                     llvm::IsaPred<tensor::ConcatOp, tensor::PadOp>))
+      return decline("it can write into a larger tensor, between gaps");
     for (OpOperand &operand : kernel->getOpOperands()) {
       SmallVector<unsigned> loops =
           findContiguousLoops(kernel, kernel.getMap(operand));

@@ -44,6 +44,7 @@ private:
   void resolveDims();
   LogicalResult checkLoops(Operation *op, ArrayRef<AffineMap> maps);
   LogicalResult checkCast(tensor::CastOp op);
+  LogicalResult checkPieces(tensor::ConcatOp op);
   LogicalResult checkWindows(WindowOp op);
   LogicalResult checkSize(OpOperand &operand, int64_t dim, OpFoldResult wanted);
 
@@ -64,6 +65,7 @@ LogicalResult SizeChecker::visit(Operation *op) {
                        : success();
           })
           .Case([&](tensor::CastOp cast) { return checkCast(cast); })
+          .Case([&](tensor::ConcatOp concat) { return checkPieces(concat); })
           .Case([&](WindowOp window) { return checkWindows(window); })
           .Case([&](tensor::DimOp dim) {
             unresolved.push_back(dim);
@@ -105,6 +107,15 @@ LogicalResult SizeChecker::checkCast(tensor::CastOp op) {
         failed(checkSize(op.getSourceMutable(), dim,
                          builder.getIndexAttr(op.getType().getDimSize(dim)))))
       return failure();
+  return success();
+}
+
+LogicalResult SizeChecker::checkPieces(tensor::ConcatOp op) {
+  for (auto [dim, size] : llvm::enumerate(resolver.getSizes(op)))
+    for (OpOperand &piece : op.getInputsMutable())
+      if (dim != op.getDim() &&
+          failed(checkSize(piece, static_cast<int64_t>(dim), size)))
+        return failure();
   return success();
 }
 

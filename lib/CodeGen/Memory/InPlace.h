@@ -1,11 +1,11 @@
-//===- Padding.h - Padding without a copy ---------------------------------===//
+//===- InPlace.h - Kernels that write into a larger tensor ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FUSE_LIB_CODEGEN_MEMORY_PADDING_H
-#define FUSE_LIB_CODEGEN_MEMORY_PADDING_H
+#ifndef FUSE_LIB_CODEGEN_MEMORY_INPLACE_H
+#define FUSE_LIB_CODEGEN_MEMORY_INPLACE_H
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -16,6 +16,10 @@ namespace mlir::fuse {
 /// other padding is left to bufferization.
 void padInPlace(tensor::PadOp pad);
 
+/// Replaces a concatenation by a new tensor, into which the kernels that
+/// compute the pieces write where they can. The other pieces are copied.
+void concatenateInPlace(tensor::ConcatOp concat);
+
 } // namespace mlir::fuse
 
-#endif // FUSE_LIB_CODEGEN_MEMORY_PADDING_H
+#endif // FUSE_LIB_CODEGEN_MEMORY_INPLACE_H

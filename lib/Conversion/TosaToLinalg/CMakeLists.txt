@@ -1,0 +1,3 @@
+fuse_add_library(FuseFromTosa
+  TosaToLinalg.cpp
+  LINK FuseDialect)
