@@ -36,6 +36,8 @@ if config.is_sanitized:
 if config.has_benchmark:
     config.available_features.add("benchmark")
 
+if shutil.which("script"):
+    config.available_features.add("script")
 if ctypes.util.find_library("openblas") and glob.glob("/usr/include/*/cblas.h"):
     config.available_features.add("openblas")
 

@@ -35,6 +35,11 @@ typedef struct FuseTensorType {
 MLIR_CAPI_EXPORTED FuseModel *
 fuseModelCompile(const char *source, size_t length, const char *entry);
 
+/// Likewise for the bytes of an ONNX model. `path` names it in errors, and
+/// external data is read from that path's folder.
+MLIR_CAPI_EXPORTED FuseModel *
+fuseModelCompileOnnx(const char *bytes, size_t length, const char *path);
+
 MLIR_CAPI_EXPORTED void fuseModelDestroy(FuseModel *model);
 
 /// The compiler's errors as text, or NULL if the model compiled. One that did
@@ -49,8 +54,20 @@ MLIR_CAPI_EXPORTED intptr_t fuseModelGetNumOutputs(const FuseModel *model);
 MLIR_CAPI_EXPORTED const FuseTensorType *
 fuseModelGetBufferType(const FuseModel *model, intptr_t index);
 
+/// The model's name for that buffer, which may be empty. NULL if there is no
+/// such buffer.
+MLIR_CAPI_EXPORTED const char *fuseModelGetBufferName(const FuseModel *model,
+                                                      intptr_t index);
+
+/// The inputs' dynamic sizes, of which those of one name count once.
+MLIR_CAPI_EXPORTED intptr_t fuseModelGetNumSizes(const FuseModel *model);
+
+/// NULL if there is no such size.
+MLIR_CAPI_EXPORTED const char *fuseModelGetSizeName(const FuseModel *model,
+                                                    intptr_t index);
+
 /// These are `NAME_workspace_size`, `NAME_output_shapes` and `NAME_invoke` of a
-/// compiled library. `sizes` holds the inputs' dynamic sizes. Threads may call
+/// compiled library. `sizes` holds those dynamic sizes. Threads may call
 /// them at once.
 MLIR_CAPI_EXPORTED size_t fuseModelGetWorkspaceSize(const FuseModel *model,
                                                     const int64_t *sizes);

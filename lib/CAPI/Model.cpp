@@ -25,12 +25,15 @@ struct FuseModel {
   std::string errors;
   std::vector<std::vector<int64_t>> shapes;
   std::vector<FuseTensorType> types;
+  std::vector<std::string> bufferNames, sizeNames;
 };
 
-static llvm::Error build(FuseModel &model, StringRef source,
+using LoadFn =
+    function_ref<llvm::Expected<OwningOpRef<ModuleOp>>(MLIRContext &)>;
+
+static llvm::Error build(FuseModel &model, LoadFn load,
                          const CompileOptions &options) {
-  llvm::Expected<OwningOpRef<ModuleOp>> module =
-      parseModel(source, "model", model.context);
+  llvm::Expected<OwningOpRef<ModuleOp>> module = load(model.context);
   if (!module)
     return module.takeError();
   llvm::Expected<Program> program = compile(std::move(*module), options);
@@ -49,11 +52,14 @@ static llvm::Error build(FuseModel &model, StringRef source,
         {lookUpElementType(type.getElementType())->mlirName.data(),
          type.getRank(), sizes.data()});
   }
+  llvm::append_range(model.bufferNames, signature.inputNames);
+  llvm::append_range(model.bufferNames, signature.outputNames);
+  for (const InputSize &size : signature.sizes)
+    model.sizeNames.push_back(size.name);
   return llvm::Error::success();
 }
 
-FuseModel *fuseModelCompile(const char *source, size_t length,
-                            const char *entry) {
+static FuseModel *createModel(LoadFn load, StringRef entry) {
   auto model = std::make_unique<FuseModel>();
   DialectRegistry registry;
   registerEverything(registry);
@@ -70,11 +76,27 @@ FuseModel *fuseModelCompile(const char *source, size_t length,
     errors << diagnostic << "\n";
   });
   CompileOptions options;
-  options.entry = entry ? entry : "";
+  options.entry = entry;
   options.name = "model";
-  if (llvm::Error error = build(*model, StringRef(source, length), options))
+  if (llvm::Error error = build(*model, load, options))
     errors << llvm::toString(std::move(error));
   return model.release();
+}
+
+FuseModel *fuseModelCompile(const char *source, size_t length,
+                            const char *entry) {
+  auto load = [&](MLIRContext &context) {
+    return parseModel(StringRef(source, length), "model", context);
+  };
+  return createModel(load, entry ? entry : "");
+}
+
+FuseModel *fuseModelCompileOnnx(const char *bytes, size_t length,
+                                const char *path) {
+  auto load = [&](MLIRContext &context) {
+    return parseOnnxModel(StringRef(bytes, length), path, context);
+  };
+  return createModel(load, /*entry=*/"");
 }
 
 void fuseModelDestroy(FuseModel *model) { delete model; }
@@ -96,6 +118,23 @@ const FuseTensorType *fuseModelGetBufferType(const FuseModel *model,
                                              intptr_t index) {
   return static_cast<size_t>(index) < model->types.size() ? &model->types[index]
                                                           : nullptr;
+}
+
+static const char *getName(ArrayRef<std::string> names, intptr_t index) {
+  return static_cast<size_t>(index) < names.size() ? names[index].c_str()
+                                                   : nullptr;
+}
+
+const char *fuseModelGetBufferName(const FuseModel *model, intptr_t index) {
+  return getName(model->bufferNames, index);
+}
+
+intptr_t fuseModelGetNumSizes(const FuseModel *model) {
+  return model->sizeNames.size();
+}
+
+const char *fuseModelGetSizeName(const FuseModel *model, intptr_t index) {
+  return getName(model->sizeNames, index);
 }
 
 size_t fuseModelGetWorkspaceSize(const FuseModel *model, const int64_t *sizes) {

@@ -10,6 +10,7 @@ fuse_add_library(FuseDriver
   Files.cpp
   Header.cpp
   Identifiers.cpp
+  Limits.cpp
   Link.cpp
   Npy.cpp
   Registration.cpp

@@ -8,6 +8,7 @@
 
 #include "Driver/ElementTypes.h"
 #include "Driver/Entry.h"
+#include "Driver/Limits.h"
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Pipelines/CodeGen.h"
@@ -197,8 +198,8 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
     return error;
 
   Signature signature;
-  if (failed(readSignature(*entry, signature)) || failed(checkModel(*model)) ||
-      failed(lower(*model, options)))
+  if (failed(readSignature(*entry, signature)) || failed(checkLimits(*entry)) ||
+      failed(checkModel(*model)) || failed(lower(*model, options)))
     return makeError("cannot compile the function '{0}'", sourceName);
   return Program{std::move(model), std::move(signature), std::move(*target),
                  options};

@@ -57,7 +57,7 @@ std::optional<double> fuse::countFlops(ModuleOp model, StringRef entry,
   if (!function)
     return std::nullopt;
   MLIRContext *context = model.getContext();
-  // Canonicalization folds the casts that this leaves into their users.
+
   llvm::StringMap<int64_t> pinned;
   for (auto [size, value] : llvm::zip(getInputSizes(*function), sizes))
     pinned[size.name] = value;

@@ -40,18 +40,24 @@ fuse::parseModel(StringRef contents, StringRef name, MLIRContext &context) {
   return parse(std::move(*source), name, context);
 }
 
-static Expected<OwningOpRef<ModuleOp>>
-loadOnnx(StringRef path, MLIRContext &context, const OnnxOptions &options) {
+Expected<OwningOpRef<ModuleOp>>
+fuse::parseOnnxModel(StringRef contents, StringRef path, MLIRContext &context,
+                     const OnnxOptions &options) {
 #ifdef FUSE_ENABLE_ONNX
-  auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
-  if (!file)
-    return makeError("cannot read '{0}': {1}", path, file.getError().message());
-  return importOnnx((*file)->getBuffer(), path, context, options);
+  return importOnnx(contents, path, context, options);
 #else
   return makeError(
       "cannot load '{0}': Fuse was built with FUSE_ENABLE_ONNX=OFF", path);
 #endif
+}
+
+static Expected<OwningOpRef<ModuleOp>>
+loadOnnx(StringRef path, MLIRContext &context, const OnnxOptions &options) {
+  auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  if (!file)
+    return makeError("cannot read '{0}': {1}", path, file.getError().message());
+  return parseOnnxModel((*file)->getBuffer(), path, context, options);
 }
 
 bool fuse::isOnnxPath(StringRef path) {

@@ -7,7 +7,10 @@
 #include "Driver/Entry.h"
 #include "Support/Errors.h"
 
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -34,8 +37,13 @@ Error fuse::checkSizeNames(const llvm::StringMap<int64_t> &given,
   return Error::success();
 }
 
-/// Gives `argument` a more static type behind a cast, so that its users stay
-/// valid. The sizes that remain keep their names.
+/// Keeps the users of `value` valid, whose type has become more static.
+static void castBack(OpBuilder &builder, Value value, Type oldType) {
+  auto cast = tensor::CastOp::create(builder, value.getLoc(), oldType, value);
+  value.replaceAllUsesExcept(cast, cast);
+}
+
+/// The sizes that remain keep their names.
 static void pinArgument(func::FuncOp entry, BlockArgument argument,
                         ArrayRef<InputSize> sizes,
                         const llvm::StringMap<int64_t> &pinned) {
@@ -59,9 +67,42 @@ static void pinArgument(func::FuncOp entry, BlockArgument argument,
   if (type.getShape().equals(shape))
     return;
   argument.setType(type.clone(shape));
-  auto dynamic =
-      tensor::CastOp::create(builder, argument.getLoc(), type, argument);
-  argument.replaceAllUsesExcept(dynamic, dynamic);
+  castBack(builder, argument, type);
+}
+
+/// Makes a graph op read through the casts that hide static sizes, and casts
+/// its more static result back. Leaves an op that would not be valid so.
+static void refineTypes(InferShapedTypeOpInterface op) {
+  if (!isa<FuseDialect>(op->getDialect()) || op->getNumResults() != 1 ||
+      op->getNumRegions() != 0)
+    return;
+  Value result = op->getResult(0);
+  auto type = dyn_cast<RankedTensorType>(result.getType());
+  SmallVector<Value> operands(op->getOperands());
+  if (!type || failed(tensor::foldTensorCast(op)))
+    return;
+
+  SmallVector<ShapedTypeComponents> inferred;
+  SmallVector<int64_t> shape(type.getShape());
+  if (succeeded(op.inferReturnTypeComponents(
+          op->getContext(), /*location=*/std::nullopt, op->getOperands(),
+          op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
+          op->getRegions(), inferred)) &&
+      inferred.front().hasRank())
+    for (auto [size, known] : llvm::zip(shape, inferred.front().getDims()))
+      if (ShapedType::isDynamic(size))
+        size = known;
+  result.setType(type.clone(shape));
+
+  ScopedDiagnosticHandler silence(op->getContext(), [](Diagnostic &) {});
+  if (failed(op->getName().verifyInvariants(op))) {
+    op->setOperands(operands);
+    result.setType(type);
+  } else if (result.getType() != type) {
+    OpBuilder builder(op->getContext());
+    builder.setInsertionPointAfter(op);
+    castBack(builder, result, type);
+  }
 }
 
 Error fuse::pinSizes(ModuleOp model, StringRef entryName,
@@ -85,5 +126,11 @@ Error fuse::pinSizes(ModuleOp model, StringRef entryName,
   entry.setType(FunctionType::get(model.getContext(),
                                   entry.front().getArgumentTypes(),
                                   entry.getResultTypes()));
+  entry.walk(refineTypes);
+  // Upstream's patterns carry the sizes through linalg.
+  PassManager pm(model.getContext());
+  pm.addPass(createCanonicalizerPass());
+  if (failed(pm.run(model)))
+    return makeError("the model is not valid with these sizes");
   return Error::success();
 }

@@ -52,6 +52,37 @@ static void testRun(void) {
   fuseModelDestroy(model);
 }
 
+static void testNames(void) {
+  FuseModel *model =
+      compile("func.func @f(%a: tensor<?x?xf32> {fuse.name = \"square\", "
+              "fuse.size_names = [\"n\", \"n\"]}) -> tensor<?x?xf32> {\n"
+              "  return %a : tensor<?x?xf32>\n}");
+  printf("'%s' to '%s', %d size: %s, %s\n", fuseModelGetBufferName(model, 0),
+         fuseModelGetBufferName(model, 1), (int)fuseModelGetNumSizes(model),
+         fuseModelGetSizeName(model, 0),
+         fuseModelGetSizeName(model, 1) || fuseModelGetBufferName(model, -1)
+             ? "more"
+             : "no more");
+  fuseModelDestroy(model);
+}
+
+static void testOnnx(void) {
+  // y = Neg(x), over a size called n.
+  static const char bytes[] =
+      "\10\10:"
+      "\64\12\13\12\1x\22\1y\42\3Neg\22\1gZ\20\12\1x\22\13\12\11\10\1\22\5\12\3"
+      "\22\1nb\20\12\1y\22\13\12\11\10\1\22\5\12\3\22\1nB\4\12\0\20\15";
+  FuseModel *model = fuseModelCompileOnnx(bytes, sizeof bytes - 1, "neg.onnx");
+  float x[] = {1, -2}, y[2];
+  void *buffers[] = {x, y};
+  int64_t n = 2;
+  if (fuseModelRun(model, buffers, &n, NULL) == 0)
+    printf("onnx: %s is %g %g\n", fuseModelGetBufferName(model, 1), y[0], y[1]);
+  else
+    printf("onnx: %s\n", fuseModelGetError(model));
+  fuseModelDestroy(model);
+}
+
 static void testError(void) {
   FuseModel *model = compile("func.func @f() {\n  fuse.nothing\n}");
   printf("%s\n%s\n", fuseModelGetError(model),
@@ -62,6 +93,8 @@ static void testError(void) {
 int main(void) {
   testDialect();
   testRun();
+  testNames();
+  testOnnx();
   testError();
   return 0;
 }

@@ -16,6 +16,8 @@
 // PINNED: tokens: f32[2][seq][5]
 // PINNED: int pinned(const float *tokens, const float *mask, float *masked, int64_t seq, void *workspace);
 // RUN: %cc pinned.c ./pinned.so -o caller && ./caller
+// RUN: fuse-compile named.mlir --size=batch=2 --size=seq=3 --size=size2=5 -o fixed.o --print-passes 2>&1 | FileCheck %s --check-prefix=STATIC
+// STATIC: linalg.generic {{.*}} outs(%{{.*}} : tensor<2x3x5xf32>)
 
 // RUN: not fuse-compile named.mlir --size=length=2 -o x.o 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: not fuse-run named.mlir --size=length=2 2>&1 | FileCheck %s --check-prefix=UNKNOWN

@@ -1,7 +1,7 @@
 # Builds a libFuzzer program. It has its own, instrumented copies of the sources
 # under test, given from lib/, which the linker prefers to the libraries'.
 #
-# fuse_add_fuzzer(NAME SOURCE... INSTRUMENT SOURCE... LINK LIBRARY...)
+# fuse_add_fuzzer(NAME SOURCE... INSTRUMENT SOURCE... [LINK LIBRARY...])
 function(fuse_add_fuzzer name)
   cmake_parse_arguments(ARG "" "" "INSTRUMENT;LINK" ${ARGN})
   list(TRANSFORM ARG_INSTRUMENT PREPEND ${PROJECT_SOURCE_DIR}/lib/)
@@ -19,5 +19,4 @@ function(fuse_add_fuzzer name)
 endfunction()
 
 fuse_add_fuzzer(fuse-npy-fuzzer NpyFuzzer.cpp
-  INSTRUMENT Driver/ElementTypes.cpp Driver/Npy.cpp Driver/Tensor.cpp
-  LINK FuseDriver)
+  INSTRUMENT Driver/ElementTypes.cpp Driver/Npy.cpp Driver/Tensor.cpp)

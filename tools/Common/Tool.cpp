@@ -15,6 +15,7 @@
 #include "llvm/Option/Option.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
 
 #include <cstdlib>
 
@@ -126,6 +127,19 @@ CompileOptions Tool::getCompileOptions() const {
   return options;
 }
 
+OwningOpRef<ModuleOp>
+Tool::loadModel(const llvm::StringMap<int64_t> &pinnedSizes) {
+  // A model from a terminal is still being typed.
+  if (getModelPath() != "-" || !llvm::sys::Process::StandardInIsUserInput())
+    showProgress("loading");
+  OwningOpRef<ModuleOp> model = check(
+      fuse::loadModel(getModelPath(), context,
+                      {pinnedSizes, args.hasArg(OPT_keep_initializer_inputs)}));
+  if (!isOnnxPath(getModelPath()))
+    check(pinSizes(*model, args.getLastArgValue(OPT_entry), pinnedSizes));
+  return model;
+}
+
 llvm::StringMap<int64_t> Tool::getSizes() const {
   llvm::StringMap<int64_t> sizes;
   for (StringRef flag : args.getAllArgValues(OPT_size)) {
@@ -135,12 +149,6 @@ llvm::StringMap<int64_t> Tool::getSizes() const {
       fail("--size takes NAME=N with N at least 0, but got '" + flag + "'");
   }
   return sizes;
-}
-
-OwningOpRef<ModuleOp> Tool::loadModel(llvm::StringMap<int64_t> onnxSizes) {
-  return check(fuse::loadModel(
-      getModelPath(), context,
-      {std::move(onnxSizes), args.hasArg(OPT_keep_initializer_inputs)}));
 }
 
 void Tool::showProgress(StringRef step) const {

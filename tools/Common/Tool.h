@@ -46,11 +46,12 @@ public:
   const llvm::opt::ArgList &getArgs() const { return args; }
   StringRef getModelPath() const { return args.getLastArgValue(OPT_INPUT); }
   CompileOptions getCompileOptions() const;
+  /// Exits if the model cannot be loaded. `pinnedSizes` become static.
+  OwningOpRef<ModuleOp>
+  loadModel(const llvm::StringMap<int64_t> &pinnedSizes = {});
   /// The values of --size, by name.
   llvm::StringMap<int64_t> getSizes() const;
   MLIRContext &getContext() { return context; }
-  /// Reads the model. The importer pins `onnxSizes`.
-  OwningOpRef<ModuleOp> loadModel(llvm::StringMap<int64_t> onnxSizes = {});
 
   /// Shows `step` during a long run on a terminal; "" shows nothing.
   void showProgress(StringRef step) const;

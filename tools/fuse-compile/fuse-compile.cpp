@@ -48,14 +48,13 @@ int main(int argc, char **argv) {
   options.nameForMain = llvm::sys::path::stem(output);
 
   OwningOpRef<ModuleOp> model = tool.loadModel(tool.getSizes());
-  if (!isOnnxPath(tool.getModelPath()))
-    tool.check(pinSizes(*model, options.entry, tool.getSizes()));
   if (isImportOnly) {
     tool.check(
         writeFiles(OutputFile{output.str(), printWithLocations(*model)}));
     return 0;
   }
   Program program = tool.check(compile(std::move(model), options));
+
   SmallVector<OutputFile> files;
   files.push_back(tool.check(emitFile(program, kind, output)));
   if (isObjectCode(kind))

@@ -32,6 +32,11 @@ loadModel(StringRef path, MLIRContext &context,
 llvm::Expected<OwningOpRef<ModuleOp>>
 parseModel(StringRef contents, StringRef name, MLIRContext &context);
 
+/// Is `importOnnx`, or an error in a build without the importer.
+llvm::Expected<OwningOpRef<ModuleOp>>
+parseOnnxModel(StringRef contents, StringRef path, MLIRContext &context,
+               const OnnxOptions &options = {});
+
 struct OutputFile {
   std::string path;
   std::string contents;

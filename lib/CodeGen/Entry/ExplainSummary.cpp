@@ -74,24 +74,35 @@ static std::string describeCount(int64_t count, StringRef noun) {
   return llvm::formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
 }
 
-static void explain(func::FuncOp entry, DictionaryAttr plan,
-                    SymbolTable &symbols) {
-  int64_t numKernels = 0;
-  DenseSet<Operation *> distinct;
+/// The functions that each kernel calls: one, or all the steps of a loop over
+/// blocks of rows.
+using Kernels = DenseMap<Operation *, SmallVector<Operation *>>;
+
+static Kernels findKernels(func::FuncOp entry, SymbolTable &symbols) {
+  Kernels kernels;
   entry.walk([&](func::CallOp call) {
     Operation *callee = symbols.lookup(call.getCallee());
     if (!callee->hasAttr(kKernelAttrName))
       return;
-    ++numKernels;
-    distinct.insert(callee);
+    Operation *kernel = call;
+    for (Operation *parent = call; parent; parent = parent->getParentOp())
+      if (parent->hasAttr(kRowBlocksAttrName))
+        kernel = parent;
+    kernels[kernel].push_back(callee);
   });
+  return kernels;
+}
 
+static void explain(func::FuncOp entry, DictionaryAttr plan,
+                    SymbolTable &symbols) {
+  Kernels kernels = findKernels(entry, symbols);
+  DenseSet<ArrayRef<Operation *>> distinct(llvm::from_range, kernels.values());
   InFlightDiagnostic remark = emitRemark(entry.getLoc(), "summary: ");
   if (auto numOps =
           dyn_cast_if_present<IntegerAttr>(entry->removeAttr(kNumOpsAttrName)))
     remark << describeCount(numOps.getInt(), "op") << " in, ";
-  remark << describeCount(numKernels, "kernel") << " out (" << distinct.size()
-         << " distinct), workspace "
+  remark << describeCount(kernels.size(), "kernel") << " out ("
+         << distinct.size() << " distinct), workspace "
          << describeWorkspace(symbols.lookup<func::FuncOp>(
                 plan.getAs<FlatSymbolRefAttr>("sizes").getAttr()));
 }

@@ -10,10 +10,11 @@ func.func @fixed(%x: tensor<8xf32>) -> tensor<8xf32> {
 }
 
 // Equal layers share their code, with dynamic sizes too.
-// LAYERS: remark: summary: 3 ops in, 3 kernels out (1 distinct), workspace {{[0-9]+}} bytes with every dynamic size at 1, {{[0-9]+}} at 16, {{[0-9]+}} at 128{{$}}
-func.func @layers(%x: tensor<?x64xf32>, %w: tensor<64x64xf32>) -> (tensor<?x64xf32>, tensor<?x64xf32>, tensor<?x64xf32>) {
-  %0 = fuse.matmul %x, %w : (tensor<?x64xf32>, tensor<64x64xf32>) -> tensor<?x64xf32>
-  %1 = fuse.matmul %0, %w : (tensor<?x64xf32>, tensor<64x64xf32>) -> tensor<?x64xf32>
-  %2 = fuse.matmul %1, %w : (tensor<?x64xf32>, tensor<64x64xf32>) -> tensor<?x64xf32>
-  return %0, %1, %2 : tensor<?x64xf32>, tensor<?x64xf32>, tensor<?x64xf32>
+// LAYERS: remark: summary: 4 ops in, 4 kernels out (2 distinct), workspace {{[0-9]+}} bytes with every dynamic size at 1, {{[0-9]+}} at 16, {{[0-9]+}} at 128{{$}}
+func.func @layers(%x: tensor<?x?xf32> {fuse.size_names = ["n", "n"]}) -> tensor<?x?xf32> {
+  %e = fuse.exp %x : (tensor<?x?xf32>) -> tensor<?x?xf32>
+  %0 = fuse.matmul %e, %e : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
+  %1 = fuse.matmul %0, %0 : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
+  %2 = fuse.matmul %1, %1 : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %2 : tensor<?x?xf32>
 }
