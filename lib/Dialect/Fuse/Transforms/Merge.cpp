@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/Transforms/Merge.h"
 
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -137,7 +138,23 @@ bool Merge::isFromProducer(OpOperand &input) const {
   return input.get().getDefiningOp() == producer.getOp();
 }
 
+/// Whether only reductions read the results of `op`, each element once.
+static bool feedsOnlyReductions(Operation *op) {
+  return llvm::all_of(op->getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(user))
+      return feedsOnlyReductions(user);
+    FailureOr<Kernel> kernel = Kernel::get(user);
+    return succeeded(kernel) && kernel->isReduction() && kernel->isInput(use) &&
+           kernel->spansBodyLoops(kernel->getMap(use));
+  });
+}
+
 LogicalResult Merge::checkResults(Decline decline) const {
+  if (!escaping.empty() && consumer.isElementwise() &&
+      consumer.getInputs().size() == 1 && feedsOnlyReductions(consumer.getOp()))
+    return decline("the value is stored anyway, and a reduction can compute "
+                   "the consumer's without storing it");
   if (consumer.isGemm() && !escaping.empty())
     return decline("the producer's value is also needed elsewhere");
   if (escaping.size() + consumer->getNumResults() > kMaxResults)

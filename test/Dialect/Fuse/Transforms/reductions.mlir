@@ -193,3 +193,16 @@ func.func @log_matmul_of_a_transpose(%a: !x, %b: !x) -> tensor<4x4xf32> {
   %y = fuse.log_matmul %a, %t : (!x, tensor<8x4xf32>) -> tensor<4x4xf32>
   return %y : tensor<4x4xf32>
 }
+
+// The squares of a norm are never stored.
+// CHECK-LABEL: @squares_of_a_product(
+//       CHECK: %[[Y:[0-9]+]] = fuse.gemm
+//   CHECK-NOT:   arith.mulf
+//       CHECK: "reduction"]} ins(%[[Y]] :
+//       CHECK:   arith.mulf
+func.func @squares_of_a_product(%x: !x, %w: tensor<8x8xf32>) -> (!x, !row) {
+  %y = fuse.matmul %x, %w : (!x, tensor<8x8xf32>) -> !x
+  %squares = fuse.mul %y, %y : (!x, !x) -> !x
+  %s = fuse.reduce_sum %squares {axis = -1} : (!x) -> !row
+  return %y, %s : !x, !row
+}
