@@ -203,7 +203,7 @@ LogicalResult GraphImporter::importNode(importer::Builder &builder,
   Operation *last = &builder.getBlock()->back();
   Node node(proto, model.opset, inputs, builder, weights);
   if (failed(node.setOutput(foldNode(builder, node))) &&
-      failed(info.import(builder, node)))
+      (failed(info.import(builder, node)) || failed(node.checkAttrsAreRead())))
     return failure();
   for (auto [name, tensor] :
        llvm::zip_equal(proto.output(), node.getOutputs())) {

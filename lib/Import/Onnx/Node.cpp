@@ -90,12 +90,23 @@ const AttributeProto *Node::findAttr(StringRef name, int type) {
     if (attr.name() != name)
       continue;
     if (attr.type() == type)
-      return &attr;
+      return readAttrs.emplace_back(&attr);
     builder.fail("the attribute '{0}' must be of type {1}, but is of type {2}",
                  name, AttributeProto::AttributeType_Name(type),
                  AttributeProto::AttributeType_Name(attr.type()));
   }
   return nullptr;
+}
+
+LogicalResult Node::checkAttrsAreRead() {
+  // These matter only in training, or for 8-bit floats.
+  static constexpr StringLiteral kIrrelevant[] = {
+      "momentum", "ratio", "round_mode", "saturate", "seed"};
+  for (const AttributeProto &attr : proto.attribute())
+    if (!llvm::is_contained(readAttrs, &attr) &&
+        !llvm::is_contained(kIrrelevant, attr.name()))
+      return builder.fail("the attribute '{0}' is not supported", attr.name());
+  return success();
 }
 
 int64_t Node::getInt(StringRef name, int64_t otherwise) {

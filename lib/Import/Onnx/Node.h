@@ -59,6 +59,10 @@ public:
   /// The element type that an integer attribute names.
   FailureOr<Type> getDataType(StringRef name);
 
+  /// Fails if the node has an attribute that nothing has read, and that might
+  /// change the result.
+  LogicalResult checkAttrsAreRead();
+
   /// Checks an axis that may count from the end, and counts it from the front.
   FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank);
   /// Likewise for axes, which keep their order and must be distinct.
@@ -88,6 +92,7 @@ private:
   int64_t opset;
   ArrayRef<Tensor> inputs;
   SmallVector<Tensor, 1> outputs;
+  SmallVector<const onnx::AttributeProto *> readAttrs;
   Builder &builder;
   Weights &weights;
 };

@@ -4,15 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-// A file holds several models, and prints the IR or the error for each. An
-// initializer with the name of an input is the data to run the model on, and
-// one with the name of an output is what it must give.
+// A file holds models between blank lines, and the IR or the error of each is
+// printed. An initializer with the name of an input is the data to run the
+// model on, and one with the name of an output is what it must give.
 
 #include "Import/Onnx/Case.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Import/Onnx.h"
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -66,12 +67,13 @@ int main(int argc, char **argv) {
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler handler(sources, &context);
   llvm::ExitOnError check("error: ");
-  std::string text =
-      check(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)))
-          ->getBuffer()
-          .str();
+  auto file = check(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)));
 
-  for (onnx::OnnxParser parser(text.c_str()); !parser.EndOfInput();) {
+  for (StringRef paragraph : llvm::split(file->getBuffer(), "\n\n")) {
+    std::string text = paragraph.str();
+    onnx::OnnxParser parser(text.c_str());
+    if (parser.EndOfInput())
+      continue;
     Case testCase = check(parseCase(parser));
     const std::string &name = testCase.model.graph().name();
     std::string contents = testCase.model.SerializeAsString();
