@@ -21,9 +21,6 @@ endfunction()
 fuse_add_fuzzer(fuse-npy-fuzzer NpyFuzzer.cpp
   INSTRUMENT Driver/ElementTypes.cpp Driver/Npy.cpp Driver/Tensor.cpp)
 
-  INSTRUMENT Driver/ElementTypes.cpp Driver/Npy.cpp Driver/Tensor.cpp
-  LINK FuseDriver)
-
 if(FUSE_ENABLE_ONNX)
   get_target_property(importer_sources FuseOnnx SOURCES)
   list(TRANSFORM importer_sources PREPEND Import/Onnx/)
