@@ -211,6 +211,29 @@ static void forwardUpdatedBuffers(ModuleOp module) {
   });
 }
 
+/// At a return or a call, upstream casts a slice to the dense layout if only
+/// dynamic strides tell the two apart.
+static void copySlicesCastToDense(ModuleOp module) {
+  module.walk([](memref::CastOp cast) {
+    auto source = dyn_cast<MemRefType>(cast.getSource().getType());
+    auto result = dyn_cast<MemRefType>(cast.getType());
+    if (!source || !result || !result.getLayout().isIdentity() ||
+        source.getLayout().isIdentity() ||
+        source.areTrailingDimsContiguous(source.getRank()))
+      return;
+    ImplicitLocOpBuilder b(cast.getLoc(), cast);
+    Value copy = memref::AllocOp::create(
+        b, memref::getMixedSizes(b, b.getLoc(), cast.getSource()),
+        source.getElementType());
+    linalg::CopyOp::create(b, cast.getSource(), copy);
+    cast.getSourceMutable().set(copy);
+    if (copy.getType() == result) {
+      cast.replaceAllUsesWith(copy);
+      cast.erase();
+    }
+  });
+}
+
 /// Makes each result a whole allocation of its own, for which the caller's
 /// buffer can then stand.
 static void separateResults(func::FuncOp function) {
@@ -284,6 +307,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
 
     forwardUpdatedBuffers(module);
     module.walk(expandAffineOps);
+    copySlicesCastToDense(module);
     llvm::for_each(entries, separateResults);
     // A strided `memref.copy` would call into MLIR's runtime.
     IRRewriter rewriter(&getContext());
