@@ -324,6 +324,14 @@ Size importer::floorDiv(const Size &lhs, const Size &rhs) {
   return makeQuotient(dividend, divisor);
 }
 
+Size importer::ceilDiv(const Size &lhs, const Size &rhs) {
+  if (lhs.isConstant() || !rhs.isConstant() ||
+      !llvm::isInt<32>(rhs.getConstantTerm()))
+    return -floorDiv(-lhs, rhs);
+  // This form keeps a dividend that is a size positive.
+  return floorDiv(lhs + rhs + (rhs.getConstantTerm() < 0 ? 1 : -1), rhs);
+}
+
 static Size makeExtreme(Kind kind, const Size &lhs, const Size &rhs) {
   bool isMin = kind == Kind::Min;
   if (isAtMost(lhs, rhs))

@@ -107,9 +107,7 @@ inline bool operator!=(const Size &lhs, const Size &rhs) {
 
 /// A quotient by 0 is 0.
 Size floorDiv(const Size &lhs, const Size &rhs);
-inline Size ceilDiv(const Size &lhs, const Size &rhs) {
-  return -floorDiv(-lhs, rhs);
-}
+Size ceilDiv(const Size &lhs, const Size &rhs);
 Size min(const Size &lhs, const Size &rhs);
 Size max(const Size &lhs, const Size &rhs);
 
