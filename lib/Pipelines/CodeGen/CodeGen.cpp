@@ -99,6 +99,8 @@ void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
   if (options.explain)
     pm.addPass(createExplainSummary());
   pm.addPass(createCreateEntryPoints());
+  // Drops the weights that were packed, while their globals are still private.
+  pm.addPass(createSymbolDCEPass());
   addLLVMPasses(pm, options);
 }
 
