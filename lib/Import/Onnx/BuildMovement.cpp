@@ -40,6 +40,8 @@ Tensor Builder::reshape(const Tensor &input, ArrayRef<Size> shape) {
   if (input.isKnown() && isSmall(shape) &&
       getProduct(shape) == llvm::size(input.getElements()))
     return Tensor(type, shape, input.getElements().vec());
+  if (input.storage->castSizes)
+    return convert(reshape(input.getWholeNumbers(), shape), type);
   if (input.getCountStart() && isLine(shape))
     return count(*input.getCountStart(), shape, type);
   SmallVector<Value> sizes;
@@ -224,7 +226,13 @@ Tensor Builder::convert(const Tensor &input, Type elementType) {
   if (input.getCountStart() &&
       (elementType.isInteger(32) || elementType.isInteger(64)))
     return count(*input.getCountStart(), input.getShape(), elementType);
-  return createElementwise<CastOp>(input, elementType);
+  if (input.storage->castSizes && isa<IntegerType>(elementType))
+    return convert(input.getWholeNumbers(), elementType);
+  Tensor result = createElementwise<CastOp>(input, elementType);
+  // Likewise, a size is meant to be exact in these.
+  if (input.isKnown() && (elementType.isF32() || elementType.isF64()))
+    result.storage->castSizes = input.getElements().vec();
+  return result;
 }
 
 } // namespace mlir::fuse::importer

@@ -173,6 +173,9 @@ FailureOr<int64_t> Node::normalizeAxis(int64_t axis, int64_t rank) {
 
 FailureOr<SmallVector<int64_t>> Node::normalizeAxes(ArrayRef<int64_t> axes,
                                                     int64_t rank) {
+  if (llvm::size(axes) > kMaxRank)
+    return builder.fail("there are {0} axes, and the limit is {1}", axes.size(),
+                        kMaxRank);
   SmallVector<int64_t> result;
   for (int64_t axis : axes) {
     FailureOr<int64_t> normal = normalizeAxis(axis, rank);

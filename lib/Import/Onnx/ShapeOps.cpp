@@ -57,52 +57,57 @@ static Tensor scaleAndShift(Builder &builder, const Tensor &positions,
   return builder.createElementwise<AddOp>({scaled, builder.reshape(start, {})});
 }
 
-static LogicalResult importFloatRange(Builder &builder, Node &node) {
-  std::optional<double> start = node.getInput(0).getScalarValue(),
-                        limit = node.getInput(1).getScalarValue(),
-                        step = node.getInput(2).getScalarValue();
-  double length = std::max(std::ceil((*limit - *start) / *step), 0.0);
+/// The next two take the start, the limit and the step, which are known.
+static Tensor createFloatRange(Builder &builder, ArrayRef<Tensor> inputs) {
+  auto get = [&](size_t index) {
+    return decodeFloat(inputs[index].getElements().front());
+  };
+  double length = std::max(std::ceil((get(1) - get(0)) / get(2)), 0.0);
   if (!(length <= INT32_MAX))
     return builder.fail("the range from {0} to {1} in steps of {2} is too long",
-                        *start, *limit, *step);
+                        get(0), get(1), get(2));
   Tensor positions = builder.count(0, Size(static_cast<int64_t>(length)),
                                    builder.getI64Type());
-  return node.setOutput(
-      scaleAndShift(builder, positions, node.getInput(2), node.getInput(0)));
+  return scaleAndShift(builder, positions, inputs[2], inputs[0]);
+}
+
+static Tensor createIntegerRange(Builder &builder, ArrayRef<Tensor> inputs) {
+  Type type = inputs[0].getElementType();
+  Size start = inputs[0].getElements().front(),
+       step = inputs[2].getElements().front();
+  Size length = max(ceilDiv(inputs[1].getElements().front() - start, step), 0);
+  if (step == 1)
+    return builder.count(start, length, type);
+  if (isSmall(length))
+    return tabulate(type, length, [&](ArrayRef<int64_t> position) {
+      return start + step * position[0];
+    });
+  return scaleAndShift(builder, builder.count(0, length, type), inputs[2],
+                       inputs[0]);
 }
 
 static LogicalResult importRange(Builder &builder, Node &node) {
   Type type = node.getInput(0).getElementType();
+  SmallVector<Tensor> integers;
   for (const Tensor &input : node.getInputs()) {
-    if (!input.isKnown())
-      return builder.fail(
-          "the result has a data-dependent shape: the start, limit and step "
-          "must "
-          "follow from constants and the sizes of the model's inputs");
-    if (input.getElements().size() != 1 || input.getElementType() != type ||
-        !(input.isFloat() || type.isInteger(32) || type.isInteger(64)))
+    if (getProduct(input.getShape()) != 1 || input.getElementType() != type ||
+        type.isInteger(1) || type.isInteger(8))
       return builder.fail(
           "the inputs must be single numbers of one type, but one is a {0}",
           input.getType());
+    integers.push_back(input.isFloat() ? input.getWholeNumbers() : input);
   }
   if (node.getInput(2).getScalarValue() == 0.0)
     return builder.fail("the step is 0");
-  if (isa<FloatType>(type))
-    return importFloatRange(builder, node);
-
-  Size start = node.getInput(0).getElements()[0],
-       step = node.getInput(2).getElements()[0];
-  Size length =
-      max(ceilDiv(node.getInput(1).getElements()[0] - start, step), 0);
-  if (step == 1)
-    return node.setOutput(builder.count(start, length, type));
-  if (isSmall(length))
+  auto isKnown = [](const Tensor &input) { return input && input.isKnown(); };
+  if (llvm::all_of(integers, isKnown))
     return node.setOutput(
-        tabulate(type, length, [&](ArrayRef<int64_t> position) {
-          return start + step * position[0];
-        }));
-  return node.setOutput(scaleAndShift(builder, builder.count(0, length, type),
-                                      node.getInput(2), node.getInput(0)));
+        builder.convert(createIntegerRange(builder, integers), type));
+  if (llvm::all_of(node.getInputs(), isKnown))
+    return node.setOutput(createFloatRange(builder, node.getInputs()));
+  return builder.fail(
+      "the result has a data-dependent shape: the start, limit and step must "
+      "follow from constants and the sizes of the model's inputs");
 }
 
 static LogicalResult importIdentity(Builder &, Node &node) {

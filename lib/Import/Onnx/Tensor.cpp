@@ -10,6 +10,9 @@
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <algorithm>
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::fuse;
 using namespace mlir::fuse::importer;
@@ -77,6 +80,22 @@ std::optional<double> Tensor::getScalarValue() const {
   const Size &element = getElements()[0];
   return isFloat() ? decodeFloat(element)
                    : static_cast<double>(element.getConstantTerm());
+}
+
+Tensor Tensor::getWholeNumbers() const {
+  Type i64 = IntegerType::get(getElementType().getContext(), 64);
+  if (storage->castSizes)
+    return Tensor(i64, getShape(), *storage->castSizes);
+  if (!isKnown() || !isFloat())
+    return {};
+  std::vector<Size> numbers;
+  for (const Size &element : getElements()) {
+    double value = decodeFloat(element);
+    if (value != std::trunc(value) || std::abs(value) > INT32_MAX)
+      return {};
+    numbers.emplace_back(static_cast<int64_t>(value));
+  }
+  return Tensor(i64, getShape(), std::move(numbers));
 }
 
 bool importer::isSmall(ArrayRef<Size> shape) {

@@ -68,6 +68,10 @@ public:
     storage->countStart = std::move(start);
   }
 
+  /// For floats that are known to be whole numbers, such as sizes, those as
+  /// i64; otherwise null.
+  Tensor getWholeNumbers() const;
+
 private:
   friend class Builder;
 
@@ -78,6 +82,8 @@ private:
     ElementsAttr weight;
     std::optional<std::vector<Size>> elements;
     std::optional<Size> countStart;
+    /// The sizes that floats were cast from.
+    std::optional<std::vector<Size>> castSizes;
   };
   std::shared_ptr<Storage> storage;
 };
