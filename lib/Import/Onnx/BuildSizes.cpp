@@ -165,7 +165,7 @@ static bool chooseOperands(const Size &size, unsigned depth,
     if (term.factors.size() != 1 ||
         (atom.kind != Kind::Min && atom.kind != Kind::Max))
       continue;
-    for (auto [chosen, other] :
+    for (const auto &[chosen, other] :
          {std::pair(atom.lhs, atom.rhs), std::pair(atom.rhs, atom.lhs)}) {
       if (chooseOperands(size - Size(term) + chosen * term.coefficient,
                          depth - 1, conditions)) {

@@ -174,7 +174,7 @@ static Tensor foldReduction(Node &node) {
 
 /// Adds a known scalar to positions, which so remain fit for a slice.
 static Tensor foldShiftedCount(Builder &builder, ArrayRef<Tensor> inputs) {
-  for (auto [count, shift] :
+  for (const auto &[count, shift] :
        {std::pair(inputs[0], inputs[1]), std::pair(inputs[1], inputs[0])})
     if (count.getCountStart() && !count.isKnown() && shift.isKnown() &&
         haveSameType(inputs) && shift.getElements().size() == 1 &&
