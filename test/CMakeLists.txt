@@ -38,6 +38,7 @@ add_executable(fuse-capi-test CAPI/CApiTest.c)
 target_link_libraries(fuse-capi-test PRIVATE FuseCAPI $<TARGET_FILE:MLIRCAPIIR>)
 set_target_properties(fuse-capi-test PROPERTIES
   LINKER_LANGUAGE CXX
+  LINKER_LANGUAGE CXX
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(check-fuse FusePlugin fuse-capi-test fuse-lsp-server)
 

@@ -20,8 +20,18 @@ static FailureOr<Window> readPoolWindow(Builder &builder, Node &node) {
       readSteps(builder, node, "kernel_shape", image.getRank() - 2, 1);
   if (failed(sizes))
     return failure();
-  return readWindow(builder, node, Shape(sizes->begin(), sizes->end()),
-                    node.getInt("ceil_mode", 0));
+  FailureOr<Window> window =
+      readWindow(builder, node, Shape(sizes->begin(), sizes->end()),
+                 node.getInt("ceil_mode", 0));
+  if (failed(window))
+    return failure();
+  // Some models pool a whole image with one far larger window.
+  for (WindowAxis &axis : *window) {
+    Size padded = axis.padBefore + axis.imageSize + axis.padAfter;
+    if (axis.count == 1 && padded.isConstant())
+      axis.windowSize = min(axis.windowSize, ceilDiv(padded, axis.dilation));
+  }
+  return window;
 }
 
 /// Combines the elements in each window of the last dimensions of `images`,

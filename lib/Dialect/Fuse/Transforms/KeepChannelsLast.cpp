@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Fuse/Transforms/KeepChannelsLast.h"
+#include "Dialect/Fuse/Transforms/KernelBuilder.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -57,8 +58,50 @@ struct ReadImageInstead : OperandPattern {
   }
 };
 
-/// Where only gemms read a gemm's result, and one sums over its columns, makes
-/// those its last dimension. Both then find them contiguous.
+/// Pads after a transpose instead of before it, so that the transpose can fold
+/// into the kernel that computes the source.
+struct TransposeBeforePadding : OperandPattern {
+  using OperandPattern::OperandPattern;
+
+  LogicalResult rewriteOperand(const Kernel &transpose, OpOperand &operand,
+                               PatternRewriter &rewriter,
+                               Decline decline) const override {
+    auto pad = operand.get().getDefiningOp<tensor::PadOp>();
+    if (!pad || !pad->hasOneUse() || !pad.getConstantPaddingValue() ||
+        transpose.getMovedOperand() != &operand)
+      return decline("it does not just move a padded tensor");
+    Value result = transpose->getResult(0);
+    AffineMap read = transpose.getMap(operand),
+              written = transpose.getResultMap(result);
+    if (!read.isPermutation() || !written.isPermutation() || !isImage(result))
+      return decline("it is no transpose before a convolution or pooling");
+
+    AffineMap permutation = written.compose(inversePermutation(read));
+    auto permute = [&](ArrayRef<OpFoldResult> values) {
+      return applyPermutationMap(permutation, values);
+    };
+    ImplicitLocOpBuilder b(transpose->getLoc(), rewriter);
+    Value filler = pad.getConstantPaddingValue();
+    if (filler.getParentBlock() == pad.getBody())
+      filler = b.clone(*filler.getDefiningOp())->getResult(0);
+    Value source = pad.getSource();
+    KernelBuilder builder(transpose);
+    builder.write(
+        builder.read({source, read}),
+        {tensor::EmptyOp::create(
+             b, permute(materializeSizes(b, b.getLoc(), getSizes(source))),
+             filler.getType()),
+         written});
+    rewriter.replaceOpWithNewOp<tensor::PadOp>(
+        transpose.getOp(), result.getType(),
+        builder.create(b, b.getLoc())->getResult(0),
+        permute(pad.getMixedLowPad()), permute(pad.getMixedHighPad()), filler);
+    return success();
+  }
+};
+
+/// Where only kernels read a gemm's result, makes its columns the last
+/// dimension, unless a gemm that reads it would lose by that.
 struct StoreColumnsLast : OperandPattern {
   using OperandPattern::OperandPattern;
 
@@ -70,37 +113,56 @@ struct StoreColumnsLast : OperandPattern {
         Kernel::get(value.getDefiningOp<GemmOp>(), decline);
     if (failed(producer))
       return failure();
-    if (!consumer.isGemm() || operand.getOperandNumber() != 0 ||
-        !llvm::all_of(value.getUses(), isReadByGemm))
-      return decline("the value is not a left operand that only gemms read");
+    if (!llvm::all_of(value.getUses(), isReadThroughMap))
+      return decline("something needs the value in this layout");
     if (!llvm::all_of(value.getUses(),
                       [&](OpOperand &use) { return isAllowed(use); }))
       return decline("the caller vetoed another of its readers");
-    SmallVector<int64_t> summed = getSummedDims(consumer, operand);
     AffineMap written = producer->getResultMap(value);
-    if (summed.size() != 1 ||
-        llvm::any_of(value.getUses(), [&](OpOperand &use) {
-          return use.getOperandNumber() == 0 &&
-                 getSummedDims(*Kernel::get(use.getOwner()), use) != summed;
-        }))
-      return decline("its readers do not all sum over one dimension");
-    std::optional<unsigned> loop =
-        producer->getVaryingLoop(written.getResult(summed.front()));
-    if (!loop || *loop == producer->getVaryingLoops(written).back() ||
-        !producer->getMap(producer->getFactors().back()).isFunctionOfDim(*loop))
-      return decline("the summed dimension is last already, or holds rows");
+    std::optional<unsigned> dim = findColumns(*producer, value);
+    if (!dim || producer->getVaryingLoop(written.getResult(*dim)) ==
+                    producer->getVaryingLoops(written).back())
+      return decline("its columns are last already, or its readers differ");
 
     auto order = llvm::to_vector(llvm::seq<int64_t>(written.getNumResults()));
-    llvm::erase(order, summed.front());
-    order.push_back(summed.front());
+    llvm::erase(order, *dim);
+    order.push_back(*dim);
     permuteResult(rewriter, *producer, cast<OpResult>(value), order);
     return success();
   }
 
 private:
-  static bool isReadByGemm(OpOperand &use) {
-    auto gemm = dyn_cast<GemmOp>(use.getOwner());
-    return gemm && !gemm.isDpsInit(&use) && succeeded(Kernel::get(gemm));
+  static bool isReadThroughMap(OpOperand &use) {
+    FailureOr<Kernel> reader = Kernel::get(use.getOwner());
+    return succeeded(reader) && !reader->getMovedOperand() &&
+           (reader->isFactor(use) || reader->isInput(use));
+  }
+
+  /// The dimension of columns that all readers sum over as their left operand.
+  /// If no gemm multiplies it, that of the producer's last loop.
+  static std::optional<unsigned> findColumns(const Kernel &producer,
+                                             Value value) {
+    SmallVector<SmallVector<int64_t>> summed;
+    bool isFactor = false;
+    for (OpOperand &use : value.getUses()) {
+      Kernel reader = *Kernel::get(use.getOwner());
+      isFactor |= reader.isFactor(use);
+      if (reader.isGemm() && use.getOperandNumber() == 0)
+        summed.push_back(getSummedDims(reader, use));
+    }
+    AffineMap written = producer.getResultMap(value);
+    SmallVector<unsigned> loops = producer.getVaryingLoops(written);
+    std::optional<unsigned> loop;
+    if (!isFactor && !loops.empty())
+      loop = *llvm::max_element(loops);
+    else if (!summed.empty() && llvm::all_equal(summed) &&
+             summed.front().size() == 1)
+      loop = producer.getVaryingLoop(written.getResult(summed.front().front()));
+    if (!loop ||
+        !producer.getMap(producer.getFactors().back()).isFunctionOfDim(*loop))
+      return std::nullopt;
+    return written.getResultPosition(
+        getAffineDimExpr(*loop, value.getContext()));
   }
 
   static SmallVector<int64_t> getSummedDims(const Kernel &gemm,
@@ -147,6 +209,6 @@ private:
 
 void fuse::populateChannelsLastPatterns(RewritePatternSet &patterns,
                                         const ControlOperandFn &control) {
-  patterns.add<ReadImageInstead, StoreColumnsLast>(patterns.getContext(),
-                                                   kRelayoutBenefit, control);
+  patterns.add<ReadImageInstead, StoreColumnsLast, TransposeBeforePadding>(
+      patterns.getContext(), kRelayoutBenefit, control);
 }
