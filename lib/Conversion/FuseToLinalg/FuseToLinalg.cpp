@@ -220,6 +220,31 @@ static void addElementwisePatterns(RewritePatternSet &patterns,
                                            lowerElementwise);
 }
 
+static Value getIndex(OpBuilder &builder, Location loc, Value size) {
+  return size.getType().isIndex() ? size
+                                  : builder.createOrFold<arith::IndexCastOp>(
+                                        loc, builder.getIndexType(), size);
+}
+
+/// Takes the sizes out of their tensor, in which they would count as data.
+static LogicalResult lowerTensorReshape(tensor::ReshapeOp op,
+                                        PatternRewriter &rewriter) {
+  auto type = cast<RankedTensorType>(op.getType());
+  auto shape = op.getShape().getDefiningOp<tensor::FromElementsOp>();
+  if (!shape && !type.hasStaticShape())
+    return rewriter.notifyMatchFailure(op, "its sizes are data");
+  SmallVector<Value> sizes;
+  for (int64_t dim : llvm::seq(type.getRank()))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(
+          getIndex(rewriter, op.getLoc(), shape.getElements()[dim]));
+  auto reshape =
+      ReshapeOp::create(rewriter, op.getLoc(), type, op.getSource(), sizes);
+  rewriter.replaceOp(op, reshape);
+  rewriter.setInsertionPoint(reshape);
+  return lowerReshape(reshape, rewriter);
+}
+
 void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
                                         const ControlConversionFn &control) {
   ControlConversionFn canLower = [control](Operation *op) {
@@ -242,6 +267,8 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
                                                      lowerLinalgSoftmax);
   patterns.add<ControlledPattern<Conv2DOp>>(context, canLower, lowerConv2D);
   patterns.add<ControlledPattern<ReshapeOp>>(context, canLower, lowerReshape);
+  patterns.add<ControlledPattern<tensor::ReshapeOp>>(context, canLower,
+                                                     lowerTensorReshape);
   patterns.add<ControlledPattern<arith::ConstantOp>>(context, canLower,
                                                      makeConstantSignless);
 }

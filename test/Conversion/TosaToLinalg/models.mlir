@@ -5,6 +5,8 @@
 // RUN: fuse-run %s --check --entry=upsample
 // RUN: fuse-run %s --check --entry=rows
 // RUN: fuse-run %s --check --entry=quantized
+// RUN: fuse-run %s --check --entry=zero_points | FileCheck %s --check-prefix=CENTERED
+// RUN: fuse-run %s --check --entry=quantized_image
 // RUN: fuse-run %s --check --entry=branch
 // RUN: fuse-run %s --check --entry=dynamic --size=size0=5 --size=size1=5
 // RUN: not fuse-run %s --entry=dynamic --size=size0=5 --size=size1=1 2>&1 | FileCheck %s --check-prefix=SIZES
@@ -13,6 +15,7 @@
 // RUN: fuse-run %s --check --entry=scatter --size=size0=4
 // RUN: not fuse-run %s --entry=scatter --size=size0=3 2>&1 | FileCheck %s --check-prefix=RANGE
 
+// CENTERED: [-33405, 393]
 // SIZES: status 2
 // RANGE: status 5
 
@@ -91,7 +94,7 @@ func.func @rows(%x: tensor<9x21xf32>) -> (tensor<9x4xf32>, tensor<9xi32>) {
   return %4, %5 : tensor<9x4xf32>, tensor<9xi32>
 }
 
-// CHECK-LABEL: @quantized
+// CHECK-LABEL: @quantized(
 // CHECK:       fuse.gemm
 // CHECK:         arith.trunci {{.*}} to i8
 // CHECK-NEXT:    fuse.yield
@@ -103,6 +106,27 @@ func.func @quantized(%x: tensor<1x5x7xi8>, %w: tensor<1x7x9xi8>) -> tensor<1x5x9
   %0 = tosa.matmul %x, %w, %zero, %zero : (tensor<1x5x7xi8>, tensor<1x7x9xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x5x9xi32>
   %1 = tosa.rescale %0, %factor, %shift, %wide, %zero {scale32 = true, rounding_mode = SINGLE_ROUND, per_channel = false, input_unsigned = false, output_unsigned = false} : (tensor<1x5x9xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x5x9xi8>
   return %1 : tensor<1x5x9xi8>
+}
+
+// (127 + 128) * (-128 - 3), and (-125 + 128) * (127 - 3) + (-121 + 128) * (6 - 3).
+// CHECK-LABEL: @zero_points
+func.func @zero_points(%unused: tensor<1xi8>) -> tensor<2x1x1xi32> {
+  %x = "tosa.const"() <{values = dense<[[[127, -128]], [[-125, -121]]]> : tensor<2x1x2xi8>}> : () -> tensor<2x1x2xi8>
+  %w = "tosa.const"() <{values = dense<[[[-128], [9]], [[127], [6]]]> : tensor<2x2x1xi8>}> : () -> tensor<2x2x1xi8>
+  %left = "tosa.const"() <{values = dense<-128> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %right = "tosa.const"() <{values = dense<3> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %0 = tosa.matmul %x, %w, %left, %right : (tensor<2x1x2xi8>, tensor<2x2x1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<2x1x1xi32>
+  return %0 : tensor<2x1x1xi32>
+}
+
+// CHECK-LABEL: @quantized_image
+// CHECK:       arith.subi {{.*}} : i16
+// CHECK:       fuse.gemm
+func.func @quantized_image(%x: tensor<1x9x9x4xi8>, %w: tensor<8x3x3x4xi8>, %bias: tensor<8xi32>) -> tensor<1x9x9x8xi32> {
+  %left = "tosa.const"() <{values = dense<-128> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %right = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %0 = tosa.conv2d %x, %w, %bias, %left, %right {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>, stride = array<i64: 1, 1>} : (tensor<1x9x9x4xi8>, tensor<8x3x3x4xi8>, tensor<8xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x9x9x8xi32>
+  return %0 : tensor<1x9x9x8xi32>
 }
 
 // CHECK-LABEL: @branch

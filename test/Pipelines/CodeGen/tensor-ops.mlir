@@ -16,8 +16,14 @@
 // RUN: %{check}
 // REDEFINE: %{entry} = named
 // RUN: %{check}
+// REDEFINE: %{entry} = reshaped
+// RUN: %{check}
+// REDEFINE: %{entry} = pooled --size=size0=5
+// RUN: %{check}
+// RUN: not fuse-run %s --entry=pooled --size=size0=4 2>&1 | FileCheck %s --check-prefix=UNFIT
 // RUN: fuse-run %s --check --explain --entry=single_scan 2>&1 | FileCheck %s --check-prefixes=SCALAR,CHECK
 
+// UNFIT: status 2
 // SCALAR: scalar loops: it reduces a single row, in an order that must be kept
 // CHECK: output 0 matches -O0
 
@@ -112,4 +118,20 @@ func.func @named(%x: tensor<5x19xf32>, %y: tensor<5x19xf32>) -> tensor<5x19xf32>
   %empty = tensor.empty() : tensor<5x19xf32>
   %1 = linalg.softmax dimension(1) ins(%0 : tensor<5x19xf32>) outs(%empty : tensor<5x19xf32>) -> tensor<5x19xf32>
   return %1 : tensor<5x19xf32>
+}
+
+func.func @reshaped(%x: tensor<?x4xf32>) -> tensor<2x?x2xf32> {
+  %c0 = arith.constant 0 : index
+  %two = arith.constant 2 : i64
+  %rows = tensor.dim %x, %c0 : tensor<?x4xf32>
+  %size = arith.index_cast %rows : index to i64
+  %shape = tensor.from_elements %two, %size, %two : tensor<3xi64>
+  %0 = tensor.reshape %x(%shape) : (tensor<?x4xf32>, tensor<3xi64>) -> tensor<2x?x2xf32>
+  return %0 : tensor<2x?x2xf32>
+}
+
+func.func @pooled(%x: tensor<1x8x?x9xf32>, %init: tensor<1x8x4x8xf32>) -> tensor<1x8x4x8xf32> {
+  %window = tensor.empty() : tensor<2x2xf32>
+  %0 = linalg.pooling_nchw_sum ins(%x, %window : tensor<1x8x?x9xf32>, tensor<2x2xf32>) outs(%init : tensor<1x8x4x8xf32>) -> tensor<1x8x4x8xf32>
+  return %0 : tensor<1x8x4x8xf32>
 }

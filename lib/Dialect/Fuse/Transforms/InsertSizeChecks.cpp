@@ -45,6 +45,8 @@ private:
   LogicalResult checkLoops(Operation *op, ArrayRef<AffineMap> maps);
   LogicalResult checkCast(tensor::CastOp op);
   LogicalResult checkPieces(tensor::ConcatOp op);
+  void checkFit(Operation *op, AffineExpr index, ArrayRef<OpFoldResult> counts,
+                OpFoldResult size);
   LogicalResult checkWindows(WindowOp op);
   LogicalResult checkSize(OpOperand &operand, int64_t dim, OpFoldResult wanted);
 
@@ -90,12 +92,20 @@ void SizeChecker::resolveDims() {
 LogicalResult SizeChecker::checkLoops(Operation *op, ArrayRef<AffineMap> maps) {
   SmallVector<OpFoldResult> loopSizes =
       resolver.getLoopSizes(op->getOperands(), maps);
+  bool hasDynamicSizes = llvm::any_of(op->getOperandTypes(), [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return tensor && !tensor.hasStaticShape();
+  });
   for (auto [operand, map] : llvm::zip_equal(op->getOpOperands(), maps))
     for (auto [dim, expr] : llvm::enumerate(map.getResults()))
-      if (auto loop = dyn_cast<AffineDimExpr>(expr))
-        if (failed(checkSize(operand, static_cast<int64_t>(dim),
-                             loopSizes[loop.getPosition()])))
-          return failure();
+      // The verifier has checked static windows.
+      if (expr.getKind() == AffineExprKind::Add && hasDynamicSizes)
+        checkFit(op, expr, loopSizes,
+                 resolver.getSize(operand.get(), static_cast<int64_t>(dim)));
+      else if (auto loop = dyn_cast<AffineDimExpr>(expr);
+               loop && failed(checkSize(operand, static_cast<int64_t>(dim),
+                                        loopSizes[loop.getPosition()])))
+        return failure();
   return success();
 }
 
@@ -127,28 +137,41 @@ LogicalResult SizeChecker::checkWindows(WindowOp op) {
         failed(checkSize(op.getInputMutable(), dim, result[dim])))
       return failure();
 
-  builder.setInsertionPoint(op);
-  Location loc = op.getLoc();
-  AffineExpr count, places, size;
-  bindSymbols(op.getContext(), count, places, size);
-  for (auto [index, axis] : llvm::enumerate(op.getAxes())) {
-    AffineExpr last = (count - 1) * op.getStrides()[index] +
-                      (places - 1) * op.getDilations()[index];
-    // Windows fit if they end inside the input, or if they hold nothing.
-    OpFoldResult excess = affine::makeComposedFoldedAffineMin(
-        builder, loc,
-        AffineMap::get(0, 3, {last + 1 - size, count, places}, op.getContext()),
-        {result[axis], result[input.size() + index], input[axis]});
-    if (getConstantIntValue(excess).value_or(1) <= 0)
-      continue;
-    Value fits = arith::CmpIOp::create(
-        builder, loc, arith::CmpIPredicate::sle,
-        getValueOrCreateConstantIndexOp(builder, loc, excess),
-        arith::ConstantIndexOp::create(builder, loc, 0));
-    cf::AssertOp::create(builder, loc, fits,
-                         "the windows do not fit the input");
-  }
+  AffineExpr window, place;
+  bindDims(op.getContext(), window, place);
+  for (auto [index, axis] : llvm::enumerate(op.getAxes()))
+    checkFit(op,
+             window * op.getStrides()[index] + place * op.getDilations()[index],
+             {result[axis], result[input.size() + index]}, input[axis]);
   return success();
+}
+
+/// Asserts that `index` is below `size` in the last trip of loops of `counts`
+/// trips, unless there is no trip.
+void SizeChecker::checkFit(Operation *op, AffineExpr index,
+                           ArrayRef<OpFoldResult> counts, OpFoldResult size) {
+  SmallVector<AffineExpr> bounds, lasts;
+  for (unsigned loop : llvm::seq<unsigned>(counts.size())) {
+    bounds.push_back(builder.getAffineSymbolExpr(loop));
+    lasts.push_back(bounds.back() - 1);
+  }
+  bounds.insert(bounds.begin(), index.replaceDims(lasts) + 1 -
+                                    builder.getAffineSymbolExpr(counts.size()));
+  SmallVector<OpFoldResult> operands(counts);
+  operands.push_back(size);
+
+  builder.setInsertionPoint(op);
+  Location loc = op->getLoc();
+  OpFoldResult excess = affine::makeComposedFoldedAffineMin(
+      builder, loc,
+      AffineMap::get(0, operands.size(), bounds, op->getContext()), operands);
+  if (getConstantIntValue(excess).value_or(1) <= 0)
+    return;
+  Value fits = arith::CmpIOp::create(
+      builder, loc, arith::CmpIPredicate::sle,
+      getValueOrCreateConstantIndexOp(builder, loc, excess),
+      arith::ConstantIndexOp::create(builder, loc, 0));
+  cf::AssertOp::create(builder, loc, fits, "the windows do not fit the input");
 }
 
 LogicalResult SizeChecker::checkSize(OpOperand &operand, int64_t dim,
