@@ -24,7 +24,7 @@ fuse_add_fuzzer(fuse-npy-fuzzer NpyFuzzer.cpp
 if(FUSE_ENABLE_ONNX)
   get_target_property(importer_sources FuseOnnx SOURCES)
   list(TRANSFORM importer_sources PREPEND Import/Onnx/)
-  fuse_add_fuzzer(fuse-onnx-fuzzer OnnxFuzzer.cpp
+  fuse_add_fuzzer(fuse-onnx-fuzzer OnnxFuzzer.cpp OnnxMutator.cpp
     INSTRUMENT ${importer_sources}
     LINK FuseDialect FuseSupport onnx_proto)
 endif()

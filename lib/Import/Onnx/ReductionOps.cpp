@@ -127,6 +127,8 @@ static LogicalResult importArgExtreme(Builder &builder, Node &node) {
 /// A loop along `axis` that carries the sums of one slice.
 static Tensor createScan(Builder &builder, const Tensor &input, int64_t axis,
                          bool isExclusive, bool isReversed) {
+  if (input.getSize(axis) == 0)
+    return input;
   Type type = input.getElementType();
   Shape sliceShape(input.getShape());
   sliceShape[axis] = 1;

@@ -13,6 +13,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -60,6 +61,9 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   cl::list<std::string> folders(cl::Positional, cl::OneOrMore,
                                 cl::desc("<the folder of a case>..."));
+  cl::opt<std::string> skip(
+      "skip", cl::init("^$"),
+      cl::desc("A regular expression for names to leave out"));
   cl::opt<unsigned> least("least", cl::init(1),
                           cl::desc("The number of cases that must pass"));
   cl::ParseCommandLineOptions(
@@ -75,6 +79,8 @@ int main(int argc, char **argv) {
   for (const std::string &folder : folders) {
     llvm::PrettyStackTraceString trace(folder.c_str());
     StringRef name = llvm::sys::path::filename(folder);
+    if (llvm::Regex(skip).match(name))
+      continue;
     Case testCase{
         {}, readTensors(folder, "input"), readTensors(folder, "output")};
     if (!readProto(folder + "/model.onnx", testCase.model)) {
@@ -92,7 +98,6 @@ int main(int argc, char **argv) {
       ++numPassed;
     }
   }
-  llvm::outs() << numPassed << " of " << folders.size() << " passed, and "
-               << numFailed << " failed\n";
+  llvm::outs() << numPassed << " passed, and " << numFailed << " failed\n";
   return numFailed == 0 && numPassed >= least ? 0 : 1;
 }
