@@ -32,6 +32,8 @@ struct CompileOptions {
   std::string nameForMain = "model";
   /// As Target::get takes them.
   std::string triple, cpu, features;
+  /// A number, or "auto" to follow `OMP_NUM_THREADS`.
+  std::string threads = "1";
   /// The path of a pattern file, if any.
   std::string patterns;
   bool optimize = true;

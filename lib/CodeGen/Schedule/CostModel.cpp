@@ -59,6 +59,7 @@ private:
     return rowTiles > 1 && instruction.unit != Unit::Matrix;
   }
   int64_t chooseBlockK() const;
+  Split chooseSplit() const;
   double estimateTile(int64_t rows, int64_t columns) const;
   double estimatePacking(const Factor &factor, const LoopGroup &loops,
                          Packing packing) const;
@@ -221,6 +222,17 @@ int64_t CostModel::chooseBlockK() const {
   return chooseBlock(shape.k.size, limit, kStep);
 }
 
+/// Threads divide the larger operand, and all read the other.
+Split CostModel::chooseSplit() const {
+  double columns = shape.n.repeats * shape.n.getLikelySize();
+  // A dynamic M is often short beside weights that fill the cache.
+  if (ShapedType::isDynamic(shape.m.size) && shape.m.outer.empty() &&
+      depth * columns * columnBytes > machine.l2Bytes / 4.0)
+    return Split::N;
+  return columns >= shape.m.repeats * shape.m.getLikelySize() ? Split::N
+                                                              : Split::M;
+}
+
 ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
   bool isMatrix = instruction.unit == Unit::Matrix;
@@ -261,10 +273,10 @@ ScheduleAttr CostModel::getSchedule() const {
                   (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
   // An outer product's step is only eight instructions beside its loop's own.
   int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Outer ? 4 : 1;
-  return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
-                           choice.form, shape.swap, choice.tileM, choice.tileN,
-                           blockM, blockN, blockK, choice.packM, choice.packN,
-                           unroll, prefetch);
+  return ScheduleAttr::get(
+      shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
+      choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
+      choice.packN, unroll, prefetch, LoopOrder::ByColumns, chooseSplit());
 }
 
 /// The sums, the operands of the side that is held, and one of the other.

@@ -330,18 +330,26 @@ void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
 }
 
 void GemmTiler::emitBlock(const CacheBlock &block) {
-  forEachTile(block.n, n, schedule.getTileN(),
-              schedule.getForm() == TileForm::Dot, [&](Span tileN) {
-                forEachTile(block.m, m, schedule.getTileM(),
-                            /*hasSingleTails=*/false,
-                            [&](Span tileM) { emitTile(block, tileM, tileN); });
-                if (panelSums)
-                  emitEpilogue(
-                      block, {0, block.m.size}, tileN,
-                      StridedView::contiguous(
-                          panelSums, {block.m.size, schedule.getTileN()})
-                          .slice(1, 0, tileN.size));
-              });
+  auto forEachPanel = [&](function_ref<void(Span)> body) {
+    forEachTile(block.n, n, schedule.getTileN(),
+                schedule.getForm() == TileForm::Dot, body);
+  };
+  auto forEachRowTile = [&](function_ref<void(Span)> body) {
+    forEachTile(block.m, m, schedule.getTileM(), /*hasSingleTails=*/false,
+                body);
+  };
+  if (schedule.getOrder() == LoopOrder::ByRows)
+    return forEachRowTile([&](Span tileM) {
+      forEachPanel([&](Span tileN) { emitTile(block, tileM, tileN); });
+    });
+  forEachPanel([&](Span tileN) {
+    forEachRowTile([&](Span tileM) { emitTile(block, tileM, tileN); });
+    if (panelSums)
+      emitEpilogue(block, {0, block.m.size}, tileN,
+                   StridedView::contiguous(panelSums,
+                                           {block.m.size, schedule.getTileN()})
+                       .slice(1, 0, tileN.size));
+  });
 }
 
 /// A whole tile's worth of room for sums: on the stack, where LLVM can promote
@@ -490,6 +498,7 @@ void GemmTiler::run() {
                            shape.sumType);
   // A tile has too few rows to be transposed by whole vectors.
   else if (shape.isResultTransposed() && instruction.unit != Unit::Matrix &&
+           schedule.getOrder() == LoopOrder::ByColumns &&
            shape.m.getLikelySize() > schedule.getTileM())
     panelSums =
         allocate(roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),

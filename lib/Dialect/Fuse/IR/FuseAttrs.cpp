@@ -30,7 +30,8 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                    bool swap, int64_t tileM, int64_t tileN,
                                    int64_t blockM, int64_t blockN,
                                    int64_t blockK, Packing packM, Packing packN,
-                                   int64_t unroll, bool prefetch) {
+                                   int64_t unroll, bool prefetch,
+                                   LoopOrder order, Split split) {
   constexpr int64_t kMaxSize = 1 << 24;
   const std::pair<StringRef, int64_t> sizes[] = {
       {"tile_m", tileM},   {"tile_n", tileN},   {"block_m", blockM},
@@ -45,5 +46,8 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (blockN % tileN != 0)
     return emitError() << "block_n (" << blockN
                        << ") must be a multiple of tile_n (" << tileN << ")";
+  if (prefetch && order == LoopOrder::ByRows)
+    return emitError() << "prefetch needs order = by_columns, in which a panel "
+                          "is in use while the next one arrives";
   return success();
 }

@@ -49,6 +49,17 @@ def Fuse_Packing : Fuse_Enum<"Packing", "how an operand is laid out", [
   I32EnumCase<"Panels", 2, "panels">
 ]>;
 
+def Fuse_LoopOrder : Fuse_Enum<"LoopOrder", "the order of a block's tiles", [
+  I32EnumCase<"ByColumns", 0, "by_columns">,
+  I32EnumCase<"ByRows", 1, "by_rows">
+]>;
+
+def Fuse_Split : Fuse_Enum<"Split", "how threads share a gemm", [
+  I32EnumCase<"None", 0, "none">,
+  I32EnumCase<"M", 1, "m">,
+  I32EnumCase<"N", 2, "n">
+]>;
+
 def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
   let summary = "How a `fuse.gemm` becomes loops and vector code";
   let description = [{
@@ -64,6 +75,8 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     | `pack_m`, `pack_n` | how the row and the column operand are laid out |
     | `unroll` | steps of the sum in one pass of the inner loop |
     | `prefetch` | whether a tile prefetches the next panel of columns |
+    | `order` | `by_columns`: a panel of columns meets all rows of the block before the next one starts; `by_rows`: the reverse |
+    | `split` | what threads divide first, after the batch: `m`, `n`, or `none` for one thread |
   }];
   let parameters = (ins
     StringRefParameter<>:$instruction,
@@ -77,7 +90,9 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     Fuse_EnumParameter<Fuse_Packing, "Packing::InPlace">:$pack_m,
     Fuse_EnumParameter<Fuse_Packing, "Packing::Panels">:$pack_n,
     DefaultValuedParameter<"int64_t", "1">:$unroll,
-    DefaultValuedParameter<"bool", "false">:$prefetch
+    DefaultValuedParameter<"bool", "false">:$prefetch,
+    Fuse_EnumParameter<Fuse_LoopOrder, "LoopOrder::ByColumns">:$order,
+    Fuse_EnumParameter<Fuse_Split, "Split::N">:$split
   );
   let genVerifyDecl = 1;
 }
