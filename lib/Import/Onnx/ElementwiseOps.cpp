@@ -262,7 +262,7 @@ void addElementwiseOps(OpTable &table) {
   table["Mod"] = {importMod, 2, 2};
   table["Mul"] = {importAs<MulOp>, 2, 2};
   table["Neg"] = {importAs<NegOp>, 1, 1};
-  table["Not"] = {importLogic<importIsZero>, 1, 1};
+  table["Not"] = {importLogic<importIsZero>, 1, 1, 1};
   table["Or"] = {importLogic<importAs<AddOp>>, 2, 2};
   table["Pow"] = {importPow, 2, 2};
   table["Reciprocal"] = {importReciprocal, 1, 1};
