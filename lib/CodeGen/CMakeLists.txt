@@ -32,9 +32,15 @@ fuse_add_library(FuseCodeGen
   SetTarget.cpp
   Support/Globals.cpp
   Support/Index.cpp
+  Support/Kernels.cpp
   Support/StridedView.cpp
   Tensors/VectorizeOnTensors.cpp
   Tensors/VectorizeTile.cpp
+  Threads/DivideKernels.cpp
+  Threads/LowerThreads.cpp
+  Threads/Parts.cpp
+  Threads/Work.cpp
+  Tile/FactorPlan.cpp
   Tile/Packing.cpp
   Tile/TileGemms.cpp
   Tile/TileOp.cpp

@@ -6,6 +6,7 @@
 
 #include "CodeGen/Support/Markers.h"
 #include "CodeGen/Support/TargetLookup.h"
+#include "Target/Threads.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
@@ -41,11 +42,15 @@ struct SetTargetPass : fuse::impl::SetTargetBase<SetTargetPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (threads != "1" && threads != "auto") {
-      emitError(module.getLoc()) << "cannot compile for '" << threads
-                                 << "' threads: only 1 is supported";
+    if (llvm::Error error = Threads::parse(threads).takeError()) {
+      emitError(module.getLoc(), llvm::toString(std::move(error)));
       return signalPassFailure();
     }
+    if (threads == "1")
+      module->removeAttr(kThreadsAttrName);
+    else
+      module->setAttr(kThreadsAttrName,
+                      StringAttr::get(&getContext(), threads));
     if (module->hasAttr(kTargetAttrName) && triple.empty() && cpu.empty() &&
         features.empty())
       return;

@@ -13,6 +13,7 @@ fuse_add_library(FuseDriver
   Limits.cpp
   Link.cpp
   Npy.cpp
+  OpenMP.cpp
   Registration.cpp
   Sizes.cpp
   Subprocess.cpp

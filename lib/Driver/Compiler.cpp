@@ -13,6 +13,8 @@
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Pipelines/CodeGen.h"
 
+#include "Target/Threads.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -34,6 +36,12 @@ std::string Signature::describeInput(unsigned index) const {
 
 std::string Signature::describeOutput(unsigned index) const {
   return describe("output", index, outputNames[index]);
+}
+
+bool Program::needsOpenMP() const {
+  return module.get()
+      .walk([](omp::ParallelOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
 }
 
 SmallVector<StringRef> Program::getOffloads() const {
@@ -164,6 +172,7 @@ static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
   pipeline.target = options.triple;
   pipeline.cpu = options.cpu;
   pipeline.features = options.features;
+  pipeline.threads = options.threads;
   pipeline.patterns = options.patterns;
   pipeline.optimize = options.optimize;
   pipeline.explain = options.explain;
@@ -190,6 +199,8 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
       Target::get(options.triple, options.cpu, options.features);
   if (!target)
     return target.takeError();
+  if (llvm::Error error = Threads::parse(options.threads).takeError())
+    return error;
   llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
   if (!entry)
     return entry.takeError();

@@ -246,7 +246,8 @@ Expected<OutputFile> fuse::emitFile(const Program &program, OutputKind kind,
     return file;
   program.options.onProgress("linking");
   return linkSharedLibrary(std::move(file), triple,
-                           /*allowUndefined=*/!program.getOffloads().empty());
+                           /*allowUndefined=*/!program.getOffloads().empty(),
+                           program.needsOpenMP());
 }
 
 Expected<std::string> fuse::emit(const Program &program, OutputKind kind) {

@@ -8,6 +8,7 @@
 
 #include "Driver/Calling.h"
 #include "Driver/Emit.h"
+#include "Driver/OpenMP.h"
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -208,6 +209,8 @@ Executable::~Executable() = default;
 Expected<std::unique_ptr<Executable>>
 Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (Error error = checkHostCanRun(program.target))
+    return error;
+  if (Error error = program.needsOpenMP() ? loadOpenMP() : Error::success())
     return error;
   std::unique_ptr<Executable> loaded(new Executable);
   loaded->signature = program.signature;

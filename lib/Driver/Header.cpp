@@ -9,6 +9,7 @@
 #include "Driver/ElementTypes.h"
 #include "Driver/Identifiers.h"
 #include "Driver/Statuses.h"
+#include "Target/Threads.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -32,7 +33,7 @@ extern "C" {{
 #endif
 
 /* No call uses more threads than this. */
-#define {0}_MAX_THREADS 1
+#define {0}_MAX_THREADS {11}
 
 /* The alignment of a workspace, in bytes. */
 #define {0}_WORKSPACE_ALIGNMENT {3}
@@ -163,5 +164,6 @@ std::string fuse::emitHeader(const Program &program) {
                  program.target.getTriple().str(), program.target.getCpu(),
                  kWorkspaceAlignment, declareStatuses(signature.name), shapes,
                  buffers, sizes, sizesAlone, numDims,
-                 declareOffloads(program.getOffloads()));
+                 declareOffloads(program.getOffloads()),
+                 llvm::cantFail(Threads::parse(program.options.threads)).limit);
 }

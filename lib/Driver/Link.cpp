@@ -6,6 +6,7 @@
 
 #include "Driver/Link.h"
 
+#include "Driver/OpenMP.h"
 #include "Driver/Subprocess.h"
 #include "Driver/Weights.h"
 #include "Support/Errors.h"
@@ -69,6 +70,8 @@ static Expected<SmallVector<std::string>> findLinker(const Triple &triple) {
 static std::string suggestPackages(StringRef messages, const Triple &triple) {
   if (messages.contains("invalid linker name"))
     return "\nlld is missing (Debian: lld-22)";
+  if (messages.contains(mlir::fuse::kOpenMPLibrary))
+    return ("\n" + mlir::fuse::kOpenMPHint).str();
   auto isMentioned = [&](StringRef text) { return messages.contains(text); };
   if (none_of(ArrayRef<StringRef>{"file not found", "cannot open crt",
                                   "cannot open Scrt", "unable to find library"},
@@ -111,7 +114,8 @@ Error mlir::fuse::runCCompiler(const Triple &triple, OutputFile object,
 
 Expected<OutputFile> mlir::fuse::linkSharedLibrary(OutputFile object,
                                                    const Triple &triple,
-                                                   bool allowUndefined) {
+                                                   bool allowUndefined,
+                                                   bool needsOpenMP) {
   if (!triple.isOSBinFormatELF())
     return makeError("a .so file is ELF, which {0} does not use; write a .o or "
                      ".a file",
@@ -120,13 +124,19 @@ Expected<OutputFile> mlir::fuse::linkSharedLibrary(OutputFile object,
   auto link = [&](const std::string &folder) -> Error {
     std::string output = folder + "/model.so";
     // Helpers from the compiler's runtime are linked in, and stay hidden.
+    SmallVector<std::string> arguments = {"-shared",
+                                          "-nostartfiles",
+                                          "-static-libgcc",
+                                          "-Wl,--exclude-libs,ALL,--as-needed",
+                                          allowUndefined ? "-Wl,-z,undefs"
+                                                         : "-Wl,-z,defs",
+                                          "-lm",
+                                          "-o",
+                                          output};
+    if (needsOpenMP)
+      arguments.push_back(("-l:" + kOpenMPLibrary).str());
     if (Error error =
-            runCCompiler(triple, std::move(object),
-                         {"-shared", "-nostartfiles", "-static-libgcc",
-                          "-Wl,--exclude-libs,ALL,--as-needed",
-                          allowUndefined ? "-Wl,-z,undefs" : "-Wl,-z,defs",
-                          "-lm", "-o", output},
-                         folder))
+            runCCompiler(triple, std::move(object), arguments, folder))
       return error;
     // The mapping outlives the file.
     ErrorOr<std::unique_ptr<MemoryBuffer>> linked = MemoryBuffer::getFile(

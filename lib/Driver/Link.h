@@ -26,7 +26,8 @@ llvm::Expected<OutputFile> makeArchive(OutputFile object, llvm::StringRef name,
 /// where the target's libc and libm are.
 llvm::Expected<OutputFile> linkSharedLibrary(OutputFile object,
                                              const llvm::Triple &triple,
-                                             bool allowUndefined);
+                                             bool allowUndefined,
+                                             bool needsOpenMP);
 
 /// Links `object` with a C compiler for `triple`, which also gets `arguments`.
 /// Uses files in `folder`.

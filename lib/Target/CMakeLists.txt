@@ -1,3 +1,4 @@
 fuse_add_library(FuseTarget
   Machine.cpp
-  Target.cpp)
+  Target.cpp
+  Threads.cpp)

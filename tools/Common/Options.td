@@ -34,7 +34,7 @@ let Visibility = [CompileTool, RunTool] in {
       "The CPU (default: this machine's, or the triple's baseline)">;
   defm features : Valued<"features", "+A,-B", "CPU features to add or remove">;
   defm threads : Valued<"threads", "N|auto",
-      "The number of threads; only 1 is supported, and auto is 1">;
+      "The number of threads; auto follows OMP_NUM_THREADS (default: 1; fuse-run: auto)">;
   defm patterns : Valued<"patterns", "FILE",
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",

@@ -102,12 +102,8 @@ void Tool::parseArgs(int argc, char **argv) {
 }
 
 CompileOptions Tool::getCompileOptions() const {
-  StringRef threads = args.getLastArgValue(OPT_threads, "1");
-  if (threads != "1" && threads != "auto")
-    fail("--threads=" + threads +
-         " is not supported: the code runs on one thread, so give 1 or auto");
-
   CompileOptions options;
+  options.threads = args.getLastArgValue(OPT_threads, "1");
   options.entry = args.getLastArgValue(OPT_entry);
   options.name = args.getLastArgValue(OPT_name);
   options.triple = args.getLastArgValue(OPT_target);

@@ -200,6 +200,9 @@ static void runOnEmulators(Job &job, const Program &program) {
   if (!program.getOffloads().empty())
     tool.fail(
         "a model that is offloaded to a library cannot run under an emulator");
+  if (program.needsOpenMP())
+    tool.fail(
+        "a model with threads cannot run under an emulator; give --threads=1");
   std::vector<std::string> emulators =
       tool.getArgs().getAllArgValues(OPT_emulator);
   if (emulators.empty())
@@ -225,6 +228,13 @@ int main(int argc, char **argv) {
   if (options.name.empty())
     options.name = "model";
 
+  bool isEmulated = tool.getArgs().hasArg(OPT_emulator) ||
+                    needsEmulator(tool.check(Target::get(
+                        options.triple, options.cpu, options.features)));
+  // The code runs here and now, so it can be planned for the actual threads.
+  if (tool.getArgs().getLastArgValue(OPT_threads, "auto") == "auto")
+    options.threads = std::to_string(isEmulated ? 1 : countHostThreads());
+
   OwningOpRef<ModuleOp> model = tool.loadModel();
   tool.check(keepOnlyEntry(*model, options.entry));
   Program program = tool.check(compile(model->clone(), options));
@@ -239,7 +249,7 @@ int main(int argc, char **argv) {
           getInputs(tool, *model, signature),
           readTensors(tool, OPT_expect, signature.outputs),
           getPaths(tool, OPT_output, signature.outputs.size())};
-  if (tool.getArgs().hasArg(OPT_emulator) || needsEmulator(program.target))
+  if (isEmulated)
     runOnEmulators(job, program);
   else
     runOnHost(job, program);

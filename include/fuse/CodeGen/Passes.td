@@ -15,7 +15,7 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
   let description = [{
     Resolves the options and writes them on the module as `fuse.target`, where
     the other passes read them. With no options, a target that the module
-    already names is kept.
+    already names is kept. More than one thread is recorded as `fuse.threads`.
   }];
   let dependentDialects = ["FuseDialect"];
   let options = [
@@ -24,7 +24,7 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
     Option<"features", "features", "std::string", "",
            "Features to add or remove, as in +a,-b">,
     Option<"threads", "threads", "std::string", [{"1"}],
-           "The number of threads">
+           "The number of threads, or auto">
   ];
 }
 
@@ -90,7 +90,8 @@ def FuseRowBlocks : Pass<"fuse-row-blocks"> {
     intermediates shrink to one block.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"
+    "FuseDialect", "arith::ArithDialect", "memref::MemRefDialect",
+    "scf::SCFDialect"
   ];
   let options = [
     Option<"explain", "explain", "bool", "false",
@@ -121,6 +122,30 @@ def TileGemms : Pass<"fuse-tile-gemms", "ModuleOp"> {
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
     "scf::SCFDialect"
+  ];
+}
+
+def DivideKernels : Pass<"fuse-divide-kernels"> {
+  let summary = "Divide each linalg op on memrefs among the threads";
+  let description = [{
+    Puts an op that has enough work into an `scf.forall` over parts of its
+    parallel loops. Gemms and blocks of rows are divided as they are tiled.
+  }];
+  let dependentDialects = [
+    "FuseDialect", "arith::ArithDialect", "memref::MemRefDialect",
+    "scf::SCFDialect"
+  ];
+}
+
+def LowerThreads : Pass<"fuse-lower-threads", "ModuleOp"> {
+  let summary = "Run loops over parts through OpenMP";
+  let description = [{
+    Consecutive loops share one parallel region, with barriers between them.
+    The first thread runs the small kernels that stand in between.
+  }];
+  let dependentDialects = [
+    "FuseDialect", "LLVM::LLVMDialect", "arith::ArithDialect",
+    "memref::MemRefDialect", "omp::OpenMPDialect", "scf::SCFDialect"
   ];
 }
 

@@ -80,6 +80,8 @@ struct Program {
 
   /// The C functions that the code calls, and that its user has to supply.
   SmallVector<StringRef> getOffloads() const;
+  /// Whether the code calls LLVM's OpenMP runtime.
+  bool needsOpenMP() const;
 };
 
 /// Erases the functions that `entry`, or the only public one, does not use.

@@ -86,6 +86,10 @@ private:
   std::unique_ptr<llvm::WritableMemoryBuffer> workspace;
 };
 
+/// The threads that OpenMP would use in this process, by `OMP_NUM_THREADS` or
+/// the available cores; 1 if its runtime is missing.
+unsigned countHostThreads();
+
 } // namespace mlir::fuse
 
 #endif // FUSE_DRIVER_EXECUTABLE_H

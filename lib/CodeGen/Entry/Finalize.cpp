@@ -9,6 +9,7 @@
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -20,10 +21,12 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// Intrinsics of the Arm dialects translate to LLVM IR as they are.
+/// OpenMP, and intrinsics of the Arm dialects, translate to LLVM IR as they
+/// are.
 static bool isTranslatable(Operation *op) {
   return isa<ModuleOp>(op) ||
-         isa_and_present<LLVM::LLVMDialect>(op->getDialect()) ||
+         isa_and_present<LLVM::LLVMDialect, omp::OpenMPDialect>(
+             op->getDialect()) ||
          op->getName().stripDialect().starts_with("intr.");
 }
 
@@ -78,6 +81,7 @@ struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
     // attributes.
     MLIRContext *context = &getContext();
     module->removeAttr(kTargetAttrName);
+    module->removeAttr(kThreadsAttrName);
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                     StringAttr::get(context, target->getTriple().str()));
     for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {

@@ -7,8 +7,10 @@
 #include "CodeGen/Memory/Workspace.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Markers.h"
+#include "CodeGen/Threads/Parts.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -74,6 +76,13 @@ static void numberOps(Operation *op, Positions &positions) {
   positions[op] = {start, positions.size() - 1};
 }
 
+/// The loop over parts that holds `op`, or null.
+static scf::ForallOp findParts(Operation *op) {
+  while (op && !getMaxParts(op))
+    op = op->getParentOp();
+  return cast_if_present<scf::ForallOp>(op);
+}
+
 /// The position of the last op that can reach `alloc`; none if it leaves its
 /// block.
 static std::optional<unsigned> findLastUse(memref::AllocOp alloc,
@@ -120,6 +129,8 @@ private:
                               Location loc);
   void require(arith::CmpIPredicate predicate, Value lhs, int64_t rhs);
   LogicalResult checkInputs();
+  Index repeatForParts(memref::AllocOp alloc, WorkspaceBuffer &buffer,
+                       const Positions &positions);
   FailureOr<Index> placeBuffers();
   void replaceWithView(memref::AllocOp alloc, Value bytes, Index offset);
   func::FuncOp createSizeFunction(Index workspaceBytes);
@@ -191,6 +202,7 @@ void MemoryPlanner::hoistSizeOps() {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isSizeOp =
         &op != terminator && op.getNumRegions() == 0 &&
+        !isa<ThreadCountOp>(op) &&
         (isMemoryEffectFree(&op) || isa<cf::AssertOp>(op)) &&
         llvm::all_of(op.getResultTypes(),
                      [](Type type) { return type.isIntOrIndexOrFloat(); }) &&
@@ -260,6 +272,25 @@ void MemoryPlanner::replaceWithView(memref::AllocOp alloc, Value bytes,
   alloc.erase();
 }
 
+/// Gives each part its own copy of a buffer in a loop over parts, for as long
+/// as any of them runs. Returns the distance between the copies.
+Index MemoryPlanner::repeatForParts(memref::AllocOp alloc,
+                                    WorkspaceBuffer &buffer,
+                                    const Positions &positions) {
+  scf::ForallOp parts = findParts(alloc);
+  if (!parts)
+    return 0;
+  int64_t copies = getMaxParts(parts).value_or(1);
+  Index stride = roundUp(buffer.bytes, kWorkspaceAlignment);
+  if (!stride.isConstant() || stride.getStatic() > kMaxBytes / copies)
+    require(arith::CmpIPredicate::ule, stride.getValue(b), kMaxBytes / copies);
+  buffer.bytes = min(stride, kMaxBytes / copies) * copies;
+  buffer.likelyBytes =
+      std::min(buffer.likelyBytes, kMaxBytes / copies) * copies;
+  std::tie(buffer.firstUse, buffer.lastUse) = positions.lookup(parts);
+  return stride;
+}
+
 FailureOr<Index> MemoryPlanner::placeBuffers() {
   // A marker that outlives the allocations, one of which may come first.
   b.setInsertionPoint(firstDataOp);
@@ -276,6 +307,7 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
   SmallVector<memref::AllocOp> allocs, temporaries;
   function.walk([&](memref::AllocOp alloc) { allocs.push_back(alloc); });
   SmallVector<WorkspaceBuffer> buffers;
+  SmallVector<Index> partBytes;
   for (memref::AllocOp alloc : allocs) {
     FailureOr<Index> bytes =
         countBytes(alloc.getType(), alloc.getDynamicSizes(), alloc.getLoc());
@@ -296,10 +328,11 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
     for (int64_t size : alloc.getType().getShape())
       likelyBytes = llvm::SaturatingMultiply<uint64_t>(
           likelyBytes, ShapedType::isStatic(size) ? size : kLikelySize);
-    buffers.push_back(
-        {*bytes,
-         static_cast<int64_t>(std::min<uint64_t>(likelyBytes, kMaxBytes)),
-         positions.lookup(alloc).first, *lastUse});
+    WorkspaceBuffer &buffer = buffers.emplace_back(WorkspaceBuffer{
+        *bytes,
+        static_cast<int64_t>(std::min<uint64_t>(likelyBytes, kMaxBytes)),
+        positions.lookup(alloc).first, *lastUse});
+    partBytes.push_back(repeatForParts(alloc, buffer, positions));
     temporaries.push_back(alloc);
   }
   if (!outputOfResult.empty())
@@ -311,8 +344,14 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
   for (Index end : layout.ends)
     if (!end.isConstant())
       require(arith::CmpIPredicate::ule, end.getValue(b), kMaxBytes);
-  for (auto [alloc, offset] : llvm::zip_equal(temporaries, layout.offsets))
-    replaceWithView(alloc, workspace, offset);
+  for (auto [alloc, offset, stride] :
+       llvm::zip_equal(temporaries, layout.offsets, partBytes)) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(alloc);
+    scf::ForallOp parts = findParts(alloc);
+    Index part = parts ? Index(b, parts.getInductionVar(0)) : 0;
+    replaceWithView(alloc, workspace, offset + part * stride);
+  }
   return layout.getSize();
 }
 

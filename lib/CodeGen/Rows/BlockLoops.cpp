@@ -7,8 +7,11 @@
 #include "CodeGen/Rows/BlockLoops.h"
 
 #include "CodeGen/Support/Globals.h"
+#include "CodeGen/Support/Kernels.h"
 #include "CodeGen/Support/Markers.h"
 #include "CodeGen/Support/StridedView.h"
+#include "CodeGen/Threads/Parts.h"
+#include "CodeGen/Threads/Work.h"
 #include "CodeGen/Vector/ScalarBody.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -34,11 +37,12 @@ private:
               ArrayRef<Index> begins, Index rows);
   Value getBlockBuffer(Value buffer);
   SmallVector<Index> locate(const RowKernel &kernel, Index outer, Index row);
-  void offsetIndices(Operation *copy, const RowKernel &kernel,
-                     ArrayRef<Index> begins);
+
   void addPrefetches(linalg::GenericOp copy, const RowKernel &busy, Index outer,
                      Index row, Index rows);
   void emitBlock(Index outer, Index row, Index rows);
+  void emitRows(Index outer, Span rows);
+  int64_t chooseGranule(Index outerRows, Part part) const;
 
   const RowGroup &group;
   int64_t blockRows;
@@ -116,21 +120,6 @@ Value BlockEmitter::slice(const RowKernel &kernel, OpOperand &operand,
   return memref::SubViewOp::create(
       b, operand.get(), toFoldResults(offsets), toFoldResults(sizes),
       toFoldResults(SmallVector<Index>(sizes.size(), 1)));
-}
-
-/// Makes `linalg.index` count from the start of the whole loop again.
-void BlockEmitter::offsetIndices(Operation *copy, const RowKernel &kernel,
-                                 ArrayRef<Index> begins) {
-  OpBuilder::InsertionGuard guard(b);
-  copy->walk([&](linalg::IndexOp index) {
-    const unsigned *loop = llvm::find(kernel.rowLoops, index.getDim());
-    if (loop == kernel.rowLoops.end())
-      return;
-    b.setInsertionPointAfter(index);
-    auto moved = arith::AddIOp::create(
-        b, index, begins[loop - kernel.rowLoops.begin()].getValue(b));
-    index.getResult().replaceAllUsesExcept(moved, moved);
-  });
 }
 
 /// The elementwise kernel or reduction that computes so much that memory is
@@ -214,7 +203,7 @@ void BlockEmitter::emitBlock(Index outer, Index row, Index rows) {
     }
     Operation *copy = b.clone(*kernel.op);
     copy->setOperands(operands);
-    offsetIndices(copy, kernel, begins);
+    offsetLoopIndices(b, copy, kernel.rowLoops, begins);
     if (&kernel == busy && !row.isConstant()) {
       OpBuilder::InsertionGuard guard(b);
       b.setInsertionPoint(copy);
@@ -233,6 +222,34 @@ static void eraseIfUnused(Operation *op) {
     op->erase();
 }
 
+void BlockEmitter::emitRows(Index outer, Span rows) {
+  // Sliced out here, so that a gemm can pack them once for all blocks.
+  for (const RowKernel &kernel : group.getKernels())
+    for (OpOperand &operand : kernel.op->getOpOperands())
+      if (!kernel.getMap(operand).isFunctionOfDim(kernel.rowLoops.back()))
+        outerSlices[&operand] =
+            slice(kernel, operand, locate(kernel, outer, 0), 1);
+  Block *outside = b.getBlock();
+  forEachBlock(b, rows, blockRows, [&](Span block) {
+    if (b.getBlock() != outside)
+      b.getBlock()->getParentOp()->setAttr(kRowBlocksAttrName, b.getUnitAttr());
+    emitBlock(outer, block.begin, block.size);
+  });
+}
+
+/// Threads take whole blocks if there are enough, and otherwise whole tiles.
+int64_t BlockEmitter::chooseGranule(Index outerRows, Part part) const {
+  constexpr int64_t kBlocksPerPart = 16, kTileRows = 8;
+  bool hasPlenty =
+      innerRows.isConstant() &&
+      innerRows.getStatic() / blockRows *
+              (outerRows.isConstant() ? outerRows.getStatic() : 1) >=
+          kBlocksPerPart * part.maxCount;
+  if (hasPlenty)
+    return blockRows;
+  return group.hasGemm() ? kTileRows : 1;
+}
+
 void BlockEmitter::run() {
   const RowKernel &leader = group.getLeader();
   Index outerRows = 1;
@@ -243,22 +260,19 @@ void BlockEmitter::run() {
     innerRows = getSize(operand, dim);
   }
 
-  emitLoop(b, 0, outerRows, 1, [&](Index outer) {
-    // Sliced out here, so that a gemm can pack them once for all blocks.
+  Threads threads = lookUpThreads(leader.op);
+  Index cycles = 0;
+  if (threads.limit > 1)
     for (const RowKernel &kernel : group.getKernels())
-      for (OpOperand &operand : kernel.op->getOpOperands())
-        if (!kernel.getMap(operand).isFunctionOfDim(kernel.rowLoops.back()))
-          outerSlices[&operand] =
-              slice(kernel, operand, locate(kernel, outer, 0), 1);
-    emitLoop(b, 0, innerRows, blockRows, [&](Index row) {
-      if (!row.isConstant())
-        b.getBlock()->getParentOp()->setAttr(kRowBlocksAttrName,
-                                             b.getUnitAttr());
-      emitBlock(outer, row,
-                (innerRows % blockRows).is(0)
-                    ? blockRows
-                    : min(innerRows - row, blockRows));
-    });
+      cycles = cycles + estimateCycles(b, kernel.op);
+  emitParts(b, threads, cycles, [&](Part part) {
+    forEachBox(b, part,
+               {{outerRows}, {innerRows, chooseGranule(outerRows, part)}},
+               [&](ArrayRef<Span> box) {
+                 forEachPoint(b, box.front(), [&](ArrayRef<Index> outer) {
+                   emitRows(outer.front(), box.back());
+                 });
+               });
   });
 
   for (const RowKernel &kernel : group.getKernels())

@@ -7,6 +7,8 @@
 #include "CodeGen/Rows/BlockLoops.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/TargetLookup.h"
+#include "CodeGen/Threads/Parts.h"
+#include "CodeGen/Threads/Work.h"
 #include "Target/Machine.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -54,6 +56,54 @@ static double countWeightBytes(const RowGroup &group) {
   return total;
 }
 
+/// A multiple of the usual tiles' heights.
+static int64_t getRowStep(const Machine &machine) {
+  bool hasMatrixUnit =
+      llvm::any_of(machine.instructions, [](const Instruction &known) {
+        return known.unit == Unit::Matrix;
+      });
+  return hasMatrixUnit ? 64 : 24;
+}
+
+/// Where the weights come from beyond L2, it takes more rows to hide that.
+static int64_t getMinRows(double weightBytes, const Machine &machine) {
+  return weightBytes > machine.l2Bytes * 0.6 ? 144 : getRowStep(machine);
+}
+
+static bool isWorthThreads(const RowGroup &group) {
+  double cycles = 0;
+  for (const RowKernel &kernel : group.getKernels())
+    cycles += estimateStaticCycles(kernel.op);
+  return lookUpThreads(group.getLeader().op).limit > 1 &&
+         isWorthThreads(cycles);
+}
+
+/// Whether threads would have so few rows each that they had better divide the
+/// gemms' weights.
+static bool hasTooFewRowsForThreads(const RowGroup &group,
+                                    const Machine &machine) {
+  const RowKernel &leader = group.getLeader();
+  double weightBytes = countWeightBytes(group);
+  bool hasOwnWeights =
+      llvm::all_of(group.getKernels(), [](const RowKernel &kernel) {
+        return !isa<GemmOp>(kernel.op) ||
+               (kernel.rowLoops.size() > 1 &&
+                llvm::none_of(kernel.op->getOperands().take_front(2),
+                              isWholeConstant));
+      });
+  if (weightBytes == 0 || hasOwnWeights || !isWorthThreads(group))
+    return false;
+  int64_t minRows = getMinRows(weightBytes, machine);
+  double rows = 1;
+  for (unsigned loop : leader.rowLoops) {
+    auto [operand, dim] = leader.findDimension(loop);
+    if (cast<MemRefType>(operand.getType()).isDynamicDim(dim))
+      return minRows > getRowStep(machine);
+    rows *= guessLoopSize(leader, loop);
+  }
+  return rows < minRows * lookUpThreads(leader.op).limit;
+}
+
 /// The rows in a block, or failure and the reason why blocks would not pay.
 static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
                                           const Machine &machine,
@@ -77,15 +127,8 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
   double rows = std::max(1.0, machine.l1Bytes / rowBytes),
          enough = machine.l1Bytes;
   if (weightBytes > 0) {
-    // A multiple of the usual tiles' heights; and, where the weights come from
-    // beyond L2, enough rows to hide that.
-    bool hasMatrixUnit =
-        llvm::any_of(machine.instructions, [](const Instruction &known) {
-          return known.unit == Unit::Matrix;
-        });
-    int64_t step = hasMatrixUnit ? 64 : 24,
-            minRows = weightBytes > machine.l2Bytes * 0.6 ? 144 : step;
-    rows = llvm::alignTo(std::max<int64_t>(rows, minRows), step);
+    int64_t minRows = getMinRows(weightBytes, machine);
+    rows = llvm::alignTo(std::max<int64_t>(rows, minRows), getRowStep(machine));
     enough = machine.l2Bytes / 4.0;
     if (innerRows < minRows &&
         llvm::any_of(
@@ -100,8 +143,10 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
     }
   }
   bool fitsOneBlock = innerRows <= rows || innerRows * rowBytes <= enough;
-  if (isStatic && (allRows * rowBytes <= enough ||
-                   (allRows == innerRows && fitsOneBlock))) {
+  // Threads that each take rows through all the kernels need no barriers.
+  if (isStatic && !isWorthThreads(group) &&
+      (allRows * rowBytes <= enough ||
+       (allRows == innerRows && fitsOneBlock))) {
     reason = "the rows are few enough to be one block";
     return failure();
   }
@@ -121,6 +166,9 @@ struct FuseRowBlocksPass : fuse::impl::FuseRowBlocksBase<FuseRowBlocksPass> {
   void tryToFuse(Operation *seed, const Machine &machine,
                  DenseSet<Operation *> &seen) {
     RowGroup group = RowGroup::grow(seed);
+    if (group.getKernels().size() > 1 &&
+        hasTooFewRowsForThreads(group, machine))
+      group = RowGroup::grow(seed, /*takesGemms=*/false);
     ArrayRef<RowKernel> kernels = group.getKernels();
     if (kernels.size() < 2 ||
         llvm::any_of(kernels, [&](const RowKernel &kernel) {

@@ -258,9 +258,17 @@ bool RowGroup::tryToAdd(RowKernel kernel) {
   return true;
 }
 
-RowGroup RowGroup::grow(Operation *seed) {
+bool RowGroup::hasGemm() const {
+  return llvm::any_of(
+      kernels, [](const RowKernel &kernel) { return isa<GemmOp>(kernel.op); });
+}
+
+RowGroup RowGroup::grow(Operation *seed, bool takesGemms) {
   RowGroup group;
-  if (!isKernel(seed) || isa<linalg::FillOp>(seed) ||
+  auto mayJoin = [&](Operation *op) {
+    return isKernel(op) && (takesGemms || !isa<GemmOp>(op));
+  };
+  if (!mayJoin(seed) || isa<linalg::FillOp>(seed) ||
       !group.tryToAdd({seed, chooseRowLoops(seed)}))
     return group;
   unsigned bystanders = 0;
@@ -269,7 +277,7 @@ RowGroup RowGroup::grow(Operation *seed) {
        op = op->getNextNode()) {
     if (isMemoryEffectFree(op) || isa<memref::AllocOp, cf::AssertOp>(op))
       continue;
-    if (!isKernel(op))
+    if (!mayJoin(op))
       break;
     if (!group.conflictsWith(op)) {
       ++bystanders;

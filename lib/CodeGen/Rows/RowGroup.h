@@ -29,10 +29,11 @@ struct RowKernel {
 class RowGroup {
 public:
   /// The longest such run from `seed`. Kernels that stand among its members do
-  /// not depend on them.
-  static RowGroup grow(Operation *seed);
+  /// not depend on them. Unless it `takesGemms`, it ends before the first gemm.
+  static RowGroup grow(Operation *seed, bool takesGemms = true);
 
   ArrayRef<RowKernel> getKernels() const { return kernels; }
+  bool hasGemm() const;
   /// The first kernel with the most row loops. A block of rows stays within its
   /// innermost one.
   const RowKernel &getLeader() const { return kernels[leader]; }

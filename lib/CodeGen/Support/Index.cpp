@@ -152,6 +152,26 @@ void emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Index> sizes,
   });
 }
 
+void forEachPoint(ImplicitLocOpBuilder &b, ArrayRef<Span> box,
+                  function_ref<void(ArrayRef<Index>)> body) {
+  emitLoopNest(
+      b, llvm::map_to_vector(box, [](const Span &span) { return span.size; }),
+      [&](ArrayRef<Index> steps) {
+        SmallVector<Index> point;
+        for (auto [span, step] : llvm::zip_equal(box, steps))
+          point.push_back(span.begin + step);
+        body(point);
+      });
+}
+
+void forEachBlock(ImplicitLocOpBuilder &b, Span range, int64_t block,
+                  function_ref<void(Span)> body) {
+  emitLoop(b, 0, range.size, block, [&](Index done) {
+    body({range.begin + done,
+          (range.size % block).is(0) ? block : min(range.size - done, block)});
+  });
+}
+
 Values emitIfLess(ImplicitLocOpBuilder &b, Index lhs, Index rhs,
                   ValueRange fallback, function_ref<Values()> body) {
   if (lhs.isSame(rhs))

@@ -64,6 +64,12 @@ inline Index roundDown(Index lhs, Index rhs) { return lhs / rhs * rhs; }
 
 using Values = SmallVector<Value>;
 
+/// A stretch of a loop.
+struct Span {
+  Index begin;
+  Index size;
+};
+
 /// Emits a loop that carries `inits`. One that is known to run once or never
 /// leaves no `scf.for`.
 Values emitLoop(ImplicitLocOpBuilder &b, Index begin, Index end, Index step,
@@ -77,6 +83,14 @@ Values emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Index> sizes,
                     function_ref<Values(ArrayRef<Index>, ValueRange)> body);
 void emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Index> sizes,
                   function_ref<void(ArrayRef<Index>)> body);
+
+/// Emits one loop over each span of `box`, the first outermost.
+void forEachPoint(ImplicitLocOpBuilder &b, ArrayRef<Span> box,
+                  function_ref<void(ArrayRef<Index>)> body);
+
+/// Cuts `range` into blocks, of which the last may be short.
+void forEachBlock(ImplicitLocOpBuilder &b, Span range, int64_t block,
+                  function_ref<void(Span)> body);
 
 /// Emits `body` to run if `lhs < rhs`. Otherwise the result is `fallback`.
 Values emitIfLess(ImplicitLocOpBuilder &b, Index lhs, Index rhs,

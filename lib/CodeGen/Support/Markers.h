@@ -14,6 +14,12 @@ namespace mlir::fuse {
 /// On a module: its `#fuse.target`.
 constexpr llvm::StringLiteral kTargetAttrName = "fuse.target";
 
+/// On a module: its number of threads, or "auto".
+constexpr llvm::StringLiteral kThreadsAttrName = "fuse.threads";
+
+/// On an `scf.forall` over the parts of a kernel: the most that it may have.
+constexpr llvm::StringLiteral kPartsAttrName = "fuse.parts";
+
 /// On a function that is to become a C entry point.
 constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
 

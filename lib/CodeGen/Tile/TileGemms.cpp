@@ -7,9 +7,10 @@
 #include "CodeGen/Schedule/CostModel.h"
 #include "CodeGen/Schedule/GemmShape.h"
 #include "CodeGen/Support/Globals.h"
-#include "CodeGen/Support/Markers.h"
+#include "CodeGen/Support/Kernels.h"
 #include "CodeGen/Support/TargetLookup.h"
-#include "CodeGen/Tile/Packing.h"
+#include "CodeGen/Threads/Work.h"
+#include "CodeGen/Tile/FactorPlan.h"
 #include "CodeGen/Tile/TileOp.h"
 #include "CodeGen/Tile/ViewOps.h"
 #include "fuse/CodeGen/Passes.h"
@@ -32,22 +33,6 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 namespace {
-/// A stretch of a loop.
-struct Span {
-  Index begin;
-  Index size;
-};
-
-/// A factor, and the memory that its packed form lives in.
-struct FactorPlan {
-  const Factor &factor;
-  const LoopGroup &lines;
-  PackedLayout layout;
-  /// Batch, outer and main line loops, then the loops of the sum.
-  StridedView source = {};
-  Value buffer = {};
-  bool isPrepacked = false;
-};
 
 /// Where the loops around a register tile stand.
 struct CacheBlock {
@@ -57,7 +42,7 @@ struct CacheBlock {
   SmallVector<StridedView> epilogueOperands;
 };
 
-/// Emits, for one gemm:
+/// Emits, for each box of the result that a thread has:
 ///
 ///   for batch, outer N, block of N:            pack the columns
 ///     for outer M, block of M, block of K:     pack the rows
@@ -70,13 +55,12 @@ public:
         globals(globals), b(gemm.getLoc(), gemm),
         lanes(
             machine.getPanelLanes(instruction, getElementBytes(shape.sumType))),
-        rows{shape.rows,
-             shape.m,
-             {schedule.getPackM(), schedule.getTileM(), instruction.group}},
-        columns{shape.columns,
-                shape.n,
-                {schedule.getPackN(), schedule.getTileN(), instruction.group}} {
-  }
+        rows(b, shape, shape.rows, shape.m,
+             {schedule.getPackM(), schedule.getTileM(), instruction.group},
+             shape.getOperandType(instruction)),
+        columns(b, shape, shape.columns, shape.n,
+                {schedule.getPackN(), schedule.getTileN(), instruction.group},
+                shape.columns.elementType) {}
 
   void run();
 
@@ -85,20 +69,14 @@ private:
   Index getSize(unsigned loop) const {
     return loop == StridedView::kUnitDim ? 1 : loopSizes[loop];
   }
-  SmallVector<Index> getSizes(ArrayRef<unsigned> loops) const;
-  Value allocate(Index count, Type element);
-  void createBuffer(FactorPlan &plan, Type element, Index lines, Index steps);
-  bool packBeforeRowBlocks(FactorPlan &plan, Type element);
-  scf::ExecuteRegionOp beginKernel();
-  TiledFactor prepare(const FactorPlan &plan, ArrayRef<Index> outer, Span lines,
-                      Span steps);
-
-  void forEachBlock(Index size, int64_t block, function_ref<void(Span)> body);
+  void packAhead(Threads threads);
+  void allocateBlocks();
+  void emitPart(Part part);
   void forEachTile(Span block, Index size, int64_t tile, bool hasSingleTails,
                    function_ref<void(Span)> body);
 
   void emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
-                       Span blockN);
+                       Span blockN, ArrayRef<Span> allRows);
   void emitBlock(const CacheBlock &block);
   void emitTile(const CacheBlock &block, Span tileM, Span tileN);
   StridedView getSums(const CacheBlock &block, Span tileM, Span tileN);
@@ -117,6 +95,8 @@ private:
   FactorPlan rows, columns;
   SmallVector<Index> loopSizes;
   Index m, n, k;
+  /// Where the thread's columns end.
+  Index endN;
   /// The rows' stride along N, which only the `lanes` form has.
   Index laneStride;
   SmallVector<StridedView> epilogueOperands;
@@ -127,19 +107,6 @@ private:
   scf::ExecuteRegionOp kernel;
 };
 } // namespace
-
-template <typename T>
-static SmallVector<T> join(std::initializer_list<ArrayRef<T>> parts) {
-  SmallVector<T> all;
-  for (ArrayRef<T> part : parts)
-    llvm::append_range(all, part);
-  return all;
-}
-
-SmallVector<Index> GemmTiler::getSizes(ArrayRef<unsigned> loops) const {
-  return llvm::map_to_vector(loops,
-                             [&](unsigned loop) { return getSize(loop); });
-}
 
 void GemmTiler::createViews() {
   SmallVector<StridedView> operands =
@@ -154,130 +121,13 @@ void GemmTiler::createViews() {
         .select(loops);
   };
   for (FactorPlan *plan : {&rows, &columns})
-    plan->source = getView(
-        *plan->factor.operand,
-        join<unsigned>({shape.batch, plan->lines.getAll(), shape.k.getAll()}));
+    plan->setSource(getView(plan->getOperand(), plan->getLoops()));
   if (shape.hasLanes)
     laneStride = getView(*shape.rows.operand, shape.n.main).dims.front().stride;
   for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
     epilogueOperands.push_back(
         getView(operand, join<unsigned>({shape.batch, shape.n.outer,
                                          shape.m.getAll(), shape.n.main})));
-}
-
-Value GemmTiler::allocate(Index count, Type element) {
-  auto alloc = memref::AllocOp::create(b, count.getFoldResult(b), element);
-  alloc.setAlignment(kWorkspaceAlignment);
-  return alloc;
-}
-
-scf::ExecuteRegionOp GemmTiler::beginKernel() {
-  auto region = scf::ExecuteRegionOp::create(b, TypeRange());
-  region->setAttr(kKernelAttrName, b.getUnitAttr());
-  b.createBlock(&region.getRegion());
-  b.setInsertionPoint(scf::YieldOp::create(b));
-  return region;
-}
-
-/// Packs a factor that every block of rows shares once, in a kernel before
-/// their loop.
-bool GemmTiler::packBeforeRowBlocks(FactorPlan &plan, Type element) {
-  auto loop = dyn_cast<scf::ForOp>(gemm->getParentOp());
-  Value operand = plan.factor.operand->get();
-  AffineMap map = gemm.getMatchingIndexingMap(plan.factor.operand);
-  SmallVector<unsigned> loops =
-      join<unsigned>({shape.batch, plan.lines.getAll(), shape.k.getAll()});
-  if (!loop || !loop->hasAttr(kRowBlocksAttrName) ||
-      !loop.isDefinedOutsideOfLoop(operand) ||
-      llvm::any_of(loops, [&](unsigned own) {
-        return own != StridedView::kUnitDim && !map.isFunctionOfDim(own);
-      }))
-    return false;
-
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPoint(loop);
-  StridedView whole = StridedView::of(b, operand);
-  StridedView source =
-      whole.alongLoops(map, getLoopSizes(whole, map, map.getNumDims()))
-          .select(loops);
-
-  SmallVector<Index> sizes = source.getSizes();
-  ArrayRef<Index> outerSizes =
-      ArrayRef(sizes).take_front(shape.batch.size() + plan.lines.outer.size());
-  Index blockElements =
-      plan.layout.countElements(ArrayRef(sizes).drop_front(outerSizes.size()));
-  plan.buffer = allocate(std::accumulate(outerSizes.begin(), outerSizes.end(),
-                                         blockElements, std::multiplies()),
-                         element);
-  plan.isPrepacked = true;
-  beginKernel();
-  emitLoopNest(b, outerSizes, [&](ArrayRef<Index> outer) {
-    Index block =
-        StridedView::contiguous(plan.buffer, outerSizes).getDistance(outer);
-    plan.layout.pack(b, source.at(outer), plan.buffer, block * blockElements,
-                     plan.factor.isUnsigned);
-  });
-  return true;
-}
-
-/// Packs a constant now, or makes room for a block of `lines` and `steps`.
-void GemmTiler::createBuffer(FactorPlan &plan, Type element, Index lines,
-                             Index steps) {
-  if (plan.layout.packing == Packing::InPlace)
-    return;
-  std::optional<ArrayRef<char>> bytes =
-      globals.getBytes(plan.factor.operand->get());
-  SmallVector<Index> sizes = plan.source.getSizes();
-  plan.isPrepacked =
-      bytes && plan.factor.isConstant &&
-      plan.layout.packing == Packing::Panels &&
-      llvm::all_of(sizes, [](Index size) { return size.getStatic() > 0; });
-  if (!plan.isPrepacked) {
-    if (packBeforeRowBlocks(plan, element))
-      return;
-    plan.buffer = allocate(plan.layout.countElements(join<Index>(
-                               {lines, getSizes(shape.k.outer), steps})),
-                           element);
-    return;
-  }
-  AsmResourceBlob packed = plan.layout.packConstant(
-      *bytes, plan.source, shape.batch.size() + plan.lines.outer.size());
-  auto type = MemRefType::get({static_cast<int64_t>(packed.getData().size()) /
-                               getElementBytes(plan.factor.elementType)},
-                              plan.factor.elementType);
-  plan.buffer = globals.createView(
-      b, globals.add("packed", std::move(packed), b.getLoc()), type);
-}
-
-/// Makes a block of a factor ready for its tiles.
-TiledFactor GemmTiler::prepare(const FactorPlan &plan, ArrayRef<Index> outer,
-                               Span lines, Span steps) {
-  if (!plan.isPrepacked) {
-    StridedView source =
-        plan.source.at(outer).slice(0, lines.begin, lines.size);
-    return plan.layout.pack(
-        b, source.slice(source.dims.size() - 1, steps.begin, steps.size),
-        plan.buffer, /*offset=*/0, plan.factor.isUnsigned);
-  }
-  SmallVector<Index> sizes = plan.source.getSizes();
-  ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(outer.size());
-  Index block = StridedView::contiguous(
-                    plan.buffer, ArrayRef(sizes).take_front(outer.size()))
-                    .getDistance(outer);
-  TiledFactor factor = plan.layout.view(
-      plan.buffer, block * plan.layout.countElements(blockSizes), blockSizes);
-  factor.first =
-      factor.getTile(lines.begin, plan.layout.width)
-          .slice(factor.getGroupsDim(), steps.begin / instruction.group,
-                 ceilDiv(steps.size, instruction.group));
-  return factor;
-}
-
-void GemmTiler::forEachBlock(Index size, int64_t block,
-                             function_ref<void(Span)> body) {
-  emitLoop(b, 0, size, block, [&](Index begin) {
-    body({begin, (size % block).is(0) ? block : min(block, size - begin)});
-  });
 }
 
 /// Visits a block's whole tiles and then its tail, from the block's start. Only
@@ -287,7 +137,7 @@ void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
                             function_ref<void(Span)> body) {
   // A matrix unit masks its tiles anyway.
   if (instruction.unit == Unit::Matrix)
-    return forEachBlock(block.size, tile, body);
+    return forEachBlock(b, {0, block.size}, tile, body);
   Index tail = size % tile;
   Index whole = tail.is(0) ? block.size : roundDown(block.size, tile);
   emitLoop(b, 0, whole, tile, [&](Index begin) { body({begin, tile}); });
@@ -298,17 +148,17 @@ void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
 }
 
 void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
-                                Span blockN) {
+                                Span blockN, ArrayRef<Span> allRows) {
   TiledFactor allColumns =
-      prepare(columns, join<Index>({batch, outerN}), blockN, {0, k});
-  emitLoopNest(b, getSizes(shape.m.outer), [&](ArrayRef<Index> outerM) {
-    forEachBlock(m, schedule.getBlockM(), [&](Span blockM) {
+      columns.prepare(join<Index>({batch, outerN}), blockN, {0, k});
+  forEachPoint(b, allRows.drop_back(), [&](ArrayRef<Index> outerM) {
+    forEachBlock(b, allRows.back(), schedule.getBlockM(), [&](Span blockM) {
       auto emitSteps = [&](Span blockK) {
         CacheBlock block{
             blockM,
             blockN,
             blockK,
-            prepare(rows, join<Index>({batch, outerM}), blockM, blockK),
+            rows.prepare(join<Index>({batch, outerM}), blockM, blockK),
             allColumns,
             {}};
         block.columns.first = allColumns.first.slice(
@@ -389,7 +239,8 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
       llvm::bit_floor<uint64_t>(std::min(rowTiles, kMaxParts)), width);
 
   Index lastPanel = roundDown(
-      (columns.isPrepacked ? n - block.n.begin : block.n.size) - 1, width);
+      (columns.isPackedAhead() ? endN - block.n.begin : block.n.size) - 1,
+      width);
   StridedView next =
       block.columns.getTile(min(tileN.begin + width, lastPanel), 1)
           .at(Index(0));
@@ -478,22 +329,26 @@ void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
       });
 }
 
-void GemmTiler::run() {
-  createViews();
-  m = getSize(shape.m.main);
-  n = getSize(shape.n.main);
-  k = getSize(shape.k.main);
+/// Threads share the factor that they do not divide, unless each has products
+/// of the batch to itself.
+void GemmTiler::packAhead(Threads threads) {
+  bool isShared = shape.batchRepeats < threads.limit;
+  bool dividesRows = schedule.getSplit() == Split::M;
+  rows.packAhead(globals, isShared && !dividesRows ? threads : Threads());
+  columns.packAhead(globals, isShared && dividesRows ? threads : Threads());
+}
 
+void GemmTiler::allocateBlocks() {
   Index blockM = min(m.getUpperBound(), schedule.getBlockM()),
         blockN = min(n.getUpperBound(), schedule.getBlockN());
   // Sums cannot leave a matrix unit's tiles cheaply, so it takes all of K.
   bool splitsK = instruction.unit != Unit::Matrix &&
                  (!k.isConstant() || k.getStatic() > schedule.getBlockK());
-  createBuffer(rows, shape.getOperandType(instruction), blockM,
-               splitsK ? min(k, schedule.getBlockK()) : k);
-  createBuffer(columns, shape.columns.elementType, blockN, k);
+  rows.allocateBlock(blockM, splitsK ? min(k, schedule.getBlockK()) : k);
+  columns.allocateBlock(blockN, k);
   if (splitsK)
-    partialSums = allocate(roundUp(blockM, schedule.getTileM()) *
+    partialSums = allocate(b,
+                           roundUp(blockM, schedule.getTileM()) *
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);
   // A tile has too few rows to be transposed by whole vectors.
@@ -501,16 +356,59 @@ void GemmTiler::run() {
            schedule.getOrder() == LoopOrder::ByColumns &&
            shape.m.getLikelySize() > schedule.getTileM())
     panelSums =
-        allocate(roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
+        allocate(b, roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
                  shape.sumType);
+}
 
-  kernel = beginKernel();
-  emitLoopNest(b, getSizes(shape.batch), [&](ArrayRef<Index> batch) {
-    emitLoopNest(b, getSizes(shape.n.outer), [&](ArrayRef<Index> outerN) {
-      forEachBlock(n, schedule.getBlockN(),
-                   [&](Span block) { emitColumnBlock(batch, outerN, block); });
-    });
+void GemmTiler::emitPart(Part part) {
+  SmallVector<Axis> axes;
+  auto addAxes = [&](ArrayRef<unsigned> loops, int64_t lastGranule) {
+    for (unsigned loop : loops)
+      axes.push_back({getSize(loop), loop == loops.back() ? lastGranule : 1});
+    return axes.size() - loops.size();
+  };
+  addAxes(shape.batch, 1);
+  size_t firstM = 0;
+  if (schedule.getSplit() == Split::M)
+    firstM = addAxes(shape.m.getAll(), schedule.getTileM());
+  size_t firstN = addAxes(shape.n.getAll(), schedule.getTileN());
+  if (schedule.getSplit() != Split::M)
+    firstM = addAxes(shape.m.getAll(), schedule.getTileM());
+
+  OpBuilder::InsertionGuard guard(b);
+  kernel = beginKernel(b);
+  forEachBox(b, part, axes, [&](ArrayRef<Span> box) {
+    ArrayRef<Span> allRows = box.slice(firstM, shape.m.outer.size() + 1),
+                   allColumns = box.slice(firstN, shape.n.outer.size() + 1);
+    endN = allColumns.back().begin + allColumns.back().size;
+    forEachPoint(
+        b, box.take_front(shape.batch.size()), [&](ArrayRef<Index> batch) {
+          forEachPoint(b, allColumns.drop_back(), [&](ArrayRef<Index> outerN) {
+            forEachBlock(b, allColumns.back(), schedule.getBlockN(),
+                         [&](Span block) {
+                           emitColumnBlock(batch, outerN, block, allRows);
+                         });
+          });
+        });
   });
+}
+
+void GemmTiler::run() {
+  createViews();
+  m = getSize(shape.m.main);
+  n = getSize(shape.n.main);
+  k = getSize(shape.k.main);
+
+  Threads threads;
+  if (schedule.getSplit() != Split::None &&
+      isWorthThreads(estimateStaticCycles(gemm)))
+    threads = lookUpThreads(gemm);
+  packAhead(threads);
+  emitParts(b, threads, threads.limit == 1 ? 0 : estimateCycles(b, gemm),
+            [&](Part part) {
+              allocateBlocks();
+              emitPart(part);
+            });
   gemm.erase();
 }
 

@@ -49,6 +49,7 @@ static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
     if (options.explain)
       pm.addPass(createExplainSchedules());
     pm.addPass(createTileGemms());
+    pm.addPass(createDivideKernels());
     pm.addPass(createCSEPass());
   }
   pm.addPass(createOutlineKernels({options.profile}));
@@ -99,6 +100,7 @@ void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
   if (options.explain)
     pm.addPass(createExplainSummary());
   pm.addPass(createCreateEntryPoints());
+  pm.addPass(createLowerThreads());
   // Drops the weights that were packed, while their globals are still private.
   pm.addPass(createSymbolDCEPass());
   addLLVMPasses(pm, options);
