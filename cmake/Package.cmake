@@ -33,7 +33,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # A C compiler links each shared library that fuse-compile writes.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmlir-22-dev, llvm-22-dev, mlir-22-tools")
+  # Models with threads need the OpenMP runtime.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "libmlir-22-dev, libomp-22-dev, llvm-22-dev, mlir-22-tools")
   if(FUSE_ENABLE_ONNX)
     string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libonnx-dev, libprotobuf-dev")
   endif()
