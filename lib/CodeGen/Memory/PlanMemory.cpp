@@ -76,13 +76,6 @@ static void numberOps(Operation *op, Positions &positions) {
   positions[op] = {start, positions.size() - 1};
 }
 
-/// The loop over parts that holds `op`, or null.
-static scf::ForallOp findParts(Operation *op) {
-  while (op && !getMaxParts(op))
-    op = op->getParentOp();
-  return cast_if_present<scf::ForallOp>(op);
-}
-
 /// The position of the last op that can reach `alloc`; none if it leaves its
 /// block.
 static std::optional<unsigned> findLastUse(memref::AllocOp alloc,

@@ -24,6 +24,12 @@ std::optional<int64_t> fuse::getMaxParts(Operation *op) {
                                          : std::nullopt;
 }
 
+scf::ForallOp fuse::findParts(Operation *op) {
+  while (op && !getMaxParts(op))
+    op = op->getParentOp();
+  return cast_if_present<scf::ForallOp>(op);
+}
+
 Threads fuse::lookUpThreads(Operation *op) {
   for (; op && !getMaxParts(op); op = op->getParentOp())
     if (auto text = op->getAttrOfType<StringAttr>(kThreadsAttrName))

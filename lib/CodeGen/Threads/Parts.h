@@ -21,6 +21,9 @@ Threads lookUpThreads(Operation *op);
 /// The most parts that `op` runs, if it is a loop over parts.
 std::optional<int64_t> getMaxParts(Operation *op);
 
+/// The loop over parts that is or holds `op`, or null.
+scf::ForallOp findParts(Operation *op);
+
 /// Whether work of this many cycles can be worth a second thread.
 bool isWorthThreads(double cycles);
 

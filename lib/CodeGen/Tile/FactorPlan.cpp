@@ -88,11 +88,16 @@ bool FactorPlan::packBeforeRowBlocks() {
     return false;
 
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPoint(loop);
+  // What all threads read, they pack together.
+  Operation *place = loop;
+  if (scf::ForallOp parts = findParts(loop);
+      parts && parts.isDefinedOutsideOfLoop(operand))
+    place = parts;
+  b.setInsertionPoint(place);
   StridedView whole = StridedView::of(b, operand);
   packWhole(whole.alongLoops(map, getLoopSizes(whole, map, map.getNumDims()))
                 .select(loops),
-            Threads());
+            lookUpThreads(place->getParentOp()));
   return true;
 }
 

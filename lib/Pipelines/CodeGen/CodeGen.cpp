@@ -81,6 +81,8 @@ static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   mathOptions.approximateLog1p = false;
   pm.addPass(createConvertMathToLLVMPass(mathOptions));
   pm.addPass(createConvertMathToLibmPass());
+  // Once its index is no `arith.constant`, a `memref.dim` needs the stack.
+  pm.addPass(createFinalizeMemRefToLLVMConversionPass());
   pm.addPass(createArithToLLVMConversionPass());
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());

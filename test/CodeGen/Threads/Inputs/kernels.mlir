@@ -107,3 +107,28 @@ func.func @bad_lookup(%table: tensor<2x64xf32>) -> tensor<?x64xf32> {
   %y = call @gather(%table, %ids) : (tensor<2x64xf32>, tensor<?xi64>) -> tensor<?x64xf32>
   return %y : tensor<?x64xf32>
 }
+
+// The body asks for a size of the table.
+func.func @reversed(%x: tensor<?x?xf32> {fuse.size_names = ["rows", "rows"]}) -> tensor<?x?xf32> {
+  %y = linalg.generic {indexing_maps = [#all], iterator_types = ["parallel", "parallel"]}
+      outs(%x : tensor<?x?xf32>) {
+  ^bb0(%element: f32):
+    %zero = arith.constant 0 : index
+    %one = arith.constant 1 : index
+    %i = linalg.index 0 : index
+    %j = linalg.index 1 : index
+    %rows = tensor.dim %x, %zero : tensor<?x?xf32>
+    %last = arith.subi %rows, %one : index
+    %row = arith.subi %last, %i : index
+    %other = tensor.extract %x[%row, %j] : tensor<?x?xf32>
+    linalg.yield %other : f32
+  } -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+func.func @one_head(%q: tensor<700x16xf32>, %k: tensor<16x700xf32>, %v: tensor<700x16xf32>) -> tensor<700x16xf32> {
+  %s = fuse.matmul %q, %k : (tensor<700x16xf32>, tensor<16x700xf32>) -> tensor<700x700xf32>
+  %p = fuse.softmax %s {axis = -1} : (tensor<700x700xf32>) -> tensor<700x700xf32>
+  %y = fuse.matmul %p, %v : (tensor<700x700xf32>, tensor<700x16xf32>) -> tensor<700x16xf32>
+  return %y : tensor<700x16xf32>
+}
