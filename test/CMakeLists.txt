@@ -8,7 +8,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-fuse
   COMMAND ${LLVM_EXTERNAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check-fuse fuse-compile fuse-opt fuse-run)
+add_dependencies(check-fuse fuse-compile fuse-opt fuse-run fuse-tune)
 if(has_benchmark)
   add_dependencies(check-fuse fuse-benchmark)
 endif()

@@ -25,10 +25,14 @@ fuse_add_library(FuseCodeGen
   Rows/BlockLoops.cpp
   Rows/FuseRowBlocks.cpp
   Rows/RowGroup.cpp
+  Schedule/ApplyTuning.cpp
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
   Schedule/ExplainSchedules.cpp
   Schedule/GemmShape.cpp
+  Schedule/KernelKey.cpp
+  Schedule/Neighbours.cpp
+  Schedule/TuningFile.cpp
   SetTarget.cpp
   Support/Globals.cpp
   Support/Index.cpp

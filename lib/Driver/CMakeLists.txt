@@ -19,6 +19,9 @@ fuse_add_library(FuseDriver
   Subprocess.cpp
   Tensor.cpp
   Timing.cpp
+  Tuner/Bench.cpp
+  Tuner/Search.cpp
+  Tuner/Tuner.cpp
   Weights.cpp
   LINK FuseCodeGenPipelines)
 

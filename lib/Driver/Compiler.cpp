@@ -9,6 +9,7 @@
 #include "Driver/ElementTypes.h"
 #include "Driver/Entry.h"
 #include "Driver/Limits.h"
+#include "Driver/Lowering.h"
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Pipelines/CodeGen.h"
@@ -167,19 +168,21 @@ struct ProgressReporter : PassInstrumentation {
 };
 } // namespace
 
-static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
+LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
+                          PipelineBuilder buildPipeline) {
   ToLLVMOptions pipeline;
   pipeline.target = options.triple;
   pipeline.cpu = options.cpu;
   pipeline.features = options.features;
   pipeline.threads = options.threads;
   pipeline.patterns = options.patterns;
+  pipeline.tuning = options.tuning;
   pipeline.optimize = options.optimize;
   pipeline.explain = options.explain;
   pipeline.profile = options.profile;
 
   PassManager pm(model.getContext());
-  buildToLLVMPipeline(pm, pipeline);
+  buildPipeline(pm, pipeline);
   pm.addInstrumentation(std::make_unique<ProgressReporter>(options));
   if (options.timePasses)
     pm.enableTiming();
@@ -195,6 +198,12 @@ static LogicalResult lower(ModuleOp model, const CompileOptions &options) {
 
 llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
                                       const CompileOptions &options) {
+  return compileWith(std::move(model), options, buildToLLVMPipeline);
+}
+
+llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
+                                          const CompileOptions &options,
+                                          PipelineBuilder buildPipeline) {
   llvm::Expected<Target> target =
       Target::get(options.triple, options.cpu, options.features);
   if (!target)
@@ -210,7 +219,8 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
 
   Signature signature;
   if (failed(readSignature(*entry, signature)) || failed(checkLimits(*entry)) ||
-      failed(checkModel(*model)) || failed(lower(*model, options)))
+      failed(checkModel(*model)) ||
+      failed(lower(*model, options, buildPipeline)))
     return makeError("cannot compile the function '{0}'", sourceName);
   return Program{std::move(model), std::move(signature), std::move(*target),
                  options};

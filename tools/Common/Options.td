@@ -11,6 +11,7 @@ include "llvm/Option/OptParser.td"
 
 def CompileTool : OptionVisibility;
 def RunTool : OptionVisibility;
+def TuneTool : OptionVisibility;
 
 class Switch<string name, string help> : Flag<["--"], name>, HelpText<help>;
 
@@ -20,14 +21,12 @@ multiclass Valued<string name, string value, string help> {
   def _separate : Separate<["--"], name>, Alias<!cast<Option>(NAME)>;
 }
 
-let Visibility = [CompileTool, RunTool] in {
+let Visibility = [CompileTool, RunTool, TuneTool] in {
   def help : Switch<"help", "Print this help">;
   def help_short : Flag<["-"], "h">, Alias<help>;
   def version : Switch<"version", "Print the version">;
   defm entry : Valued<"entry", "FUNCTION",
       "The function to compile (default: the only public one)">;
-  defm name : Valued<"name", "SYMBOL",
-      "The C name (default: the function's, or the output's stem for 'main')">;
   defm target : Valued<"target", "TRIPLE",
       "The target triple (default: this machine's)">;
   defm cpu : Valued<"cpu", "NAME",
@@ -41,6 +40,13 @@ let Visibility = [CompileTool, RunTool] in {
       "Pin a dynamic size; in fuse-run, set it for the random inputs">;
   def keep_initializer_inputs : Switch<"keep-initializer-inputs",
       "Keep an ONNX input that has an initializer as an input">;
+}
+
+let Visibility = [CompileTool, RunTool] in {
+  defm name : Valued<"name", "SYMBOL",
+      "The C name (default: the function's, or the output's stem for 'main')">;
+  defm tuning : Valued<"tuning", "FILE",
+      "Use the schedules in this file, which fuse-tune wrote">;
   defm large_data_threshold : Valued<"large-data-threshold", "BYTES",
       "Keep weights of this total size apart from the code (default: 16 MiB)">;
   def O0 : Flag<["-"], "O0">,
@@ -52,9 +58,12 @@ let Visibility = [CompileTool, RunTool] in {
   def time_passes : Switch<"time-passes", "Print the time that each pass takes">;
 }
 
+let Visibility = [CompileTool, TuneTool] in
+def o : JoinedOrSeparate<["-"], "o">, MetaVarName<"OUT">,
+    HelpText<"The output: .so, .a or .o, each with a .h; or .s, .ll, .mlir">,
+    HelpTextForVariants<[TuneTool], "The tuning file to create, or to add to">;
+
 let Visibility = [CompileTool] in {
-  def o : JoinedOrSeparate<["-"], "o">, MetaVarName<"OUT">,
-      HelpText<"The output: .so, .a or .o, each with a .h; or .s, .ll, .mlir">;
   def import_only : Switch<"import-only",
       "Write the model's graph to OUT as MLIR, and do not compile it">;
 }
@@ -74,6 +83,13 @@ let Visibility = [RunTool] in {
   def benchmark : Switch<"benchmark",
       "Print the median time, its spread and GFLOP/s">;
   def profile : Switch<"profile", "As --benchmark, and time each kernel too">;
+}
+
+let Visibility = [TuneTool] in {
+  defm budget : Valued<"budget", "SECONDS",
+      "The time for all kernels together (default: 60)">;
+  defm candidates : Valued<"candidates", "N",
+      "The most schedules to time for each kernel (default: no limit)">;
 }
 
 #endif // FUSE_TOOLS_COMMON_OPTIONS_TD

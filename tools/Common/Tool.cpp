@@ -110,6 +110,7 @@ CompileOptions Tool::getCompileOptions() const {
   options.cpu = args.getLastArgValue(OPT_cpu);
   options.features = llvm::join(args.getAllArgValues(OPT_features), ",");
   options.patterns = args.getLastArgValue(OPT_patterns);
+  options.tuning = args.getLastArgValue(OPT_tuning);
   options.optimize = !args.hasArg(OPT_O0);
   options.explain = args.hasArg(OPT_explain);
   options.printPasses = args.hasArg(OPT_print_passes);

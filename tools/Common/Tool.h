@@ -28,7 +28,7 @@ enum OptionID {
 };
 
 /// Which tool takes an option.
-enum ToolKind { CompileTool = 1 << 1, RunTool = 1 << 2 };
+enum ToolKind { CompileTool = 1 << 1, RunTool = 1 << 2, TuneTool = 1 << 3 };
 
 struct ToolInfo {
   ToolKind kind;

@@ -99,6 +99,24 @@ def FuseRowBlocks : Pass<"fuse-row-blocks"> {
   ];
 }
 
+def ApplyTuning : Pass<"fuse-apply-tuning"> {
+  let summary = "Give gemms the schedules that fuse-tune found";
+  let description = [{
+    Each `fuse.gemm` without a `#fuse.schedule` takes that of its record in a
+    tuning file. Records for ranges of a dynamic M become branches around
+    copies of the gemm. Warns if no record is used.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "FuseDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"
+  ];
+  let options = [
+    Option<"path", "tuning", "std::string", "", "The tuning file">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark on each gemm's records">
+  ];
+}
+
 def ChooseSchedules : Pass<"fuse-choose-schedules"> {
   let summary = "Decide how each fuse.gemm is to run";
   let description = [{

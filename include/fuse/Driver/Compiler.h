@@ -36,6 +36,8 @@ struct CompileOptions {
   std::string threads = "1";
   /// The path of a pattern file, if any.
   std::string patterns;
+  /// The path of a file that `tune` wrote, if any.
+  std::string tuning;
   bool optimize = true;
   bool explain = false;
   bool profile = false;

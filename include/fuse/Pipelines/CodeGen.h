@@ -31,6 +31,9 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
   Option<std::string> patterns{
       *this, "patterns",
       llvm::cl::desc("A pattern file, whose matches may be offloaded")};
+  Option<std::string> tuning{
+      *this, "tuning",
+      llvm::cl::desc("A file of schedules that fuse-tune wrote")};
   Option<bool> optimize{
       *this, "optimize",
       llvm::cl::desc(
@@ -49,6 +52,11 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
 /// that takes and returns only tensors becomes the C entry points that bear its
 /// name.
 void buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options);
+
+/// Its two halves. Between them, each kernel is an op on memrefs, and has a
+/// schedule only if its user gave it one.
+void buildToKernelsPipeline(OpPassManager &pm, const ToLLVMOptions &options);
+void buildFromKernelsPipeline(OpPassManager &pm, const ToLLVMOptions &options);
 
 void registerCodeGenPipelines();
 

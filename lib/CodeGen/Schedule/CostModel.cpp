@@ -354,12 +354,19 @@ static Unit chooseUnit(const GemmShape &shape, const Machine &machine) {
   return best;
 }
 
-ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
+SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
+                                                    const Machine &machine,
+                                                    ArrayRef<SizeHint> hints) {
   SmallVector<GemmShape, 4> shapes;
   for (bool hasLanes : {false, true})
     for (bool swap : {false, true})
       if (GemmShape shape(gemm, swap, hasLanes); shape.hasLanes == hasLanes)
         shapes.push_back(shape);
+  for (GemmShape &shape : shapes)
+    for (LoopGroup *group : {&shape.m, &shape.n, &shape.k})
+      for (SizeHint hint : hints)
+        if (group->main == hint.loop)
+          group->size = hint.size;
   Unit unit = chooseUnit(shapes[0], machine);
   SmallVector<Candidate> candidates;
   for (const GemmShape &shape : shapes)
@@ -367,17 +374,22 @@ ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
       if (shape.suits(instruction) &&
           (instruction.unit == Unit::Matrix) == (unit == Unit::Matrix))
         addCandidates(shape, instruction, unit, machine, candidates);
-  SmallVector<double> cycles =
-      llvm::map_to_vector(candidates, [&](const Candidate &candidate) {
-        return CostModel(candidate, machine).estimateCycles();
+  SmallVector<std::pair<double, size_t>> ranking;
+  for (auto [index, candidate] : llvm::enumerate(candidates))
+    ranking.emplace_back(CostModel(candidate, machine).estimateCycles(), index);
+  llvm::sort(ranking);
+  return llvm::map_to_vector(
+      llvm::make_second_range(ranking), [&](size_t index) {
+        return CostModel(candidates[index], machine).getSchedule();
       });
-  return CostModel(candidates[llvm::min_element(cycles) - cycles.begin()],
-                   machine)
-      .getSchedule();
 }
 
-LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, const Machine &machine) {
-  ScheduleAttr schedule = gemm.getScheduleAttr();
+ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
+  return rankSchedules(gemm, machine, /*hints=*/{}).front();
+}
+
+LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
+                                         const Machine &machine) {
   auto refuse = [&] {
     return emitError(gemm.getLoc(), "cannot carry out this schedule: ");
   };

@@ -16,12 +16,26 @@ namespace mlir::fuse {
 /// The schedule that a model of `machine` expects to run `gemm` fastest.
 ScheduleAttr chooseSchedule(GemmOp gemm, const Machine &machine);
 
+/// The size that a dynamic loop is expected to have.
+struct SizeHint {
+  unsigned loop;
+  int64_t size;
+};
+
+/// A schedule for each tile that suits `gemm`, from the one that is expected to
+/// run fastest.
+SmallVector<ScheduleAttr> rankSchedules(GemmOp gemm, const Machine &machine,
+                                        ArrayRef<SizeHint> hints);
+
 /// Whether a product would leave most of a matrix tile empty.
 bool isTooNarrowForMatrices(const GemmShape &shape);
 
-/// Emits an error that says why, if `machine` cannot carry out the schedule of
-/// `gemm`.
-LogicalResult verifySchedule(GemmOp gemm, const Machine &machine);
+/// Emits an error that says why, if `machine` cannot run `gemm` by `schedule`.
+LogicalResult verifySchedule(GemmOp gemm, ScheduleAttr schedule,
+                             const Machine &machine);
+inline LogicalResult verifySchedule(GemmOp gemm, const Machine &machine) {
+  return verifySchedule(gemm, gemm.getScheduleAttr(), machine);
+}
 
 } // namespace mlir::fuse
 

@@ -9,6 +9,7 @@
 #include "Conversion/FuseToLinalg/Reshape.h"
 #include "Conversion/FuseToLinalg/Rows.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
+#include "Conversion/UserSchedule.h"
 #include "Dialect/Fuse/IR/Products.h"
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
@@ -133,6 +134,7 @@ static Value createGemm(ImplicitLocOpBuilder &builder, Operation *op,
       builder, factors[0], factors[1], ValueRange(), init, maps, reductions,
       getElementTypeOrSelf(op->getOperand(0)).isUnsignedInteger(),
       getElementTypeOrSelf(op->getOperand(1)).isUnsignedInteger());
+  gemm.setScheduleAttr(getUserSchedule(op));
   OpBuilder::InsertionGuard guard(builder);
   Type sumType = getSumType(op);
   Block *body =
@@ -286,11 +288,36 @@ static WalkResult rejectUnsupportedTypes(Operation *op) {
                            << ": tensors must be ranked and have no encoding";
 }
 
+/// A schedule in the wrong place would be dropped without a word.
+static WalkResult rejectStraySchedules(Operation *op) {
+  bool takesSchedule = isa<MatmulOp, Conv2DOp, linalg::LinalgOp>(op);
+  for (NamedAttribute attr : op->getDiscardableAttrs()) {
+    bool isSchedule = isa<ScheduleAttr>(attr.getValue());
+    if (attr.getName() != kScheduleAttrName) {
+      if (isSchedule && isGraphOp(op))
+        return op->emitOpError()
+               << "has a schedule as " << attr.getName()
+               << ", but its name must be " << kScheduleAttrName;
+    } else if (!isSchedule) {
+      return op->emitOpError()
+             << "needs a #fuse.schedule as its " << kScheduleAttrName
+             << ", but has " << attr.getValue();
+    } else if (!takesSchedule) {
+      return op->emitOpError()
+             << "takes no " << kScheduleAttrName
+             << ", which is for fuse.matmul, fuse.conv2d and linalg's "
+                "contractions; on fuse.gemm its name is schedule";
+    }
+  }
+  return WalkResult::advance();
+}
+
 namespace {
 struct ConvertFuseToLinalgPass
     : fuse::impl::ConvertFuseToLinalgBase<ConvertFuseToLinalgPass> {
   void runOnOperation() override {
-    if (getOperation()->walk(rejectUnsupportedTypes).wasInterrupted())
+    if (getOperation()->walk(rejectUnsupportedTypes).wasInterrupted() ||
+        getOperation()->walk(rejectStraySchedules).wasInterrupted())
       return signalPassFailure();
 
     // This driver folds nothing, so it copies no weight to reshape it.

@@ -6,6 +6,7 @@
 
 #include "Conversion/ControlledPattern.h"
 #include "Conversion/LinalgToFuse/WidenSums.h"
+#include "Conversion/UserSchedule.h"
 #include "Conversion/Windows/Windows.h"
 #include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
@@ -281,6 +282,7 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
   auto gemm = GemmOp::create(rewriter, op.getLoc(), left, right, extras, empty,
                              maps, llvm::to_vector_of<int64_t>(reductions),
                              lhs.isUnsigned, rhs.isUnsigned);
+  gemm.setScheduleAttr(getUserSchedule(op));
   createEpilogue(rewriter, gemm);
   rewriter.replaceOp(op, gemm);
   return success();

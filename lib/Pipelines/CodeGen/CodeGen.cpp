@@ -43,8 +43,8 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
 
 static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   if (options.optimize) {
-    pm.addPass(createCSEPass());
-    pm.addPass(createFuseRowBlocks({options.explain}));
+    if (!options.tuning.empty())
+      pm.addPass(createApplyTuning({options.tuning, options.explain}));
     pm.addPass(createChooseSchedules());
     if (options.explain)
       pm.addPass(createExplainSchedules());
@@ -90,12 +90,20 @@ static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createFinalize());
 }
 
-void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
-                                     const ToLLVMOptions &options) {
+void mlir::fuse::buildToKernelsPipeline(OpPassManager &pm,
+                                        const ToLLVMOptions &options) {
   pm.addPass(createSetTarget(
       {options.target, options.cpu, options.features, options.threads}));
   addGraphPasses(pm, options);
   pm.addPass(createBufferize());
+  if (options.optimize) {
+    pm.addPass(createCSEPass());
+    pm.addPass(createFuseRowBlocks({options.explain}));
+  }
+}
+
+void mlir::fuse::buildFromKernelsPipeline(OpPassManager &pm,
+                                          const ToLLVMOptions &options) {
 
   addKernelPasses(pm, options);
   pm.addPass(createPlanMemory());
@@ -106,6 +114,12 @@ void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
   // Drops the weights that were packed, while their globals are still private.
   pm.addPass(createSymbolDCEPass());
   addLLVMPasses(pm, options);
+}
+
+void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,
+                                     const ToLLVMOptions &options) {
+  buildToKernelsPipeline(pm, options);
+  buildFromKernelsPipeline(pm, options);
 }
 
 void mlir::fuse::registerCodeGenPipelines() {

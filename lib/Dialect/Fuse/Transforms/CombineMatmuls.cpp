@@ -85,6 +85,8 @@ static std::optional<unsigned> getColumnDim(const Kernel &gemm,
 static LogicalResult checkCandidate(const Kernel &gemm, Decline decline) {
   if (gemm->getNumResults() != 1 || !getColumnLoop(gemm))
     return decline("one has several results, or no columns");
+  if (cast<GemmOp>(gemm.getOp()).getScheduleAttr())
+    return decline("one has a schedule of its own");
   for (OpOperand &operand : gemm.getReads())
     if (getColumnDim(gemm, operand) &&
         (!ConstantData::get(operand.get()) ||

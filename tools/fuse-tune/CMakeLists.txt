@@ -1,0 +1,1 @@
+fuse_add_executable(fuse-tune fuse-tune.cpp LINK FuseToolCommon)
