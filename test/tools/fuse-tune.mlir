@@ -76,3 +76,11 @@ func.func @no_matmul(%x: tensor<4xf32>) -> tensor<4xf32> {
 // OUTPUT: error: no tuning file given
 // RUN: not %{tune} --budget=soon 2>&1 | FileCheck %s --check-prefix=BUDGET
 // BUDGET: error: --budget takes a number of seconds, but got 'soon'
+
+// RUN: %{tune} --entry=large --threads=3 --candidates=1 2>&1 | FileCheck %s --check-prefix=THREADS --implicit-check-not=warning
+// RUN: grep '"threads": "3"' %t/tuning.json
+// THREADS: [128 x 128; 128]: {{.*}} (1 timed
+func.func @large(%a: tensor<128x128xf32>) -> tensor<128x128xf32> {
+  %y = fuse.matmul %a, %a : (tensor<128x128xf32>, tensor<128x128xf32>) -> tensor<128x128xf32>
+  return %y : tensor<128x128xf32>
+}

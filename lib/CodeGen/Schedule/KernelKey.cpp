@@ -6,6 +6,8 @@
 
 #include "CodeGen/Schedule/KernelKey.h"
 
+#include "CodeGen/Threads/Parts.h"
+
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -63,9 +65,10 @@ KernelKey KernelKey::get(GemmOp gemm, const Target &target) {
   for (ArrayRef<int64_t> strides : shape.epilogueStrides)
     layouts.push_back(describe(strides, ","));
 
+  Threads threads = lookUpThreads(gemm);
   return {target.getCpu().str(),
           Machine::get(target).vectorBits,
-          "1",
+          threads.isAuto ? "auto" : std::to_string(threads.limit),
           formatv("{0} * {1} -> {2}", describeType(shape.rows),
                   describeType(shape.columns), shape.sumType),
           describe(ranges, " x "),

@@ -192,6 +192,10 @@ OwningOpRef<ModuleOp> Bench::createModule(ScheduleAttr schedule) {
   module.get()->setAttr(kTargetAttrName,
                         model->module.get()->getAttr(kTargetAttrName));
 
+  module.get()->setAttr(
+      kThreadsAttrName,
+      b.getStringAttr(KernelKey::get(gemm, model->target).threads));
+
   auto getFlatType = [](const Tensor &tensor) {
     return MemRefType::get(tensor.getType().getShape(),
                            tensor.getType().getElementType());
@@ -265,7 +269,7 @@ Expected<std::unique_ptr<Bench::Build>> Bench::build(ScheduleAttr schedule) {
   signature.name = kEntryName;
   signature.sizes.resize(sizes.size());
   CompileOptions options;
-  options.threads = KernelKey::get(gemm, model->target).threads;
+
   options.largeDataThreshold = 0;
   std::unique_ptr<Build> build(
       new Build{{createModule(schedule), signature, model->target, options},
