@@ -184,6 +184,13 @@ static LogicalResult importSplit(Builder &builder, Node &node) {
 /// `position` counted from the front, and kept from `lowest` to `highest`.
 static Size clampPosition(const Size &position, const Size &size,
                           const Size &lowest, const Size &highest) {
+  // Exporters write the ends of int64_t for "all the way", and a sum with those
+  // would wrap.
+  constexpr int64_t kBeyondAnySize = int64_t(1) << 56;
+  if (isAtMost(kBeyondAnySize, position))
+    return highest;
+  if (isAtMost(position, -kBeyondAnySize))
+    return min(lowest, highest);
   Size isNegative = -min(max(position, -1), 0);
   return min(max(position + isNegative * size, lowest), highest);
 }
