@@ -46,8 +46,13 @@ host_cpus = []
 if platform.machine() == "x86_64":
     host_cpus.append("x86-64")
     with open("/proc/cpuinfo") as cpuinfo:
-        if {"avx2", "bmi2", "f16c", "fma"} <= set(cpuinfo.read().split()):
-            host_cpus.append("haswell")
+        flags = set(cpuinfo.read().split())
+    if {"avx2", "bmi2", "f16c", "fma"} <= flags:
+        host_cpus.append("haswell")
+    for flag in flags & {"avx512_bf16", "avx512_vnni", "avx_vnni"}:
+        config.available_features.add("host-" + flag)
+    if shutil.which("qemu-x86_64"):
+        config.available_features.add("qemu-x86")
 config.available_features.update("host-" + cpu for cpu in host_cpus)
 config.substitutions.append(("%host_cpus", ",".join(["host"] + host_cpus)))
 

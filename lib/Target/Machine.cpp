@@ -20,17 +20,20 @@ struct Core {
   /// The vector bits that it multiplies, and loads, in a cycle.
   unsigned multiplyBits;
   unsigned loadBits;
+  /// How many times the table's cost it pays for `dpbf16ps`. On Intel's cores,
+  /// widening for fused multiply-adds is faster.
+  double bf16DotFactor = 4;
 };
 } // namespace
 
 // clang-format off
 static constexpr Core kCores[] = {
-    // name            L1    L2  multiply load
+    // name            L1    L2  multiply load bf16
     {"znver1",         32,  512,  256,  256},
     {"znver2",         32,  512,  512,  512},
     {"znver3",         32,  512,  512,  512},
-    {"znver4",         32, 1024,  512,  512},
-    {"znver",          48, 1024, 1024, 1024},
+    {"znver4",         32, 1024,  512,  512, 1},
+    {"znver",          48, 1024, 1024, 1024, 1},
     {"skylake-avx512", 32, 1024, 1024, 1024},
     {"cascadelake",    32, 1024, 1024, 1024},
     {"cooperlake",     32, 1024, 1024, 1024},
@@ -49,11 +52,14 @@ static constexpr Core kCores[] = {
 };
 
 static constexpr Instruction kX86Instructions[] = {
-    // name       features operands            bits group cost temporaries
-    {"fma",       "fma",   Operands::Floats,       0, 1, 1.0, 0},
-    {"fma_pairs", "fma",   Operands::BrainHalves, 16, 2, 2.6, 4},
-    {"pmaddwd",   "sse2",  Operands::Bytes,       16, 2, 1.2, 1},
-    {"mul_add",   "",      Operands::Any,          0, 1, 2.0, 1},
+    // name            features               operands            bits group cost temporaries
+    {"fma",            "fma",                 Operands::Floats,       0, 1, 1.0, 0},
+    {"dpbf16ps",       "avx512bf16,avx512vl", Operands::BrainHalves, 16, 2, 1.0, 0},
+    {"fma_pairs",      "fma",                 Operands::BrainHalves, 16, 2, 2.6, 4},
+    {"pmaddwd",        "sse2",                Operands::Bytes,       16, 2, 1.2, 1},
+    {"mul_add",        "",                    Operands::Any,          0, 1, 2.0, 1},
+    {"pdpbusd",        "vnni",                Operands::MixedBytes,   8, 4, 1.0, 0},
+    {"offset_pdpbusd", "vnni",                Operands::LikeBytes,    8, 4, 1.1, 1, Unit::Fixed, 1, true},
 };
 
 static constexpr Instruction kAArch64Instructions[] = {
@@ -101,12 +107,18 @@ Machine Machine::get(const Target &target) {
   machine.loadsPerCycle =
       std::min(ports, double(core.loadBits) / machine.vectorBits);
 
+  bool hasVnni = (target.has("avx512vnni") && target.has("avx512vl")) ||
+                 (target.has("avxvnni") && !hasAvx512);
   for (const Instruction &instruction :
        isX86 ? ArrayRef(kX86Instructions) : ArrayRef(kAArch64Instructions))
     if (all_of(split(instruction.features, ','), [&](StringRef feature) {
-          return feature.empty() || target.has(feature);
+          return feature.empty() ||
+                 (feature == "vnni" ? hasVnni : target.has(feature));
         }))
       machine.instructions.push_back(instruction);
+  for (Instruction &instruction : machine.instructions)
+    if (instruction.name == "dpbf16ps")
+      instruction.cost *= core.bf16DotFactor;
   return machine;
 }
 

@@ -49,7 +49,8 @@ enum class Unit {
 /// A way to multiply and accumulate.
 struct Instruction {
   llvm::StringLiteral name;
-  /// The LLVM features that it needs, with commas between.
+  /// The LLVM features that it needs, with commas between. "vnni" stands for
+  /// whichever of x86's two covers the machine's vectors.
   llvm::StringLiteral features;
   Operands operands;
   /// The width of the elements that it multiplies; 0 for that of the sum.
@@ -63,6 +64,9 @@ struct Instruction {
   Unit unit = Unit::Fixed;
   /// With 2, a vector of sums holds blocks of two rows by two columns.
   unsigned rowsPerVector = 1;
+  /// Whether it adds a constant to each column first. What it then makes of
+  /// columns of zeros has to be taken off the sums.
+  bool offsetsColumns = false;
 };
 
 /// The figures from which schedules are chosen.

@@ -60,6 +60,8 @@ MultiplyAddFn mlir::fuse::getMultiplyAdd(StringRef instruction) {
       .Cases({"fma", "sve_fma"}, emitFma)
       .Cases({"mul_add", "sve_mul_add"}, emitMulAdd)
       .Cases({"dot", "usdot", "sve_dot", "sve_usdot"}, aarch64::emitDot)
+      .Cases({"pdpbusd", "offset_pdpbusd"}, x86::emitPdpbusd)
+      .Case("dpbf16ps", x86::emitDpbf16ps)
       .Case("fma_pairs", emitFmaOnPairs)
       .Case("split_dot", aarch64::emitSplitDot)
       .Case("mmla", aarch64::emitMatrixMultiply)

@@ -27,6 +27,10 @@ MultiplyAddFn getMultiplyAdd(StringRef instruction);
 
 namespace x86 {
 Value emitPmaddwd(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
+/// For bytes of like signedness, it offsets the columns.
+Value emitPdpbusd(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
+Value emitDpbf16ps(ImplicitLocOpBuilder &b,
+                   const MultiplyAddOperands &operands);
 } // namespace x86
 
 namespace aarch64 {

@@ -51,6 +51,7 @@ private:
   Values exchangeBlocks(ValueRange vectors, int64_t length, bool intoBlocks);
   void emitGroups(ArrayRef<Columns> strip, Step first, int64_t groups,
                   MutableArrayRef<Value> tileSums, int64_t sets);
+  Values sumOffsetProducts();
   void emitStrip(ArrayRef<Columns> strip);
 
   ImplicitLocOpBuilder &b;
@@ -195,6 +196,45 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
   }
 }
 
+/// For each row, what the columns' offset adds to each of its sums. A pass of
+/// its own leaves the registers to the tile, and takes a contiguous row by
+/// whole vectors.
+Values RegisterTileEmitter::sumOffsetProducts() {
+  unsigned groupsDim = views.getGroupsDim();
+  int64_t group = instruction.group;
+  Value zeros =
+      arith::ConstantOp::create(b, b.getZeroAttr(whole.times(group).getType(
+                                       views.columns.getElementType())));
+  auto sumGroups = [&](Index begin, Index end, int64_t count,
+                       ValueRange inits) {
+    return views.forEachOuterStep(b, inits, [&](Step start, ValueRange outer) {
+      return emitLoop(
+          b, begin, end, count, outer, [&](Index position, Values values) {
+            Step step = views.advance(start, groupsDim, position);
+            auto loadRow = [&](int64_t row) {
+              Value groups =
+                  rows.load(step.rows + views.rows.getDistance(Index(row)), 1,
+                            Lanes(count * group));
+              return count == 1 ? repeatGroup(groups, 0) : groups;
+            };
+            multiply(values, height, /*holdsRows=*/false, loadRow,
+                     [&](int64_t) { return zeros; });
+            return values;
+          });
+    });
+  };
+
+  Values products(height, adder.createNeutral(b, whole));
+  Index done = 0;
+  if (views.rows.dims[groupsDim].stride.is(group)) {
+    done = roundDown(views.getGroups(), whole.count);
+    products = sumGroups(0, done, whole.count, products);
+    for (Value &product : products)
+      product = whole.spread(b, adder.reduceLanes(b, product));
+  }
+  return sumGroups(done, views.getGroups(), 1, products);
+}
+
 void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
   int64_t length = strip.size(),
           count = llvm::alignTo(height, instruction.rowsPerVector) * length;
@@ -202,10 +242,14 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
     return views.sums.getDistance(
         {index / length, strip[index % length].first});
   };
+  Values excess = instruction.offsetsColumns ? sumOffsetProducts() : Values();
   Values carried;
-  for (int64_t index : llvm::seq(height * length))
-    carried.push_back(
-        sums.load(getDistance(index), 1, strip[index % length].lanes));
+  for (int64_t index : llvm::seq(height * length)) {
+    Value sum = sums.load(getDistance(index), 1, strip[index % length].lanes);
+    if (!excess.empty())
+      sum = arith::SubIOp::create(b, sum, excess[index / length]);
+    carried.push_back(sum);
+  }
   carried.resize(count, adder.createNeutral(b, whole));
   carried = exchangeBlocks(carried, length, /*intoBlocks=*/true);
 
