@@ -6,6 +6,7 @@ fuse_add_library(FuseCodeGen
   ArmSME/Streaming.cpp
   ArmSME/Transpose.cpp
   Entry/CountOps.cpp
+  Entry/CpuCheck.cpp
   Entry/CreateEntryPoints.cpp
   Entry/ExplainSummary.cpp
   Entry/Finalize.cpp

@@ -76,7 +76,8 @@ createTargetMachine(const Target &target) {
 static void setFunctionAttributes(llvm::Function &function,
                                   const Target &target) {
   function.setDoesNotThrow();
-  function.addFnAttr("target-cpu", target.getCpu());
+  if (!function.hasFnAttribute("target-cpu"))
+    function.addFnAttr("target-cpu", target.getCpu());
   if (!function.hasFnAttribute("target-features"))
     function.addFnAttr("target-features", target.getFeatures());
   // Most AVX-512 CPUs are tuned to split 512-bit vectors in two.

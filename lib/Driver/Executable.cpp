@@ -10,6 +10,7 @@
 #include "Driver/Emit.h"
 #include "Driver/OpenMP.h"
 #include "Support/Errors.h"
+#include "Target/CpuProbes.h"
 #include "fuse/CodeGen/Runtime.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -98,16 +99,6 @@ static orc::ThreadSafeModule createAdapters(const Signature &signature) {
                                         {pointer, pointer}, /*isVarArg=*/false),
                 signature.sizes.size());
   return {std::move(module), std::move(context)};
-}
-
-/// Whether LLVM picks a feature's instructions unasked. A CPU's name also
-/// implies system features, which virtual machines often hide.
-static bool isComputeFeature(StringRef feature) {
-  return llvm::any_of(
-      ArrayRef<StringRef>{"avx", "bf16", "bmi", "dotprod", "f16c", "fma",
-                          "fullfp16", "gfni", "i8mm", "sme", "sse", "sve",
-                          "xop"},
-      [&](StringRef prefix) { return feature.starts_with(prefix); });
 }
 
 static Error checkHostCanRun(const Target &target) {

@@ -1,4 +1,5 @@
 fuse_add_library(FuseTarget
+  CpuProbes.cpp
   Machine.cpp
   Target.cpp
   Threads.cpp)

@@ -20,6 +20,7 @@ static void initializeBackends() {
     InitializeAllTargets();
     InitializeAllTargetMCs();
     InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
     return true;
   }();
 }
@@ -101,4 +102,8 @@ mlir::fuse::Target::get(StringRef triple, StringRef cpu, StringRef features) {
     return createStringError("the CPU '" + target.cpu +
                              "' cannot run 64-bit code");
   return target;
+}
+
+mlir::fuse::Target mlir::fuse::Target::getBaseline() const {
+  return cantFail(get(triple.str(), "", triple.isX86() ? "+sse2" : "+neon"));
 }

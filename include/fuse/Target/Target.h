@@ -26,6 +26,10 @@ public:
   static llvm::Expected<Target> get(llvm::StringRef triple, llvm::StringRef cpu,
                                     llvm::StringRef features);
 
+  /// What every CPU of this triple can run. Its features are spelled out, so
+  /// that they override those of a function's module.
+  Target getBaseline() const;
+
   const llvm::Triple &getTriple() const { return triple; }
   llvm::StringRef getCpu() const { return cpu; }
   /// The changes to the CPU's own features, in the form that LLVM takes.

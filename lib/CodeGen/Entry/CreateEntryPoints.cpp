@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CodeGen/Entry/CpuCheck.h"
 #include "CodeGen/Support/Markers.h"
+#include "CodeGen/Support/TargetLookup.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -31,9 +33,11 @@ namespace {
 class EntryPointBuilder {
 public:
   EntryPointBuilder(func::FuncOp body, func::FuncOp sizeFunction,
-                    FunctionType signature, SymbolTable &symbols)
-      : body(body), sizeFunction(sizeFunction), symbols(symbols),
-        name(body.getName()), b(body.getLoc(), body.getContext()),
+                    func::FuncOp cpuCheck, FunctionType signature,
+                    SymbolTable &symbols)
+      : body(body), sizeFunction(sizeFunction), cpuCheck(cpuCheck),
+        symbols(symbols), name(body.getName()),
+        b(body.getLoc(), body.getContext()),
         pointerType(LLVM::LLVMPointerType::get(b.getContext())),
         bufferTypes(signature.getNumInputs() + signature.getNumResults(),
                     pointerType),
@@ -62,6 +66,8 @@ private:
   void createInvoke(func::FuncOp main);
 
   func::FuncOp body, sizeFunction;
+  /// Null if there is nothing to check.
+  func::FuncOp cpuCheck;
   SymbolTable &symbols;
   std::string name;
   ImplicitLocOpBuilder b;
@@ -82,6 +88,7 @@ func::FuncOp EntryPointBuilder::addFunction(StringRef suffix,
     llvm::append_range(arguments, group);
   auto function = func::FuncOp::create(b.getLoc(), name + suffix.str(),
                                        b.getFunctionType(arguments, result));
+  function->setAttr(kBaselineAttrName, b.getUnitAttr());
   symbols.insert(function);
   b.setInsertionPointToStart(function.addEntryBlock());
   return function;
@@ -155,6 +162,12 @@ func::FuncOp EntryPointBuilder::createMain(LLVM::LLVMFuncOp alignedAlloc,
       main.getArguments().slice(bufferTypes.size(), sizeTypes.size());
   Value given = main.getArguments().back();
   auto [status, answers] = callSizeFunction(sizes);
+  if (cpuCheck) {
+    Value isSupported = func::CallOp::create(b, cpuCheck).getResult(0);
+    returnUnless(
+        isSupported,
+        createInteger(llvm::to_underlying(Status::UnsupportedCpu), 32));
+  }
   returnUnless(isSuccess(status), status);
 
   Value bytes = loadAnswer(answers, 0);
@@ -249,6 +262,7 @@ LogicalResult EntryPointBuilder::run() {
   body.setName(name + ".body");
   body->removeAttr(kEntryAttrName);
   symbols.insert(body);
+  sizeFunction->setAttr(kBaselineAttrName, b.getUnitAttr());
   func::FuncOp main = createMain(*alignedAlloc, *free);
   createWorkspaceSize();
   createOutputShapes();
@@ -260,6 +274,11 @@ namespace {
 struct CreateEntryPointsPass
     : fuse::impl::CreateEntryPointsBase<CreateEntryPointsPass> {
   void runOnOperation() override {
+    FailureOr<Target> target = lookupTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    SmallVector<CpuProbe> probes = getCpuProbes(*target);
+    FailureOr<func::FuncOp> cpuCheck = func::FuncOp();
     SymbolTable symbols(getOperation());
     for (func::FuncOp body :
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
@@ -270,8 +289,12 @@ struct CreateEntryPointsPass
           cast<FunctionType>(plan.getAs<TypeAttr>("signature").getValue());
       auto sizeFunction = symbols.lookup<func::FuncOp>(
           plan.getAs<FlatSymbolRefAttr>("sizes").getAttr());
-      if (failed(
-              EntryPointBuilder(body, sizeFunction, signature, symbols).run()))
+      if (!probes.empty() && !*cpuCheck)
+        cpuCheck = createCpuCheck(probes, symbols);
+      if (failed(cpuCheck) ||
+          failed(EntryPointBuilder(body, sizeFunction, *cpuCheck, signature,
+                                   symbols)
+                     .run()))
         return signalPassFailure();
     }
   }

@@ -84,13 +84,16 @@ struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
     module->removeAttr(kThreadsAttrName);
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                     StringAttr::get(context, target->getTriple().str()));
+    Target baseline = target->getBaseline();
     for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal())
         continue;
-      function.setTargetCpu(target->getCpu());
-      if (!target->getFeatures().empty())
+      const Target &own =
+          function->removeAttr(kBaselineAttrName) ? baseline : *target;
+      function.setTargetCpu(own.getCpu());
+      if (!own.getFeatures().empty())
         function.setTargetFeaturesAttr(
-            LLVM::TargetFeaturesAttr::get(context, target->getFeatures()));
+            LLVM::TargetFeaturesAttr::get(context, own.getFeatures()));
       function.setNoUnwind(true);
       if (function.isPrivate())
         function.setLinkage(LLVM::Linkage::Internal);

@@ -29,6 +29,10 @@ constexpr llvm::StringLiteral kNumOpsAttrName = "fuse.num_ops";
 /// On a function that holds one outlined kernel.
 constexpr llvm::StringLiteral kKernelAttrName = "fuse.kernel";
 
+/// On a function that runs before the CPU is checked, and so may use only the
+/// instructions that every CPU of its architecture has.
+constexpr llvm::StringLiteral kBaselineAttrName = "fuse.baseline";
+
 /// On a function whose failed assertions return a status.
 constexpr llvm::StringLiteral kReturnsStatusAttrName = "fuse.returns_status";
 

@@ -1,16 +1,17 @@
-// An object for SME needs nothing but the workspace's allocator: no __arm_*
+// An object for SME needs only the allocator and the CPU check: no __arm_*
 // routine, and nothing from libm, whatever the epilogue.
 
 // RUN: fuse-compile %s %arm --features=+sme,+sve -o %t.o
-// RUN: llvm-nm --undefined-only --just-symbol-name %t.o | FileCheck %s --implicit-check-not={{.}}
+// RUN: llvm-nm --undefined-only --just-symbol-name %t.o | FileCheck %s --check-prefixes=CHECK,LINUX --implicit-check-not={{.}}
 // RUN: llvm-objdump -d %t.o | FileCheck %s --check-prefix=CODE
 // RUN: fuse-compile %s --target=arm64-apple-macos --cpu=apple-m4 -o %t.o
 // RUN: llvm-nm --undefined-only --just-symbol-name %t.o | FileCheck %s --implicit-check-not={{.}}
 // RUN: llvm-objdump -d %t.o | FileCheck %s --check-prefix=CODE
-// RUN: %if qemu %{ fuse-run %s %arm --cpu=apple-m4 --check %{sme-256} %}
+// RUN: %if qemu %{ fuse-run %s %arm --cpu=apple-m4 --features=-sme2 --check %{sme-256} %}
 
 // CHECK: {{^_?}}aligned_alloc{{$}}
 // CHECK: {{^_?}}free{{$}}
+// LINUX: getauxval
 // CODE: fmopa
 !y = tensor<?x20xf32>
 func.func @layer(%a: tensor<?x24xf32>, %b: tensor<24x20xf32>) -> tensor<?x20xbf16> {
