@@ -1,8 +1,15 @@
 fuse_add_executable(fuse-benchmark
+  Blocks.cpp
+  Chart.cpp
   FmaLoop.cpp
+  Fuse.cpp
+  Graph.cpp
+  Layers.cpp
+  Tables.cpp
+  Worker.cpp
   Workload.cpp
   fuse-benchmark.cpp
-  LINK FuseDriver)
+  LINK FuseDriver onnx_proto)
 
 # The limit must be that of the CPU, whatever the build type.
 set_source_files_properties(FmaLoop.cpp PROPERTIES
@@ -12,7 +19,8 @@ set_source_files_properties(FmaLoop.cpp PROPERTIES
 # Adds a peer if it is installed. Nothing is cached, so that a change of
 # CMAKE_PREFIX_PATH takes effect.
 function(fuse_add_peer name source header library)
-  find_path(include_dir ${header} PATH_SUFFIXES openblas NO_CACHE)
+  find_path(include_dir ${header} NO_CACHE
+    PATH_SUFFIXES onnxruntime onnxruntime/core/session openblas)
   find_library(library_path ${library} NO_CACHE)
   if(NOT include_dir OR NOT library_path)
     message(STATUS "The benchmark leaves out ${name}, which is not installed")
@@ -26,4 +34,5 @@ function(fuse_add_peer name source header library)
 endfunction()
 
 fuse_add_peer(oneDNN OneDnn.cpp oneapi/dnnl/dnnl.hpp dnnl)
+fuse_add_peer(OnnxRuntime OnnxRuntime.cpp onnxruntime_c_api.h onnxruntime)
 fuse_add_peer(OpenBLAS OpenBlas.cpp openblas_config.h openblas)

@@ -57,63 +57,65 @@ describeMatmul(const memory::desc &x, const memory::desc &weight,
 #endif
 }
 
-static std::function<void()> prepare(const Problem &problem, Tensor &result) {
-  const Workload &workload = problem.workload;
-  int64_t m = workload.m, k = workload.k, n = workload.n;
+/// oneDNN takes its thread count from whichever OpenMP it was linked with.
+static void setThreads(unsigned threads) {
+  void *setNumThreads = llvm::sys::DynamicLibrary::getPermanentLibrary(nullptr)
+                            .getAddressOfSymbol("omp_set_num_threads");
+  if (setNumThreads)
+    reinterpret_cast<void (*)(int)>(setNumThreads)(static_cast<int>(threads));
+}
+
+static void prepare(const Problem &problem, unsigned threads, ServeFn serve) {
+  setThreads(threads);
+  const LayerData &layer = *problem.layer;
+  int64_t m = layer.m, k = layer.k, n = layer.n;
+  Tensor result = allocate({m, n}, problem.resultType);
   dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   dnnl::stream stream(engine);
   memory::desc xDesc = describe(m, k, Layout::ab);
   memory::desc resultDesc = describe(m, n, Layout::ab);
   memory::desc weightDesc =
-      describe(k, n, workload.isTransposed() ? Layout::ba : Layout::ab);
-  memory weight = wrap(problem.weight, weightDesc, engine);
-  Arguments arguments = {{DNNL_ARG_SRC, wrap(problem.x, xDesc, engine)},
+      describe(k, n, layer.isTransposed() ? Layout::ba : Layout::ab);
+  memory weight = wrap(layer.weight, weightDesc, engine);
+  Arguments arguments = {{DNNL_ARG_SRC, wrap(layer.x, xDesc, engine)},
                          {DNNL_ARG_WEIGHTS, weight},
                          {DNNL_ARG_DST, wrap(result, resultDesc, engine)}};
 
   memory::desc biasDesc;
-  if (workload.isLayer()) {
+  if (layer.hasConstants()) {
     weightDesc = describe(k, n, Layout::any);
     biasDesc = describe(1, n, Layout::ab);
-    arguments[DNNL_ARG_BIAS] = wrap(problem.bias, biasDesc, engine);
+    arguments[DNNL_ARG_BIAS] = wrap(layer.bias, biasDesc, engine);
   }
   dnnl::post_ops ops;
-  appendActivation(ops, workload.activation);
-  if (workload.form == Form::ResidualLayer) {
+  appendActivation(ops, layer.activation);
+  if (layer.form == Form::Residual) {
     arguments[DNNL_ARG_ATTR_MULTIPLE_POST_OP(ops.len()) | DNNL_ARG_SRC_1] =
-        wrap(problem.residual, resultDesc, engine);
+        wrap(layer.residual, resultDesc, engine);
     ops.append_binary(dnnl::algorithm::binary_add, resultDesc);
   }
 
   dnnl::matmul::primitive_desc desc =
       describeMatmul(xDesc, weightDesc, biasDesc, resultDesc, ops, engine);
-  if (workload.isLayer()) {
+  if (layer.hasConstants()) {
     memory packed(desc.weights_desc(), engine);
     dnnl::reorder(weight, packed).execute(stream, weight, packed);
     arguments[DNNL_ARG_WEIGHTS] = packed;
   }
-  // The stream does not keep its engine alive.
-  return [engine, stream, matmul = dnnl::matmul(desc), arguments]() mutable {
+  dnnl::matmul matmul(desc);
+  auto run = [&] {
     matmul.execute(stream, arguments);
     stream.wait();
   };
+  serve(run, result);
 }
 
-/// oneDNN takes its thread count from whichever OpenMP it was linked with.
-static void useOneThread() {
-  void *setNumThreads = llvm::sys::DynamicLibrary::getPermanentLibrary(nullptr)
-                            .getAddressOfSymbol("omp_set_num_threads");
-  if (setNumThreads)
-    reinterpret_cast<void (*)(int)>(setNumThreads)(1);
-}
-
-Peer getOneDnn() {
-  useOneThread();
+Contender getOneDnn() {
   const dnnl::version_t *version = dnnl::version();
   return {"oneDNN",
           llvm::formatv("{0}.{1}.{2}", version->major, version->minor,
                         version->patch),
-          /*hasEpilogue=*/true, prepare};
+          Scope::Layer, prepare};
 }
 
 } // namespace mlir::fuse::benchmark

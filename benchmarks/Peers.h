@@ -1,4 +1,4 @@
-//===- Peers.h - What Fuse is measured against ----------------------------===//
+//===- Peers.h - Fuse, and what it is compared with -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,25 +8,33 @@
 #define FUSE_BENCHMARKS_PEERS_H
 
 #include "Workload.h"
-#include "fuse/Target/Target.h"
+#include "fuse/Driver/Compiler.h"
 
 #include <functional>
 #include <string>
 
 namespace mlir::fuse::benchmark {
 
-/// A library that computes f32 workloads, on one thread.
-struct Peer {
+/// Takes what is to be timed, and the tensor that it writes.
+using ServeFn =
+    function_ref<void(function_ref<void()> run, const Tensor &result)>;
+
+/// How much of a workload a contender computes.
+enum class Scope { Product, Layer, Model };
+
+struct Contender {
   std::string name;
   std::string version;
-  /// Whether it computes more than the product.
-  bool hasEpilogue;
-  /// Does all that can be done ahead, and returns what is timed.
-  std::function<void()> (*prepare)(const Problem &problem, Tensor &result);
+  Scope scope;
+  /// Does all that can be done ahead, and hands the rest to `serve`.
+  std::function<void(const Problem &problem, unsigned threads, ServeFn serve)>
+      prepare;
 };
 
-Peer getOneDnn();
-Peer getOpenBlas();
+Contender getFuse(const CompileOptions &options);
+Contender getOneDnn();
+Contender getOnnxRuntime();
+Contender getOpenBlas();
 
 /// A loop of nothing but independent f32 multiply-adds.
 struct FmaLoop {

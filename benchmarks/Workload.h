@@ -1,4 +1,4 @@
-//===- Workload.h - The layers that are timed -----------------------------===//
+//===- Workload.h - What the benchmark computes ---------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,38 +9,42 @@
 
 #include "fuse/Driver/Tensor.h"
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/IR/OwningOpRef.h"
-
+#include <array>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace mlir::fuse::benchmark {
 
+/// Elements from all over a result.
+using Sample = std::array<double, 512>;
+
+/// Where a sample's elements lie in a result of `size` elements.
+std::vector<int64_t> getSamplePositions(int64_t size);
+
 enum class Activation { None, Relu, Gelu, Silu };
 
 enum class Form {
   /// activation(x @ transpose(weight) + bias), with constant weight and bias.
-  Layer,
-  /// A layer whose M is known only at run time.
-  DynamicLayer,
-  /// A layer to whose result a second input is added.
-  ResidualLayer,
+  Constant,
+  /// Likewise, with an M that is known only at run time.
+  Dynamic,
+  /// Likewise, with a second input added to the result.
+  Residual,
   /// x @ weight, both given at run time.
   Product,
   /// x @ transpose(weight), both given at run time.
   TransposedProduct,
 };
 
-struct Workload {
-  std::string name;
+/// One product and its epilogue.
+struct Layer {
   int64_t m, k, n;
   Activation activation = Activation::None;
-  Form form = Form::Layer;
-  /// The type of x and the weight. The result has it too, but is i32 for i8.
-  std::string type = "f32";
+  Form form = Form::Constant;
 
-  bool isLayer() const {
+  bool hasConstants() const {
     return form != Form::Product && form != Form::TransposedProduct;
   }
   /// Whether the weight is stored as N x K.
@@ -48,25 +52,42 @@ struct Workload {
   double getFlops() const { return 2 * static_cast<double>(m * k * n); }
 };
 
-std::vector<Workload> getWorkloads();
+struct LayerData : Layer {
+  /// By sums in double precision: of the whole layer, or of its product alone.
+  Sample computeSample(bool hasEpilogue) const;
 
-/// A workload with random data.
-struct Problem {
-  static Problem create(const Workload &workload, MLIRContext &context);
-
-  /// The model that Fuse compiles. It points into this problem's tensors.
-  OwningOpRef<ModuleOp> buildModel() const;
-  /// Copies of the model's inputs, in order.
-  std::vector<Tensor> copyInputs() const;
-  Tensor allocateResult() const;
-
-  /// Compares elements from all over `result` with sums taken in double
-  /// precision: of the whole workload, or of its product alone.
-  llvm::Error check(const Tensor &result, bool hasEpilogue) const;
-
-  Workload workload;
   Tensor x, weight, bias, residual;
 };
+
+/// An ONNX model with random inputs.
+struct Problem {
+  /// The model is in a file, or else in `bytes`.
+  std::string path, bytes;
+  std::vector<Tensor> inputs;
+  /// The element type of the first output.
+  Type resultType;
+  /// The same computation, for peers that know only layers.
+  std::optional<LayerData> layer;
+};
+
+enum class Family { Layers, Blocks, Models, NarrowTypes };
+
+struct Workload {
+  using CreateFn = std::function<Problem(MLIRContext &)>;
+
+  Family family;
+  std::string name, shape;
+  CreateFn create;
+  /// What a narrow type is compared with.
+  CreateFn createInF32 = nullptr;
+};
+
+std::vector<Workload> getLayers();
+std::vector<Workload> getBlocks();
+/// `sizes` is a list such as "batch=1,sequence=16".
+Workload getModel(const std::string &path, const std::string &sizes);
+
+Tensor allocate(ArrayRef<int64_t> shape, Type elementType);
 
 /// Prints an error and exits.
 extern const llvm::ExitOnError exitOnError;

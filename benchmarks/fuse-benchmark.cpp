@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Peers.h"
-#include "Workload.h"
-#include "fuse/Driver/Executable.h"
+#include "Report.h"
+#include "Worker.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Driver/Timing.h"
 
@@ -15,7 +15,8 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Regex.h"
 
-#include <cmath>
+#include <chrono>
+#include <deque>
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -24,66 +25,53 @@ using llvm::formatv;
 using llvm::outs;
 namespace cl = llvm::cl;
 
-static cl::OptionCategory category("Benchmark options");
-static cl::opt<std::string> filter(cl::Positional, cl::init("."),
-                                   cl::desc("[regex of workload names]"),
-                                   cl::cat(category));
-static cl::opt<std::string>
-    cpu("cpu", cl::desc("The CPU that Fuse compiles for"), cl::cat(category));
-static cl::opt<std::string>
-    features("features", cl::desc("Its features to add or remove, as in +a,-b"),
-             cl::cat(category));
-static cl::opt<double> seconds("seconds", cl::init(1),
-                               cl::desc("How long to time each workload"),
-                               cl::cat(category));
-
-using Samples = std::vector<double>;
-
 namespace {
-/// A workload, compiled by Fuse and checked.
-class Compiled {
-public:
-  Compiled(const Workload &workload, MLIRContext &context);
-
-  const Problem &getProblem() const { return problem; }
-  void operator()() { exitOnError(call.run()); }
-
-private:
-  Problem problem;
-  std::vector<Tensor> inputs;
-  std::unique_ptr<Executable> executable;
-  Call call;
+/// They are made in `main`, after the name `threads` has been freed.
+struct Options {
+  cl::OptionCategory category{"Benchmark options"};
+  cl::opt<std::string> filter{cl::Positional, cl::init("."),
+                              cl::desc("[regex of workload names]"),
+                              cl::cat(category)};
+  cl::opt<std::string> cpu{"cpu", cl::desc("The CPU that Fuse compiles for"),
+                           cl::cat(category)};
+  cl::opt<std::string> features{
+      "features", cl::desc("Its features to add or remove, as in +a,-b"),
+      cl::cat(category)};
+  cl::list<unsigned> threads{
+      "threads", cl::CommaSeparated, cl::list_init<unsigned>({1}),
+      cl::desc("The thread counts, as in 1,2"), cl::cat(category)};
+  cl::opt<double> seconds{"seconds", cl::init(1),
+                          cl::desc("How long to time each workload"),
+                          cl::cat(category)};
+  cl::opt<std::string> model{"model", cl::desc("An .onnx file to time as well"),
+                             cl::cat(category)};
+  cl::list<std::string> sizes{
+      "sizes",
+      cl::desc("The model's sizes, as in a=1,b=16; each use adds a workload"),
+      cl::cat(category)};
+  cl::opt<std::string> chart{"chart",
+                             cl::desc("An .svg file to draw the ratios in"),
+                             cl::cat(category)};
 };
+
+/// A contender, with what it computes and what must come out.
+struct Entrant {
+  Contender contender;
+  const Problem *problem;
+  /// Without one, it must agree with the first entrant.
+  std::optional<Sample> wanted;
+};
+
+using Times = std::vector<double>;
 } // namespace
 
-static void checkResult(const Problem &problem, StringRef who,
-                        const Tensor &result, bool hasEpilogue) {
-  if (llvm::Error error = problem.check(result, hasEpilogue))
-    exitOnError(llvm::createStringError(who + " is wrong on " +
-                                        problem.workload.name + ": " +
-                                        toString(std::move(error))));
-}
-
-static std::unique_ptr<Executable> build(const Problem &problem) {
-  CompileOptions options;
-  options.cpu = cpu;
-  options.features = features;
-  return exitOnError(
-      Executable::load(exitOnError(compile(problem.buildModel(), options))));
-}
-
-Compiled::Compiled(const Workload &workload, MLIRContext &context)
-    : problem(Problem::create(workload, context)), inputs(problem.copyInputs()),
-      executable(build(problem)),
-      call(exitOnError(Call::prepare(*executable, inputs))) {
-  (*this)();
-  checkResult(problem, "Fuse", call.getOutputs().front(), /*hasEpilogue=*/true);
-}
-
-static std::vector<Peer> getPeers() {
+static std::vector<Contender> getPeers() {
   return {
 #ifdef FUSE_HAVE_ONEDNN
       getOneDnn(),
+#endif
+#ifdef FUSE_HAVE_ONNXRUNTIME
+      getOnnxRuntime(),
 #endif
 #ifdef FUSE_HAVE_OPENBLAS
       getOpenBlas(),
@@ -91,116 +79,176 @@ static std::vector<Peer> getPeers() {
   };
 }
 
+static std::vector<Workload> selectWorkloads(const Options &options) {
+  std::vector<Workload> workloads = getLayers();
+  llvm::append_range(workloads, getBlocks());
+  if (options.model.empty() && !options.sizes.empty())
+    exitOnError(llvm::createStringError("--sizes needs a --model"));
+  if (!options.model.empty() && options.sizes.empty())
+    workloads.push_back(getModel(options.model, ""));
+  for (const std::string &sizes : options.sizes)
+    workloads.push_back(getModel(options.model, sizes));
+
+  llvm::Regex regex(options.filter);
+  llvm::erase_if(workloads, [&](const Workload &workload) {
+    return !regex.match(workload.name);
+  });
+  if (workloads.empty())
+    exitOnError(llvm::createStringError("no workload matches '" +
+                                        options.filter + "'"));
+  return workloads;
+}
+
+static Entrant enter(const Contender &contender, const Problem &problem) {
+  if (!problem.layer)
+    return {contender, &problem, std::nullopt};
+  return {contender, &problem,
+          problem.layer->computeSample(contender.scope != Scope::Product)};
+}
+
+static llvm::Error compareSamples(const Sample &got, const Sample &wanted,
+                                  Type type) {
+  auto toTensor = [&](const Sample &sample) {
+    Tensor tensor = allocate(static_cast<int64_t>(sample.size()),
+                             Float64Type::get(type.getContext()));
+    for (auto [index, value] : llvm::enumerate(sample))
+      tensor.set(static_cast<int64_t>(index), value);
+    return tensor;
+  };
+  return compare(toTensor(got), toTensor(wanted), getTolerance(type))
+      .takeError();
+}
+
+static void checkResults(const Workload &workload, ArrayRef<Entrant> entrants,
+                         std::deque<Worker> &workers) {
+  std::vector<Sample> samples;
+  for (auto [entrant, worker] : llvm::zip_equal(entrants, workers)) {
+    samples.push_back(worker.awaitSample());
+    if (llvm::Error error = compareSamples(
+            samples.back(), entrant.wanted.value_or(samples.front()),
+            entrant.problem->resultType))
+      exitOnError(llvm::createStringError(
+          entrant.contender.name +
+          (entrant.wanted ? " is wrong on " : " differs from Fuse on ") +
+          workload.name + ": " + toString(std::move(error))));
+  }
+}
+
 /// The median over the rounds of how much longer `other` took than `own`.
-static double getSpeedUp(const Samples &own, const Samples &other) {
-  Samples ratios;
+static double getSpeedUp(const Times &own, const Times &other) {
+  Times ratios;
   for (auto [ownTime, otherTime] : llvm::zip_equal(own, other))
     ratios.push_back(otherTime / ownTime);
   return getQuantile(ratios, 0.5);
 }
 
-static void printHeading(ArrayRef<std::string> columns) {
-  outs() << formatv("\n{0,-25} {1,15} {2,10} {3,8}", "workload", "MxKxN", "us",
-                    "GFLOP/s");
-  for (const std::string &column : columns)
-    outs() << formatv(" {0,12}", column);
-  outs() << "\n";
-}
+/// Fuse is the first entrant.
+static Result race(const Workload &workload, ArrayRef<Entrant> entrants,
+                   unsigned threads, const FmaLoop &limit, double seconds) {
+  std::deque<Worker> workers;
+  for (const Entrant &entrant : entrants)
+    workers.emplace_back(entrant.contender, *entrant.problem, threads);
+  checkResults(workload, entrants, workers);
 
-static void printSpeed(const Workload &workload, const Samples &times) {
-  double time = getQuantile(times, 0.5);
-  outs() << formatv("{0,-25} {1,15} {2,10:F1} {3,8:F1}", workload.name,
-                    formatv("{0}x{1}x{2}", workload.m, workload.k, workload.n),
-                    time * 1e6, workload.getFlops() / time * 1e-9);
-}
-
-/// Prints a row, and returns the speed-up over the fastest peer.
-static double raceWithPeers(const Workload &workload, ArrayRef<Peer> peers,
-                            const FmaLoop &limit, MLIRContext &context) {
-  Compiled own(workload, context);
-  std::vector<Tensor> results;
-  std::vector<std::function<void()>> runs;
-  for (const Peer &peer : peers) {
-    Tensor &result = results.emplace_back(own.getProblem().allocateResult());
-    runs.push_back(peer.prepare(own.getProblem(), result));
-    runs.back()();
-    checkResult(own.getProblem(), peer.name, result, peer.hasEpilogue);
+  using Clock = std::chrono::steady_clock;
+  constexpr unsigned kMinRounds = 5;
+  bool hasLimit = threads == 1 && workload.family == Family::Layers;
+  std::vector<Times> times(workers.size());
+  Times limitTimes;
+  auto end = Clock::now() + std::chrono::duration<double>(seconds);
+  for (unsigned round = 0; round < kMinRounds || Clock::now() < end; ++round) {
+    if (hasLimit)
+      limitTimes.push_back(timeTurn(limit.run));
+    for (auto [worker, own] : llvm::zip_equal(workers, times))
+      own.push_back(worker.takeTurn());
   }
-  SmallVector<function_ref<void()>> tasks = {own, limit.run};
-  llvm::append_range(tasks, runs);
-  std::vector<Samples> times = timeInTurns(tasks, seconds);
 
-  printSpeed(workload, times[0]);
-  outs() << formatv(" {0,12:P0}", getSpeedUp(times[0], times[1]) *
-                                      workload.getFlops() / limit.flops);
-  double least = INFINITY;
-  for (const Samples &peerTimes : llvm::drop_begin(times, 2)) {
-    double speedUp = getSpeedUp(times[0], peerTimes);
-    outs() << formatv(" {0,12:F2}", speedUp);
-    least = std::min(least, speedUp);
-  }
-  outs() << "\n";
-  return least;
+  Result result{&workload, getQuantile(times.front(), 0.5)};
+  for (size_t other = 1; other < entrants.size(); ++other)
+    result.speedUps[entrants[other].contender.name] =
+        getSpeedUp(times.front(), times[other]);
+  if (hasLimit)
+    result.shareOfFmaLimit = getSpeedUp(times.front(), limitTimes) *
+                             entrants.front().problem->layer->getFlops() /
+                             limit.flops;
+  return result;
 }
 
-static void raceAllWithPeers(ArrayRef<Workload> workloads, ArrayRef<Peer> peers,
-                             const FmaLoop &limit, MLIRContext &context) {
-  SmallVector<std::string> columns = {"of FMA limit"};
-  for (const Peer &peer : peers)
-    columns.push_back("vs " + peer.name);
-  printHeading(columns);
-  double logSum = 0;
-  for (const Workload &workload : workloads)
-    logSum += std::log(raceWithPeers(workload, peers, limit, context));
-  if (!peers.empty())
-    outs() << formatv("geometric mean over the fastest peer: {0:F2}\n",
-                      std::exp(logSum / static_cast<double>(workloads.size())));
+static std::vector<Series> raceAll(ArrayRef<Workload> workloads,
+                                   ArrayRef<Contender> peers,
+                                   const FmaLoop &limit,
+                                   const Options &options) {
+  DialectRegistry registry;
+  registerEverything(registry);
+  // Threads would not survive a fork.
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  CompileOptions compileOptions;
+  compileOptions.cpu = options.cpu;
+  compileOptions.features = options.features;
+  Contender own = getFuse(compileOptions);
+
+  std::vector<Series> allSeries;
+  for (unsigned threads : options.threads)
+    allSeries.push_back({threads});
+  for (auto [index, workload] : llvm::enumerate(workloads)) {
+    llvm::errs() << formatv("[{0}/{1}] {2}\n", index + 1, workloads.size(),
+                            workload.name);
+    Problem problem = workload.create(context), inF32;
+    std::vector<Entrant> entrants = {enter(own, problem)};
+    if (workload.createInF32) {
+      inF32 = workload.createInF32(context);
+      entrants.push_back(enter(own, inF32));
+      entrants.back().contender.name = "f32";
+    } else {
+      for (const Contender &peer : peers)
+        if (problem.layer || peer.scope == Scope::Model)
+          entrants.push_back(enter(peer, problem));
+    }
+    for (Series &series : allSeries)
+      series.results.push_back(
+          race(workload, entrants, series.threads, limit, options.seconds));
+  }
+  return allSeries;
 }
 
-static void raceAllWithF32(ArrayRef<Workload> workloads, MLIRContext &context) {
-  printHeading({"vs f32"});
-  for (const Workload &workload : workloads) {
-    Workload inF32 = workload;
-    inF32.type = "f32";
-    Compiled typed(workload, context), plain(inF32, context);
-    std::vector<Samples> times = timeInTurns({typed, plain}, seconds);
-    printSpeed(workload, times[0]);
-    outs() << formatv(" {0,12:F2}\n", getSpeedUp(times[0], times[1]));
-  }
+static void printContenders(const Target &target, ArrayRef<Contender> peers,
+                            const FmaLoop &limit) {
+  outs() << "- Fuse for " << target.getCpu() << "\n";
+  for (const Contender &peer : peers)
+    outs() << "- " << peer.name << " " << peer.version
+           << (peer.scope == Scope::Product ? "; the product alone\n" : "\n");
+  double time =
+      getQuantile(timeInTurns({limit.run}, /*seconds=*/0.1).front(), 0.5);
+  outs() << formatv(
+      "- FMA limit: {0:F1} GFLOP/s on one thread, with {1}-bit vectors\n",
+      limit.flops / time * 1e-9, limit.vectorBits);
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  cl::HideUnrelatedOptions(category);
+  // libLLVM has an option of this name, for its link-time optimizer.
+  if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
+    taken->removeArgument();
+  Options options;
+  cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(argc, argv,
                               "Times Fuse in turns with its peers\n");
-  std::vector<Workload> plain, typed;
-  for (const Workload &workload : getWorkloads())
-    if (llvm::Regex(filter).match(workload.name))
-      (workload.type == "f32" ? plain : typed).push_back(workload);
-  if (plain.empty() && typed.empty())
+  if (llvm::is_contained(options.threads, 0U))
     exitOnError(
-        llvm::createStringError("no workload matches '" + filter + "'"));
+        llvm::createStringError("--threads takes counts from 1, not 0"));
+  std::vector<Workload> workloads = selectWorkloads(options);
+  std::vector<Contender> peers = getPeers();
 
-  Target target = exitOnError(Target::get(/*triple=*/"", cpu, features));
+  Target target =
+      exitOnError(Target::get(/*triple=*/"", options.cpu, options.features));
   FmaLoop limit = getFmaLoop(target);
-  std::vector<Peer> peers = getPeers();
+  // A worker that fails would flush a buffer once more.
   outs().SetUnbuffered();
-  outs() << "Fuse for " << target.getCpu() << ", on one thread\n";
-  for (const Peer &peer : peers)
-    outs() << peer.name << " " << peer.version
-           << (peer.hasEpilogue ? "\n" : "; the product alone\n");
-  double limitTime =
-      getQuantile(timeInTurns({limit.run}, seconds / 4).front(), 0.5);
-  outs() << formatv("FMA limit: {0:F1} GFLOP/s with {1}-bit vectors\n",
-                    limit.flops / limitTime * 1e-9, limit.vectorBits);
-
-  DialectRegistry registry;
-  registerEverything(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  if (!plain.empty())
-    raceAllWithPeers(plain, peers, limit, context);
-  if (!typed.empty())
-    raceAllWithF32(typed, context);
+  printContenders(target, peers, limit);
+  std::vector<Series> allSeries = raceAll(workloads, peers, limit, options);
+  for (const Series &series : allSeries)
+    printTables(outs(), series);
+  if (!options.chart.empty())
+    exitOnError(writeFiles(OutputFile{options.chart, drawChart(allSeries)}));
   return 0;
 }
