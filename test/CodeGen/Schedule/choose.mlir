@@ -37,7 +37,9 @@ func.func @transposed_result(%a: tensor<192x8xf32>, %b: tensor<8x192xf32>) -> te
 }
 
 // CHECK-LABEL: @bytes
-// CHECK: instruction = "pmaddwd", {{.*}} pack_m = rows
+// AVX2: instruction = "pmaddwd", {{.*}} pack_m = rows
+// AVX512: instruction = "pdpbusd"
+// SSE: instruction = "pmaddwd", {{.*}} pack_m = rows
 func.func @bytes(%a: tensor<96x96xui8>, %b: tensor<96x96xi8>) -> tensor<96x96xi32> {
   %0 = fuse.matmul %a, %b : (tensor<96x96xui8>, tensor<96x96xi8>) -> tensor<96x96xi32>
   return %0 : tensor<96x96xi32>
