@@ -32,6 +32,7 @@ fuse_add_library(FuseCodeGen
   Schedule/ExplainSchedules.cpp
   Schedule/GemmShape.cpp
   Schedule/KernelKey.cpp
+  Schedule/Legality.cpp
   Schedule/Neighbours.cpp
   Schedule/TuningFile.cpp
   SetTarget.cpp

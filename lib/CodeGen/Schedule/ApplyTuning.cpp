@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Schedule/CostModel.h"
+#include "CodeGen/Schedule/Legality.h"
 #include "CodeGen/Schedule/TuningFile.h"
 #include "CodeGen/Support/TargetLookup.h"
 #include "fuse/CodeGen/Passes.h"

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Schedule/CostModel.h"
+#include "CodeGen/Schedule/Legality.h"
 #include "CodeGen/Support/TargetLookup.h"
 #include "fuse/CodeGen/Passes.h"
 

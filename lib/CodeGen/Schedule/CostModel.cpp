@@ -7,6 +7,7 @@
 #include "CodeGen/Schedule/CostModel.h"
 
 #include "CodeGen/Schedule/GemmShape.h"
+#include "CodeGen/Schedule/Legality.h"
 #include "CodeGen/Support/Globals.h"
 
 using namespace mlir;
@@ -16,13 +17,6 @@ using namespace mlir::fuse;
 /// needs a tile for each count.
 static constexpr int64_t kMaxTileRows = 8;
 static constexpr int64_t kMaxTileVectors = 8;
-/// The side of a matrix unit's tile, in vectors of a panel's nominal length.
-static constexpr int64_t kMaxMatrixVectors = 4;
-
-static bool usesLaneOperands(const Instruction &instruction,
-                             const Machine &machine) {
-  return machine.hasLaneOperands && instruction.unit == Unit::Fixed;
-}
 
 namespace {
 struct Candidate {
@@ -58,6 +52,8 @@ private:
   bool isPanelReused() const {
     return rowTiles > 1 && instruction.unit != Unit::Matrix;
   }
+  bool doesPanelStayCached() const;
+  bool doRowsCollide(int64_t rows) const;
   int64_t chooseBlockK() const;
   Split chooseSplit() const;
   double estimateTile(int64_t rows, int64_t columns) const;
@@ -89,6 +85,28 @@ Packing CostModel::chooseRowPacking() const {
   return isContiguous || panels <= 2 ? Packing::InPlace : Packing::Panels;
 }
 
+/// Whether a panel that is read in place stays in L2 from one tile of rows to
+/// the next. A stride with a large power of two in it reaches few of the sets,
+/// and a narrow panel wastes the lines that it straddles.
+bool CostModel::doesPanelStayCached() const {
+  int64_t stride = shape.k.getStride(shape.columns.strides),
+          width = choice.tileN * columnBytes;
+  if (stride <= 0 || width < 2 * machine.lineBytes)
+    return false;
+  int64_t spacing = (stride & -stride) * columnBytes;
+  return spacing <= width || depth * spacing <= machine.l2Bytes / 2.0;
+}
+
+/// Whether rows that are read in place fill all ways of one set of L1, each of
+/// which spans a page.
+bool CostModel::doRowsCollide(int64_t rows) const {
+  constexpr int64_t kPageBytes = 4096;
+  int64_t stride = shape.m.getStride(shape.rows.strides);
+  return choice.packM == Packing::InPlace && stride > 0 &&
+         stride * getElementBytes(shape.rows.elementType) % kPageBytes == 0 &&
+         rows * kPageBytes >= machine.l1Bytes;
+}
+
 Packing CostModel::chooseColumnPacking() const {
   if (choice.form == TileForm::Dot)
     return shape.k.getStride(shape.columns.strides) == 1 ? Packing::InPlace
@@ -102,8 +120,12 @@ Packing CostModel::chooseColumnPacking() const {
   bool isCompact = bytes <= machine.l1Bytes ||
                    shape.k.getStride(shape.columns.strides) == choice.tileN;
   bool hasTail = shape.n.getLikelySize() % lanes != 0 && !machine.hasCheapMasks;
-  return rowTiles <= 2 || (isCompact && !hasTail) ? Packing::InPlace
-                                                  : Packing::Panels;
+  // It takes many tiles of rows to repay the copy of a panel that stays cached.
+  constexpr double kTilesToRepay = 32;
+  bool isCopyWasted =
+      isCompact || (rowTiles <= kTilesToRepay && doesPanelStayCached());
+  return rowTiles <= 2 || (isCopyWasted && !hasTail) ? Packing::InPlace
+                                                     : Packing::Panels;
 }
 
 double CostModel::estimateTile(int64_t rows, int64_t columns) const {
@@ -136,14 +158,20 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   if (choice.form == TileForm::Lanes)
     rowLoads = sums;
   double loading = (rowLoads + vectors) / machine.loadsPerCycle;
-  double streaming = vectors * lanes * instruction.group *
-                     getElementBytes(shape.columns.elementType) /
-                     machine.l2BytesPerCycle;
+  // A dot tile's few columns stay in L1, and it is the rows that stream by.
+  double streamedBytes = isDot && isPanelReused()
+                             ? rows * getElementBytes(shape.sumType)
+                             : vectors * columnBytes;
+  double streaming =
+      streamedBytes * lanes * instruction.group / machine.l2BytesPerCycle;
   // The three overlap, but never perfectly; and each step has its loop to pay.
   constexpr double kLeak = 0.05, kStepCycles = 0.1, kTileCycles = 20,
                    kDotCycles = 6;
   double step = std::max({multiplying, loading, streaming}) +
                 kLeak * (loading + streaming) + kStepCycles;
+  constexpr double kCollisionFactor = 1.02;
+  if (isPanelReused() && doRowsCollide(rows))
+    step *= kCollisionFactor;
   return strips *
          (steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1));
 }
@@ -214,11 +242,13 @@ int64_t CostModel::chooseBlockK() const {
     limit =
         machine.l2Bytes / 4.0 / (shape.k.repeats * choice.tileN * columnBytes);
   // A large matrix that is read in place streams best a few whole rows at a
+  // time: more of them if more tiles hide the wait, and store their sums each
   // time.
+  constexpr double kTilesToHideWait = 8;
   if (choice.form == TileForm::Outer && choice.packN == Packing::InPlace &&
-      panels > 2 &&
+      panels > 2 && rowTiles <= kTilesToHideWait &&
       depth * shape.n.getLikelySize() * columnBytes > machine.l2Bytes)
-    limit = kStep;
+    limit = kStep * std::min(rowTiles * rowTiles, kTilesToHideWait);
   return chooseBlock(shape.k.size, limit, kStep);
 }
 
@@ -277,22 +307,6 @@ ScheduleAttr CostModel::getSchedule() const {
       shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
       choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
       choice.packN, unroll, prefetch, LoopOrder::ByColumns, chooseSplit());
-}
-
-/// The sums, the operands of the side that is held, and one of the other.
-static int64_t countRegisters(int64_t rows, int64_t vectors,
-                              const Instruction &instruction,
-                              const Machine &machine) {
-  // Beside rows that are held by lanes, the columns are loaded well ahead.
-  int64_t held = usesLaneOperands(instruction, machine)
-                     ? rows / instruction.rowsPerVector + vectors / 2
-                 : rows == 1 ? 1
-                             : vectors;
-  return rows * vectors + held + 1 + instruction.temporaries;
-}
-
-static bool hasLanesForm(const Instruction &instruction) {
-  return instruction.unit != Unit::Matrix && instruction.group == 1;
 }
 
 static void addCandidates(const GemmShape &shape,
@@ -386,79 +400,4 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
 
 ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
   return rankSchedules(gemm, machine, /*hints=*/{}).front();
-}
-
-LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
-                                         const Machine &machine) {
-  auto refuse = [&] {
-    return emitError(gemm.getLoc(), "cannot carry out this schedule: ");
-  };
-  const Instruction *instruction =
-      machine.findInstruction(schedule.getInstruction());
-  if (!instruction) {
-    InFlightDiagnostic error = refuse();
-    error << "the target has no '" << schedule.getInstruction() << "', only ";
-    llvm::interleaveComma(
-        machine.instructions, error,
-        [&](const Instruction &known) { error << known.name; });
-    return error;
-  }
-  GemmShape shape(gemm, schedule);
-  if (!shape.suits(*instruction))
-    return refuse() << "'" << instruction->name << "' cannot sum products of "
-                    << shape.rows.elementType << " and "
-                    << shape.columns.elementType << " in " << shape.sumType;
-
-  bool isDot = schedule.getForm() == TileForm::Dot;
-  if (isDot && (instruction->unit != Unit::Fixed || instruction->group != 1))
-    return refuse() << "'" << instruction->name << "' has no dot form";
-  if (schedule.getForm() == TileForm::Lanes) {
-    if (!hasLanesForm(*instruction))
-      return refuse() << "'" << instruction->name << "' has no lanes form";
-    if (!shape.hasLanes || schedule.getPackM() != Packing::InPlace)
-      return refuse() << "the lanes form needs a batch loop, and rows that are "
-                         "read in place";
-  }
-  bool isMatrix = instruction->unit == Unit::Matrix;
-  if ((isMatrix || instruction->rowsPerVector != 1) &&
-      (schedule.getPackM() != Packing::Panels ||
-       schedule.getPackN() != Packing::Panels ||
-       schedule.getTileM() % instruction->rowsPerVector != 0))
-    return refuse() << "'" << instruction->name
-                    << "' takes several rows at once, so it needs both "
-                       "operands in panels of whole vectors";
-
-  int64_t lanes = isDot ? 1
-                        : machine.getPanelLanes(*instruction,
-                                                getElementBytes(shape.sumType));
-  if (isMatrix && std::max(schedule.getTileM(), schedule.getTileN()) >
-                      kMaxMatrixVectors * lanes)
-    return refuse() << "tile_m and tile_n can be at most "
-                    << kMaxMatrixVectors * lanes;
-  if (schedule.getTileN() % lanes != 0)
-    return refuse() << "tile_n (" << schedule.getTileN()
-                    << ") is not a multiple of a vector's " << lanes
-                    << " lanes";
-  int64_t registers = countRegisters(
-      schedule.getTileM(), schedule.getTileN() / lanes, *instruction, machine);
-  if (!isMatrix && registers > machine.vectorRegisters)
-    return refuse() << "its tile needs " << registers
-                    << " registers, but the target has "
-                    << machine.vectorRegisters;
-  constexpr int64_t kMaxUnroll = 16;
-  if (schedule.getUnroll() > kMaxUnroll)
-    return refuse() << "unroll (" << schedule.getUnroll() << ") is above "
-                    << kMaxUnroll;
-
-  if (instruction->group == 1)
-    return success();
-  if (schedule.getBlockK() % instruction->group != 0 ||
-      schedule.getPackN() != Packing::Panels ||
-      (schedule.getPackM() == Packing::InPlace &&
-       !shape.hasWholeGroups(shape.rows, *instruction)))
-    return refuse()
-           << "'" << instruction->name << "' takes " << instruction->group
-           << " steps of the sum at once, so it needs columns "
-              "in panels, and whole groups of steps in block_k and in the rows";
-  return success();
 }

@@ -30,13 +30,6 @@ SmallVector<ScheduleAttr> rankSchedules(GemmOp gemm, const Machine &machine,
 /// Whether a product would leave most of a matrix tile empty.
 bool isTooNarrowForMatrices(const GemmShape &shape);
 
-/// Emits an error that says why, if `machine` cannot run `gemm` by `schedule`.
-LogicalResult verifySchedule(GemmOp gemm, ScheduleAttr schedule,
-                             const Machine &machine);
-inline LogicalResult verifySchedule(GemmOp gemm, const Machine &machine) {
-  return verifySchedule(gemm, gemm.getScheduleAttr(), machine);
-}
-
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_CODEGEN_SCHEDULE_COSTMODEL_H

@@ -23,14 +23,14 @@ namespace json = llvm::json;
 /// Rises when an earlier release would misread a file.
 static constexpr int64_t kFormatVersion = 1;
 
-static Expected<ScheduleAttr> parseSchedule(const std::string &text,
+static Expected<ScheduleAttr> parseSchedule(StringRef text,
                                             MLIRContext &context) {
   std::string reason;
   ScopedDiagnosticHandler capture(&context, [&](Diagnostic &diagnostic) {
     if (reason.empty())
       reason = diagnostic.str();
   });
-  if (StringRef(text).ltrim().starts_with("#fuse.schedule<")) {
+  if (text.starts_with("#fuse.schedule<")) {
     if (auto schedule =
             dyn_cast_if_present<ScheduleAttr>(parseAttribute(text, &context)))
       return schedule;
@@ -63,8 +63,8 @@ static Expected<TuningRecord> parseRecord(const json::Value &value,
   if (record.rows.first < 0 || record.rows.first > record.rows.last)
     return makeError("{0} is no range of sizes", record.rows.describe());
   if (schedule)
-    if (Error error =
-            parseSchedule(*schedule, context).moveInto(record.schedule))
+    if (Error error = parseSchedule(StringRef(*schedule).trim(), context)
+                          .moveInto(record.schedule))
       return error;
   return record;
 }

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Schedule/CostModel.h"
 #include "CodeGen/Schedule/GemmShape.h"
+#include "CodeGen/Schedule/Legality.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Kernels.h"
 #include "CodeGen/Support/TargetLookup.h"

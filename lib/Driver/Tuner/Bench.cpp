@@ -325,15 +325,21 @@ Error Bench::check(const Build &candidate, const Build &reference,
   return Error::success();
 }
 
-std::vector<double> Bench::race(const Build &first, const Build &second,
-                                int64_t rows, double seconds) {
+double Bench::race(const Build &first, const Build &second, int64_t rows,
+                   double seconds, double quantile) {
   SmallVector<void *> buffers = getBuffers(outputs);
   SmallVector<int64_t> sizes = getSizeArguments(rows);
   std::vector<std::vector<double>> times =
       timeInTurns({[&] { invoke(first, buffers, sizes); },
                    [&] { invoke(second, buffers, sizes); }},
                   seconds);
-  for (auto [ratio, time] : llvm::zip_equal(times[1], times[0]))
-    ratio /= time;
-  return times[1];
+  std::vector<double> ratios;
+  for (auto [own, other] : llvm::zip_equal(times[0], times[1]))
+    ratios.push_back(other / own);
+  // Another process may interrupt the same side in most rounds, so a gain must
+  // show in the quiet rounds too.
+  constexpr double kQuiet = 0.1;
+  return std::min(getQuantile(ratios, quantile),
+                  getQuantile(times[1], kQuiet) /
+                      getQuantile(times[0], kQuiet));
 }

@@ -48,9 +48,10 @@ public:
   llvm::Error check(const Build &candidate, const Build &reference,
                     int64_t rows);
 
-  /// The time of `second` over that of `first`, in each round of runs in turns.
-  std::vector<double> race(const Build &first, const Build &second,
-                           int64_t rows, double seconds);
+  /// How much faster `first` is than `second`, at this quantile of their rounds
+  /// of runs in turns.
+  double race(const Build &first, const Build &second, int64_t rows,
+              double seconds, double quantile);
 
 private:
   Bench(const Program &model, GemmOp gemm, int64_t maxRows)

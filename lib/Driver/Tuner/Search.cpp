@@ -6,9 +6,9 @@
 
 #include "Driver/Tuner/Search.h"
 
+#include "CodeGen/Schedule/Legality.h"
 #include "CodeGen/Schedule/Neighbours.h"
 #include "Driver/Tuner/Bench.h"
-#include "fuse/Driver/Timing.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -120,8 +120,7 @@ double Search::measureGain(const Build &candidate, const Build &rival,
                            double seconds, double quantile) {
   double product = 1, count = job.samples.size();
   for (int64_t rows : job.samples) {
-    double gain = getQuantile(
-        bench.race(candidate, rival, rows, seconds / count), quantile);
+    double gain = bench.race(candidate, rival, rows, seconds / count, quantile);
     if (gain < 1 / kMinSpeedup)
       return gain;
     product *= gain;
