@@ -53,7 +53,6 @@ private:
     return rowTiles > 1 && instruction.unit != Unit::Matrix;
   }
   bool doesPanelStayCached() const;
-  bool doRowsCollide(int64_t rows) const;
   int64_t chooseBlockK() const;
   Split chooseSplit() const;
   double estimateTile(int64_t rows, int64_t columns) const;
@@ -95,16 +94,6 @@ bool CostModel::doesPanelStayCached() const {
     return false;
   int64_t spacing = (stride & -stride) * columnBytes;
   return spacing <= width || depth * spacing <= machine.l2Bytes / 2.0;
-}
-
-/// Whether rows that are read in place fill all ways of one set of L1, each of
-/// which spans a page.
-bool CostModel::doRowsCollide(int64_t rows) const {
-  constexpr int64_t kPageBytes = 4096;
-  int64_t stride = shape.m.getStride(shape.rows.strides);
-  return choice.packM == Packing::InPlace && stride > 0 &&
-         stride * getElementBytes(shape.rows.elementType) % kPageBytes == 0 &&
-         rows * kPageBytes >= machine.l1Bytes;
 }
 
 Packing CostModel::chooseColumnPacking() const {
@@ -169,9 +158,6 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
                    kDotCycles = 6;
   double step = std::max({multiplying, loading, streaming}) +
                 kLeak * (loading + streaming) + kStepCycles;
-  constexpr double kCollisionFactor = 1.02;
-  if (isPanelReused() && doRowsCollide(rows))
-    step *= kCollisionFactor;
   return strips *
          (steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1));
 }

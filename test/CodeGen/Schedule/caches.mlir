@@ -22,18 +22,10 @@ func.func @many_rows_repay_packing(%a: tensor<900x300xf32>, %b: tensor<300x720xf
   return %y : tensor<900x720xf32>
 }
 
-// CHECK-LABEL: @rows_collide
-// CHECK: tile_m = 6, tile_n = 64
-func.func @rows_collide(%a: tensor<96x1024xf32>) -> tensor<96x384xf32> {
-  %w = arith.constant dense<0.3> : tensor<1024x384xf32>
-  %y = fuse.matmul %a, %w : (tensor<96x1024xf32>, tensor<1024x384xf32>) -> tensor<96x384xf32>
-  return %y : tensor<96x384xf32>
-}
-
-// CHECK-LABEL: @rows_do_not_collide
-// CHECK: tile_m = 8, tile_n = 48
-func.func @rows_do_not_collide(%a: tensor<96x1000xf32>) -> tensor<96x384xf32> {
-  %w = arith.constant dense<0.3> : tensor<1000x384xf32>
-  %y = fuse.matmul %a, %w : (tensor<96x1000xf32>, tensor<1000x384xf32>) -> tensor<96x384xf32>
-  return %y : tensor<96x384xf32>
+// CHECK-LABEL: @dot_streams_its_rows
+// CHECK: form = dot, tile_m = 4, tile_n = 6
+func.func @dot_streams_its_rows(%a: tensor<24x768xf32>, %b: tensor<1200x768xf32>) -> tensor<24x1200xf32> {
+  %t = fuse.transpose %b {permutation = array<i64: 1, 0>} : (tensor<1200x768xf32>) -> tensor<768x1200xf32>
+  %y = fuse.matmul %a, %t : (tensor<24x768xf32>, tensor<768x1200xf32>) -> tensor<24x1200xf32>
+  return %y : tensor<24x1200xf32>
 }
