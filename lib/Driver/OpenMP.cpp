@@ -7,6 +7,7 @@
 #include "Driver/OpenMP.h"
 
 #include "Support/Errors.h"
+#include "Target/Threads.h"
 #include "fuse/Driver/Executable.h"
 
 #include "llvm/Support/DynamicLibrary.h"
@@ -26,5 +27,6 @@ unsigned fuse::countHostThreads() {
     return 1;
   auto *getMaxThreads = reinterpret_cast<int (*)()>(
       DynamicLibrary::SearchForAddressOfSymbol("omp_get_max_threads"));
-  return getMaxThreads ? getMaxThreads() : 1;
+  return getMaxThreads ? std::min<int64_t>(getMaxThreads(), Threads::kAutoLimit)
+                       : 1;
 }

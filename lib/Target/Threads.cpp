@@ -12,7 +12,7 @@ using namespace llvm;
 using namespace mlir::fuse;
 
 Expected<Threads> Threads::parse(StringRef text) {
-  constexpr int64_t kAutoLimit = 64, kMaxLimit = 1024;
+  constexpr int64_t kMaxLimit = 1024;
   if (text == "auto")
     return Threads{kAutoLimit, /*isAuto=*/true};
   int64_t count = 0;

@@ -18,6 +18,8 @@ struct Threads {
   /// Reads a number, or "auto".
   static llvm::Expected<Threads> parse(llvm::StringRef text);
 
+  static constexpr int64_t kAutoLimit = 64;
+
   /// No call uses more.
   int64_t limit = 1;
   /// Whether a call uses only as many as OpenMP's environment allows.

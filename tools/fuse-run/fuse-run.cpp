@@ -218,6 +218,15 @@ static void runOnEmulators(Job &job, const Program &program) {
   saveOutputs(tool, job.outputPaths, runs.front());
 }
 
+/// The code runs here and now, so it can be planned for the actual threads.
+static std::string resolveAutoThreads(const CompileOptions &options,
+                                      bool isEmulated) {
+  if (isEmulated)
+    return "1";
+  // Tuning records know "auto" by that name.
+  return options.tuning.empty() ? std::to_string(countHostThreads()) : "auto";
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Tool tool({RunTool, "fuse-run", "fuse-run MODEL [options]",
@@ -231,9 +240,8 @@ int main(int argc, char **argv) {
   bool isEmulated = tool.getArgs().hasArg(OPT_emulator) ||
                     needsEmulator(tool.check(Target::get(
                         options.triple, options.cpu, options.features)));
-  // The code runs here and now, so it can be planned for the actual threads.
   if (tool.getArgs().getLastArgValue(OPT_threads, "auto") == "auto")
-    options.threads = std::to_string(isEmulated ? 1 : countHostThreads());
+    options.threads = resolveAutoThreads(options, isEmulated);
 
   OwningOpRef<ModuleOp> model = tool.loadModel();
   tool.check(keepOnlyEntry(*model, options.entry));

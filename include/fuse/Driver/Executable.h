@@ -86,8 +86,8 @@ private:
   std::unique_ptr<llvm::WritableMemoryBuffer> workspace;
 };
 
-/// The threads that OpenMP would use in this process, by `OMP_NUM_THREADS` or
-/// the available cores; 1 if its runtime is missing.
+/// The threads that `--threads=auto` would use here, by `OMP_NUM_THREADS` or
+/// the available cores; 1 if the OpenMP runtime is missing.
 unsigned countHostThreads();
 
 } // namespace mlir::fuse
