@@ -26,14 +26,18 @@ StridedView StridedView::of(ImplicitLocOpBuilder &b, Value memref) {
   if (auto cast = memref.getDefiningOp<memref::ReinterpretCastOp>())
     return makeView(b, cast.getSource(), cast.getMixedOffsets().front(),
                     cast.getMixedSizes(), cast.getMixedStrides());
+  // Equal sizes must be equal values, or equal kernels would differ.
+  auto expand = memref.getDefiningOp<memref::ExpandShapeOp>();
+  SmallVector<OpFoldResult> sizes =
+      expand ? expand.getMixedOutputShape()
+             : memref::getMixedSizes(b, b.getLoc(), memref);
   if (cast<MemRefType>(memref.getType()).getLayout().isIdentity())
-    return contiguous(
-        memref,
-        llvm::map_to_vector(memref::getMixedSizes(b, b.getLoc(), memref),
-                            [&](OpFoldResult size) { return Index(b, size); }));
+    return contiguous(memref,
+                      llvm::map_to_vector(sizes, [&](OpFoldResult size) {
+                        return Index(b, size);
+                      }));
   auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-  return makeView(b, memref, metadata.getConstifiedMixedOffset(),
-                  memref::getMixedSizes(b, b.getLoc(), memref),
+  return makeView(b, memref, metadata.getConstifiedMixedOffset(), sizes,
                   metadata.getConstifiedMixedStrides());
 }
 
