@@ -52,6 +52,7 @@ fuse_add_library(FuseCodeGen
   Tile/TileOp.cpp
   Tile/ViewOps.cpp
   Vector/Access.cpp
+  Vector/BrainPairs.cpp
   Vector/Combiner.cpp
   Vector/LanesTile.cpp
   Vector/LoopNest.cpp
@@ -64,5 +65,7 @@ fuse_add_library(FuseCodeGen
   Vector/Table.cpp
   Vector/Vectorize.cpp
   Vector/VectorizedOp.cpp
+  Weights/NarrowWeights.cpp
+  Weights/WeightValues.cpp
   X86/MultiplyAdd.cpp
   LINK FuseDialect FuseMath FuseTarget FuseToLinalg FuseTransforms)

@@ -12,6 +12,7 @@
 #include "Driver/Lowering.h"
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
+#include "fuse/CodeGen/Weights.h"
 #include "fuse/Pipelines/CodeGen.h"
 
 #include "Target/Threads.h"
@@ -175,6 +176,7 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
   pipeline.cpu = options.cpu;
   pipeline.features = options.features;
   pipeline.threads = options.threads;
+  pipeline.weights = options.weights;
   pipeline.patterns = options.patterns;
   pipeline.tuning = options.tuning;
   pipeline.optimize = options.optimize;
@@ -209,6 +211,8 @@ llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
   if (!target)
     return target.takeError();
   if (llvm::Error error = Threads::parse(options.threads).takeError())
+    return error;
+  if (llvm::Error error = parseWeightType(options.weights).takeError())
     return error;
   llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
   if (!entry)

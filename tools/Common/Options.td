@@ -34,6 +34,8 @@ let Visibility = [CompileTool, RunTool, TuneTool] in {
   defm features : Valued<"features", "+A,-B", "CPU features to add or remove">;
   defm threads : Valued<"threads", "N|auto",
       "The number of threads; auto follows OMP_NUM_THREADS (default: 1; fuse-run: auto)">;
+  defm weights : Valued<"weights", "auto|f32|f16|bf16|int8",
+      "Store weights in this type, at a loss (default: auto, which loses none)">;
   defm patterns : Valued<"patterns", "FILE",
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",

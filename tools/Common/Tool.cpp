@@ -109,6 +109,7 @@ CompileOptions Tool::getCompileOptions() const {
   options.triple = args.getLastArgValue(OPT_target);
   options.cpu = args.getLastArgValue(OPT_cpu);
   options.features = llvm::join(args.getAllArgValues(OPT_features), ",");
+  options.weights = args.getLastArgValue(OPT_weights, "auto");
   options.patterns = args.getLastArgValue(OPT_patterns);
   options.tuning = args.getLastArgValue(OPT_tuning);
   options.optimize = !args.hasArg(OPT_O0);

@@ -6,6 +6,7 @@
 
 #include "Common/Tool.h"
 #include "Inputs.h"
+#include "fuse/CodeGen/Weights.h"
 #include "fuse/Dialect/Fuse/Transforms/SourceLines.h"
 #include "fuse/Driver/Emulator.h"
 #include "fuse/Driver/Executable.h"
@@ -74,12 +75,31 @@ static double getDefaultTolerance(ModuleOp model, Type outputElementType) {
   return tolerance;
 }
 
+/// What the rounding that --weights asks for may cost.
+static double getWeightsTolerance(const Tool &tool, MLIRContext *context) {
+  constexpr double kInt8Tolerance = 0.1;
+  switch (tool.check(parseWeightType(tool.getCompileOptions().weights))) {
+  case WeightType::Auto:
+  case WeightType::F32:
+    return 0;
+  case WeightType::F16:
+    return getTolerance(Float16Type::get(context));
+  case WeightType::BF16:
+    return getTolerance(BFloat16Type::get(context));
+  case WeightType::Int8:
+    return kInt8Tolerance;
+  }
+  llvm_unreachable("unknown type of weights");
+}
+
 static void compareOutputs(const Tool &tool, ModuleOp model,
                            ArrayRef<Tensor> outputs, ArrayRef<Tensor> wanted,
                            StringRef source) {
   for (auto [index, output] : llvm::enumerate(outputs)) {
-    double tolerance = parseTolerance(tool).value_or(
-        getDefaultTolerance(model, output.getType().getElementType()));
+    Type element = output.getType().getElementType();
+    double tolerance = parseTolerance(tool).value_or(std::max(
+        getDefaultTolerance(model, element),
+        element.isFloat() ? getWeightsTolerance(tool, model.getContext()) : 0));
     llvm::Expected<double> error = compare(output, wanted[index], tolerance);
     if (!error)
       tool.fail(formatv("output {0} does not match {1}: {2}", index, source,

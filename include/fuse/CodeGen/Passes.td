@@ -67,6 +67,26 @@ def LowerOffloads : Pass<"fuse-lower-offloads", "ModuleOp"> {
   ];
 }
 
+def NarrowWeights : Pass<"fuse-narrow-weights"> {
+  let summary = "Store the constant factor of each fuse.gemm in fewer bits";
+  let description = [{
+    With `auto`, f32 weights become bf16 or f16 where that holds every element
+    exactly and the target is expected to gain. `f16` and `bf16` round to
+    nearest even. `int8` rounds each column to multiples of a scale, by which
+    the epilogue then multiplies the sum. `f32` changes nothing.
+
+    Weights that the type cannot hold stay as they are, with a warning. Other
+    users of a constant keep the original.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+  let options = [
+    Option<"type", "type", "std::string", [{"auto"}],
+           "One of auto, f32, f16, bf16 and int8">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark for each gemm that has weights">
+  ];
+}
+
 def Bufferize : Pass<"fuse-bufferize", "ModuleOp"> {
   let summary = "Give every tensor a buffer";
   let description = [{

@@ -34,6 +34,8 @@ struct CompileOptions {
   std::string triple, cpu, features;
   /// A number, or "auto" to follow `OMP_NUM_THREADS`.
   std::string threads = "1";
+  /// How weights are stored: "auto", "f32", "f16", "bf16" or "int8".
+  std::string weights = "auto";
   /// The path of a pattern file, if any.
   std::string patterns;
   /// The path of a file that `tune` wrote, if any.

@@ -28,6 +28,10 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
   Option<std::string> threads{*this, "threads",
                               llvm::cl::desc("The number of threads"),
                               llvm::cl::init("1")};
+  Option<std::string> weights{
+      *this, "weights",
+      llvm::cl::desc("How weights are stored: auto, f32, f16, bf16 or int8"),
+      llvm::cl::init("auto")};
   Option<std::string> patterns{
       *this, "patterns",
       llvm::cl::desc("A pattern file, whose matches may be offloaded")};

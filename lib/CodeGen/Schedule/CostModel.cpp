@@ -136,6 +136,10 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   double widenings =
       shape.columns.elementType == shape.getOperandType(instruction) ? 0
                                                                      : vectors;
+  // Constant rows stay narrow in their panels, and widen one by one.
+  if (shape.rows.isConstant && choice.packM == Packing::Panels &&
+      shape.rows.elementType != shape.getOperandType(instruction))
+    widenings += 2 * rows;
   if (instruction.unit == Unit::Matrix)
     return steps * llvm::divideCeil(rows, 2 * lanes) *
            llvm::divideCeil(columns, 2 * lanes);
@@ -173,7 +177,13 @@ double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
   bool isCopy =
       (packing == Packing::Rows ? shape.k : loops).getStride(factor.strides) ==
       1;
-  return loops.repeats * loops.getLikelySize() * depth *
+  // Weights that are packed for each call cost most when few rows use them.
+  constexpr double kFewRows = 16;
+  const LoopGroup &users = &loops == &shape.m ? shape.n : shape.m;
+  double calls = factor.isConstant && ShapedType::isDynamic(users.size)
+                     ? users.getLikelySize() / kFewRows
+                     : 1;
+  return calls * loops.repeats * loops.getLikelySize() * depth *
          (isCopy ? kCopyCycles : kTransposeCycles);
 }
 

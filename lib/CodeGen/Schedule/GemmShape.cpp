@@ -142,7 +142,7 @@ bool GemmShape::suits(const Instruction &instruction) const {
            columns.elementType.isBF16();
   case Operands::Halves:
     return sumType.isF32() && rows.elementType == columns.elementType &&
-           rows.elementType != sumType;
+           (rows.elementType.isF16() || rows.elementType.isBF16());
   }
   llvm_unreachable("unknown kind of operands");
 }

@@ -19,8 +19,11 @@ inline Value widen(ImplicitLocOpBuilder &b, Value value, Type element,
     return value;
   auto vector = dyn_cast<VectorType>(value.getType());
   Type type = vector ? vector.clone(element) : element;
-  if (isa<FloatType>(element))
+  if (isa<FloatType>(getElementTypeOrSelf(value)))
     return arith::ExtFOp::create(b, type, value);
+  if (isa<FloatType>(element))
+    return isUnsigned ? arith::UIToFPOp::create(b, type, value).getResult()
+                      : arith::SIToFPOp::create(b, type, value);
   if (isUnsigned)
     return arith::ExtUIOp::create(b, type, value);
   return arith::ExtSIOp::create(b, type, value);

@@ -80,7 +80,7 @@ ScheduleAttr TileOp::getSchedule() {
 
 bool TileOp::isUnsigned(unsigned operand) {
   return llvm::any_of(op.getBody()->getArgument(operand).getUsers(),
-                      llvm::IsaPred<arith::ExtUIOp>);
+                      llvm::IsaPred<arith::ExtUIOp, arith::UIToFPOp>);
 }
 
 void TileOp::Operands::mergeContiguousSteps() {

@@ -6,6 +6,7 @@
 
 #include "CodeGen/Vector/MultiplyAdd.h"
 
+#include "CodeGen/Vector/BrainPairs.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -20,26 +21,13 @@ static Value emitFma(ImplicitLocOpBuilder &b,
                                operands.sum);
 }
 
-/// A bf16 is the top half of an f32, so each of a pair widens with one
-/// instruction and no shuffle.
 static Value emitFmaOnPairs(ImplicitLocOpBuilder &b,
                             const MultiplyAddOperands &operands) {
-  auto floats = cast<VectorType>(operands.sum.getType());
-  VectorType words = floats.clone(b.getI32Type());
-  auto splat = [&](int32_t value) {
-    return arith::ConstantOp::create(b, DenseElementsAttr::get(words, value));
-  };
-  auto unpack = [&](Value pairs, bool isSecond) -> Value {
-    Value bits = vector::BitCastOp::create(b, words, pairs);
-    bits = isSecond ? arith::AndIOp::create(b, bits, splat(~0xffff)).getResult()
-                    : arith::ShLIOp::create(b, bits, splat(16));
-    return arith::BitcastOp::create(b, floats, bits);
-  };
   Value sum = operands.sum;
-  for (bool isSecond : {false, true}) {
-    Value rows = unpack(operands.rows, isSecond);
-    sum =
-        vector::FMAOp::create(b, rows, unpack(operands.columns, isSecond), sum);
+  for (bool isOdd : {false, true}) {
+    Value rows = widenAlternateLanes(b, operands.rows, isOdd);
+    sum = vector::FMAOp::create(
+        b, rows, widenAlternateLanes(b, operands.columns, isOdd), sum);
   }
   return sum;
 }

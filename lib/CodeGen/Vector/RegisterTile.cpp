@@ -9,6 +9,7 @@
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Widen.h"
 #include "CodeGen/Vector/Access.h"
+#include "CodeGen/Vector/BrainPairs.h"
 #include "CodeGen/Vector/Combiner.h"
 #include "CodeGen/Vector/LanesTile.h"
 #include "CodeGen/Vector/MultiplyAdd.h"
@@ -49,6 +50,7 @@ private:
                 bool holdsRows, LoadFn loadRow, LoadFn loadColumn);
   void emitPrefetches(Step step, int64_t groups);
   Values exchangeBlocks(ValueRange vectors, int64_t length, bool intoBlocks);
+  int64_t countPairedVectors(ArrayRef<Columns> strip) const;
   void emitGroups(ArrayRef<Columns> strip, Step first, int64_t groups,
                   MutableArrayRef<Value> tileSums, int64_t sets);
   Values sumOffsetProducts();
@@ -158,6 +160,19 @@ Values RegisterTileEmitter::exchangeBlocks(ValueRange vectors, int64_t length,
   return exchanged;
 }
 
+/// How many of a strip's first vectors are loaded two at a time. One of each
+/// two then sums the even columns, and the other the odd ones.
+int64_t RegisterTileEmitter::countPairedVectors(ArrayRef<Columns> strip) const {
+  if (!views.columns.getElementType().isBF16() || !sumType.isF32() ||
+      instruction.group != 1 || whole.isScalable ||
+      !views.columns.dims[0].stride.is(1))
+    return 0;
+  return strip
+             .take_while([](const Columns &part) { return !part.lanes.active; })
+             .size() /
+         2 * 2;
+}
+
 void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
                                      int64_t groups,
                                      MutableArrayRef<Value> tileSums,
@@ -182,6 +197,12 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
       return repeatGroup(rowVectors[row], offset % whole.count);
     };
     auto loadColumn = [&](int64_t index) {
+      if (index < countPairedVectors(strip))
+        return widenAlternateLanes(
+            b,
+            columns.load(step.columns + strip[index / 2 * 2].first, 1,
+                         whole.times(2)),
+            index % 2 != 0);
       Index stride = views.columns.dims[0].stride;
       Index at = step.columns +
                  stride * (strip[index / side].first + index % side * side);
@@ -252,6 +273,13 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
   }
   carried.resize(count, adder.createNeutral(b, whole));
   carried = exchangeBlocks(carried, length, /*intoBlocks=*/true);
+  auto shufflePairs = [&](auto shuffle) {
+    for (int64_t row : llvm::seq(height))
+      for (int64_t index = 0; index < countPairedVectors(strip); index += 2)
+        shuffle(b, carried[row * length + index],
+                carried[row * length + index + 1]);
+  };
+  shufflePairs(separateLanes);
 
   // A small tile keeps several sets of sums, so that no multiply waits for the
   // one before.
@@ -268,6 +296,7 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
     carried[index % count] =
         adder.combine(b, carried[index % count], carried[index]);
 
+  shufflePairs(interleaveLanes);
   carried = exchangeBlocks(ArrayRef(carried).take_front(count), length,
                            /*intoBlocks=*/false);
   for (int64_t index : llvm::seq(height * length))

@@ -39,6 +39,7 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   OptimizeOptions graphOptions;
   graphOptions.explain = options.explain.getValue();
   buildOptimizePipeline(pm, graphOptions);
+  pm.addPass(createNarrowWeights({options.weights, options.explain}));
 }
 
 static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {

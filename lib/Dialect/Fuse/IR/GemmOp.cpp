@@ -186,6 +186,9 @@ LogicalResult GemmOp::verify() {
 }
 
 static bool widensTo(Type narrow, Type wide) {
+  // Quantized weights meet activations that are floats.
+  if (narrow.isInteger(8) && wide.isF32())
+    return true;
   return narrow == wide ||
          (wide.isIntOrFloat() &&
           isa<FloatType>(narrow) == isa<FloatType>(wide) &&

@@ -100,13 +100,21 @@ static void sumProducts(const ConstantKernel &kernel,
       makeCursors(kernel.reductionSizes, kernel.factors);
   auto accumulate = isa<FloatType>(kernel.sumType) ? multiplyAdd<double>
                                                    : multiplyAdd<uint64_t>;
+  auto loadFactor = [&](unsigned index, ArrayRef<int64_t> offsets,
+                        Lanes &lanes) {
+    const ConstantInput &factor = kernel.factors[index];
+    load(factor, steps[index].next(), offsets, lanes);
+    if (isa<FloatType>(kernel.sumType) && factor.elementType.isInteger())
+      for (size_t i = 0; i < offsets.size(); ++i)
+        lanes[i] = bit_cast<int64_t>(static_cast<double>(lanes[i]));
+  };
   Lanes lhs{};
   Lanes rhs{};
   sums.fill(0);
   for (int64_t left = llvm::product_of(kernel.reductionSizes); left > 0;
        --left) {
-    load(kernel.factors[0], steps[0].next(), lhsOffsets, lhs);
-    load(kernel.factors[1], steps[1].next(), rhsOffsets, rhs);
+    loadFactor(0, lhsOffsets, lhs);
+    loadFactor(1, rhsOffsets, rhs);
     accumulate(lhs, rhs, sums, lhsOffsets.size());
   }
   narrowLanes(kernel.sumType, sums, lhsOffsets.size());

@@ -154,6 +154,20 @@ func.func @unknown_scalar_op() -> tensor<2xf32> {
   return %0 : tensor<2xf32>
 }
 
+// CHECK-LABEL: func @bytes_in_float_sums(
+// CHECK-NEXT: arith.constant dense<-2.500000e+00> : tensor<f32>
+func.func @bytes_in_float_sums() -> tensor<f32> {
+  %a = arith.constant dense<[0.5, 1.0]> : tensor<2xf32>
+  %b = arith.constant dense<[3, -4]> : tensor<2xi8>
+  %empty = tensor.empty() : tensor<f32>
+  %0 = fuse.gemm maps [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>]
+      reduce [0] ins(%a, %b : tensor<2xf32>, tensor<2xi8>) outs(%empty : tensor<f32>) {
+  ^bb0(%sum: f32):
+    fuse.yield %sum : f32
+  } -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
 // The numbers 0 to 999 span several blocks of lanes. Twice over they are a
 // resource, of which only the last version is kept.
 // CHECK-LABEL: func @large(
