@@ -255,8 +255,16 @@ Split CostModel::chooseSplit() const {
   if (ShapedType::isDynamic(shape.m.size) && shape.m.outer.empty() &&
       depth * columns * columnBytes > machine.l2Bytes / 4.0)
     return Split::N;
-  return columns >= shape.m.repeats * shape.m.getLikelySize() ? Split::N
-                                                              : Split::M;
+  double rows = shape.m.repeats * shape.m.getLikelySize();
+  // Cut across rows of the result that are not whole cache lines, threads would
+  // fight over a line in each.
+  constexpr double kSharingPenalty = 4;
+  bool isTransposed = shape.isResultTransposed();
+  int64_t stride =
+      (isTransposed ? shape.n : shape.m).getStride(shape.resultStrides);
+  if (stride % (machine.lineBytes / getElementBytes(shape.sumType)) != 0)
+    (isTransposed ? rows : columns) /= kSharingPenalty;
+  return columns >= rows ? Split::N : Split::M;
 }
 
 ScheduleAttr CostModel::getSchedule() const {
