@@ -14,9 +14,9 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// A shorter part would not pay for its barrier, nor for the data that moves
-/// between cores.
-static constexpr int64_t kMinPartCycles = 6000;
+/// A shorter part would not pay for waking a thread and waiting for it, which
+/// takes a few microseconds.
+static constexpr int64_t kMinPartCycles = 12000;
 
 std::optional<int64_t> fuse::getMaxParts(Operation *op) {
   auto parts = op->getAttrOfType<IntegerAttr>(kPartsAttrName);

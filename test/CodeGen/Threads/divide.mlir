@@ -12,7 +12,7 @@
 
 !big = tensor<256x256xf32>
 !small = tensor<8x8xf32>
-!sequence = tensor<2048x16xf32>
+!sequence = tensor<2048x32xf32>
 !scores = tensor<2048x2048xf32>
 
 // CHECK-LABEL: @large(
@@ -91,12 +91,12 @@ func.func @one_region(%a: !big, %b: !big, %s: !small) -> (!big, !small, !big) {
 
 // The keys and values of one head are packed once, not for each thread.
 // CHECK-LABEL: @one_head(
-//       CHECK: memref.alloc() {{.*}} : memref<{{3[2-9][0-9][0-9][0-9]}}xf32>
+//       CHECK: memref.alloc() {{.*}} : memref<{{6[5-9][0-9][0-9][0-9]}}xf32>
 //       CHECK: scf.forall
 //   CHECK-NOT:   fuse.tile
 //       CHECK: scf.forall
-func.func @one_head(%q: !sequence, %k: tensor<16x2048xf32>, %v: !sequence) -> !sequence {
-  %s = fuse.matmul %q, %k : (!sequence, tensor<16x2048xf32>) -> !scores
+func.func @one_head(%q: !sequence, %k: tensor<32x2048xf32>, %v: !sequence) -> !sequence {
+  %s = fuse.matmul %q, %k : (!sequence, tensor<32x2048xf32>) -> !scores
   %p = fuse.softmax %s {axis = 1} : (!scores) -> !scores
   %y = fuse.matmul %p, %v : (!scores, !sequence) -> !sequence
   return %y : !sequence
