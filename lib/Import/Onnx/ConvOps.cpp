@@ -126,7 +126,7 @@ static LogicalResult checkWeights(Builder &builder, Node &node,
                         toString(weights.getShape()));
   if (groups < 1 || groups > INT32_MAX)
     return builder.fail("cannot have {0} groups", groups);
-  Size filters = weights.getSize(0);
+  const Size &filters = weights.getSize(0);
   if (failed(builder.unify(image.getSize(1), weights.getSize(1) * groups,
                            "the channels of the input and of the weights")) ||
       failed(builder.unify(filters, floorDiv(filters, groups) * groups,
