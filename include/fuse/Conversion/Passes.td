@@ -16,7 +16,8 @@ def ConvertFuseToLinalg : Pass<"convert-fuse-to-linalg"> {
     `fuse.matmul` becomes `fuse.gemm`, and `fuse.reshape` becomes
     `tensor.expand_shape` and `tensor.collapse_shape`, behind a `cf.assert` if
     its sizes may disagree. f16 and bf16 are computed in f32. `ui8` becomes
-    `i8`, with a `tensor.bitcast` where other ops produce or use it.
+    `i8`, with a `tensor.bitcast` where other ops produce or use it. `arith` and
+    `math` ops on tensors become generics too.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

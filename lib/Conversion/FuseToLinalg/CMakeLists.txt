@@ -3,7 +3,6 @@ fuse_add_library(FuseToLinalg
   FuseToLinalg.cpp
   GemmToLinalg.cpp
   LogMatmul.cpp
-  Product.cpp
   Reshape.cpp
   RowBuilder.cpp
   Rows.cpp

@@ -17,6 +17,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -320,9 +321,11 @@ struct ConvertFuseToLinalgPass
         getOperation()->walk(rejectStraySchedules).wasInterrupted())
       return signalPassFailure();
 
-    // This driver folds nothing, so it copies no weight to reshape it.
+    // This driver folds nothing. Upstream's folders copy a weight to reshape
+    // it, and crash on a constant of dynamic shape, as for `cmpi eq, %x, %x`.
     RewritePatternSet patterns(&getContext());
     populateFuseToLinalgPatterns(patterns);
+    linalg::populateElementwiseToLinalgConversionPatterns(patterns);
     walkAndApplyPatterns(getOperation(), std::move(patterns));
 
     getOperation()->walk([&](Operation *op) {

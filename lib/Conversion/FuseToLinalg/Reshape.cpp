@@ -6,7 +6,7 @@
 
 #include "Conversion/FuseToLinalg/Reshape.h"
 
-#include "Conversion/FuseToLinalg/Product.h"
+#include "Dialect/Fuse/IR/SizeProduct.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -70,30 +70,6 @@ static Shape getTargetShape(ImplicitLocOpBuilder &builder, ReshapeOp op,
       shape.push_back(Product::factorize(op.getSizes()[next++], resolver));
   }
   return shape;
-}
-
-/// Creates the number of elements of `shape`, whose sizes the program chose,
-/// and asserts that none is negative and that their product does not wrap.
-static OpFoldResult createCheckedCount(ImplicitLocOpBuilder &builder,
-                                       ArrayRef<Product> shape) {
-  Value zero = arith::ConstantIndexOp::create(builder, 0);
-  Value total = arith::ConstantIndexOp::create(builder, 1);
-  for (OpFoldResult each : materialize(builder, shape)) {
-    Value size =
-        getValueOrCreateConstantIndexOp(builder, builder.getLoc(), each);
-    if (isa<Value>(each))
-      cf::AssertOp::create(
-          builder,
-          arith::CmpIOp::create(builder, arith::CmpIPredicate::sge, size, zero),
-          "a size of a reshape is negative");
-    SmallVector<Value, 2> halves;
-    builder.createOrFold<arith::MulUIExtendedOp>(halves, size, total);
-    if (!isZeroInteger(halves[1]))
-      assertEqualSizes(builder, builder.getLoc(), halves[1], zero,
-                       "the sizes of a reshape overflow");
-    total = halves[0];
-  }
-  return total;
 }
 
 /// Replaces the dynamic sizes of `shape` that follow from its having `total`

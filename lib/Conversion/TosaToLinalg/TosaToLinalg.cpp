@@ -60,16 +60,13 @@ static LogicalResult applyUpstreamPatterns(Operation *root) {
   return applyPartialConversion(root, target, std::move(patterns), config);
 }
 
-/// Asserts before `op` that those `indices` that come from data lie in
-/// `tensor`.
-static void checkIndices(Operation *op, Value tensor,
-                         ArrayRef<OpFoldResult> indices) {
-  ImplicitLocOpBuilder b(op->getLoc(), op);
-  for (auto [dim, position] : llvm::enumerate(indices)) {
-    auto index = dyn_cast<Value>(position);
-    if (!index || !index.getDefiningOp<arith::IndexCastOp>())
+/// Asserts that those indices of a gather that come from data lie in its table.
+static void checkIndices(tensor::ExtractOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  for (auto [dim, index] : llvm::enumerate(op.getIndices())) {
+    if (!index.getDefiningOp<arith::IndexCastOp>())
       continue;
-    Value size = b.createOrFold<tensor::DimOp>(tensor, dim);
+    Value size = b.createOrFold<tensor::DimOp>(op.getTensor(), dim);
     cf::AssertOp::create(
         b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index, size),
         "an index is out of range");
@@ -137,10 +134,7 @@ static void removeZeroPoints(linalg::LinalgOp op) {
 /// Fuse.
 static void adapt(Operation *op) {
   if (auto extract = dyn_cast<tensor::ExtractOp>(op))
-    checkIndices(op, extract.getTensor(),
-                 getAsOpFoldResult(extract.getIndices()));
-  else if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
-    checkIndices(op, insert.getDest(), insert.getMixedOffsets());
+    checkIndices(extract);
   else if (auto branch = dyn_cast<scf::IfOp>(op))
     removeStretch(branch);
   else if (isa<linalg::QuantizedBatchMatmulOp, linalg::Conv2DNhwcFhwcQOp,

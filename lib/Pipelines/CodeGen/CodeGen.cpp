@@ -33,7 +33,6 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createOffloadComposites({options.explain}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createInlineGlobals());
-  pm.addPass(createConvertElementwiseToLinalgPass());
   if (!options.optimize)
     return buildReferencePipeline(pm);
   OptimizeOptions graphOptions;

@@ -158,8 +158,8 @@ func.func @gather(%table: tensor<1x?x19xf32>) -> tensor<1x2x19xf32> {
 }
 
 // CHECK-LABEL: @scatter
-// CHECK:       cf.assert
-// CHECK-NEXT:  tensor.insert_slice
+// CHECK:       cf.assert {{.*}} "a slice does not fit dimension 1"
+// CHECK:       tensor.insert_slice
 func.func @scatter(%table: tensor<1x?x19xf32>, %rows: tensor<1x2x19xf32>) -> tensor<1x?x19xf32> {
   %ids = "tosa.const"() <{values = dense<[[3, 0]]> : tensor<1x2xi32>}> : () -> tensor<1x2xi32>
   %0 = tosa.scatter %table, %ids, %rows : (tensor<1x?x19xf32>, tensor<1x2xi32>, tensor<1x2x19xf32>) -> tensor<1x?x19xf32>

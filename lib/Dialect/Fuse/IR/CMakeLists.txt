@@ -10,4 +10,5 @@ fuse_add_library(FuseDialect
   Products.cpp
   RowOps.cpp
   Shapes.cpp
+  SizeProduct.cpp
   SizeResolver.cpp)

@@ -246,3 +246,12 @@ LogicalResult fuse::reifyIndexSpace(OpBuilder &builder, Operation *op,
   };
   return reifyResult(builder, op, getLoopSize, shapes);
 }
+
+bool fuse::hasOnlyStaticShapes(Operation *op) {
+  auto isStatic = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return !tensor || tensor.hasStaticShape();
+  };
+  return llvm::all_of(op->getOperandTypes(), isStatic) &&
+         llvm::all_of(op->getResultTypes(), isStatic);
+}

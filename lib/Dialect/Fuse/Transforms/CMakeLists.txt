@@ -1,5 +1,6 @@
 fuse_add_library(FuseTransforms
   Bufferization.cpp
+  AffineIndex.cpp
   CombineMatmuls.cpp
   Composites/Compare.cpp
   Composites/Decompositions.cpp

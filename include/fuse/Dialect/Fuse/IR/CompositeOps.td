@@ -14,7 +14,7 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 include "mlir/IR/SymbolInterfaces.td"
 
 def Fuse_CompositeOp : Fuse_Op<"composite", [
-    Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+    NoMemoryEffect, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "A named subgraph";
   let description = [{
     Computes what its `decomposition` does, a private function without side

@@ -23,9 +23,13 @@ def Fuse_FloatTensor : TensorOf<Fuse_FloatTypes>;
 def Fuse_NumberTensor : TensorOf<Fuse_NumberTypes>;
 def Fuse_Tensor : TensorOf<Fuse_NumberTypes # [I1]>;
 
+def Fuse_SpeculatableIfStatic : NativeOpTrait<"SpeculatableIfStatic"> {
+  let cppNamespace = "::mlir::fuse";
+}
+
 class Fuse_GraphOp<string mnemonic, list<Trait> traits = []>
     : Fuse_Op<mnemonic, traits # [
-        Pure,
+        NoMemoryEffect, ConditionallySpeculatable, Fuse_SpeculatableIfStatic,
         DeclareOpInterfaceMethods<InferShapedTypeOpInterface,
                                   ["inferReturnTypeComponents"]>,
         DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,

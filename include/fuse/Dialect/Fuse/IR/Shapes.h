@@ -10,6 +10,7 @@
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace mlir::fuse {
 
@@ -91,6 +92,21 @@ reifyResult(OpBuilder &builder, Operation *op,
 LogicalResult reifyIndexSpace(OpBuilder &builder, Operation *op,
                               InferSpaceFn infer,
                               ReifiedRankedShapedTypeDims &shapes);
+
+/// Whether all tensors that `op` takes and gives have static shapes.
+bool hasOnlyStaticShapes(Operation *op);
+
+/// A graph op with a dynamic size may fail, so it must not run where the
+/// program would not have run it.
+template <typename ConcreteType>
+struct SpeculatableIfStatic
+    : OpTrait::TraitBase<ConcreteType, SpeculatableIfStatic> {
+  Speculation::Speculatability getSpeculatability() {
+    return hasOnlyStaticShapes(this->getOperation())
+               ? Speculation::Speculatable
+               : Speculation::NotSpeculatable;
+  }
+};
 
 /// The product of the static sizes in `shape`.
 int64_t getStaticProduct(ArrayRef<int64_t> shape);

@@ -79,15 +79,17 @@ def Flatten : Fuse_KernelPass<"fuse-flatten"> {
 }
 
 def InsertSizeChecks : Pass<"fuse-insert-size-checks"> {
-  let summary = "Assert that dynamic sizes agree";
+  let summary = "Assert that dynamic sizes and offsets fit";
   let description = [{
-    Puts a `cf.assert` before each `fuse.gemm`, linalg op on tensors and
-    `tensor.cast` for the sizes that must be equal and are not known to be, and
-    traces each `tensor.dim` back to where its size comes from. Later rewrites
-    may then drop or merge operands without losing a check. Sizes that are known
-    to differ are an error.
+    Puts a `cf.assert` before each op on tensors for what it requires of sizes
+    and offsets, unless that is known to hold: `fuse.gemm`, linalg ops, casts,
+    slices, single elements, reshapes, padding and concatenation. It also traces
+    each `tensor.dim` back to where its size comes from. Later rewrites may then
+    drop or merge operands without losing a check. Sizes that are known not to
+    fit are an error.
   }];
   let dependentDialects = [
+    "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
     "::mlir::cf::ControlFlowDialect",
     "::mlir::tensor::TensorDialect"

@@ -1,12 +1,14 @@
-//===- Product.cpp - Sizes as symbolic products ---------------------------===//
+//===- SizeProduct.cpp - Sizes as symbolic products -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/FuseToLinalg/Product.h"
+#include "Dialect/Fuse/IR/SizeProduct.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -76,4 +78,27 @@ OpFoldResult Product::materialize(ImplicitLocOpBuilder &builder) const {
   for (Value factor : factors)
     result = multiplySizes(builder, builder.getLoc(), factor, result);
   return result;
+}
+
+OpFoldResult fuse::createCheckedCount(ImplicitLocOpBuilder &builder,
+                                      ArrayRef<Product> shape) {
+  Value zero = arith::ConstantIndexOp::create(builder, 0);
+  Value total = arith::ConstantIndexOp::create(builder, 1);
+  for (const Product &factor : shape) {
+    OpFoldResult each = factor.materialize(builder);
+    Value size =
+        getValueOrCreateConstantIndexOp(builder, builder.getLoc(), each);
+    if (isa<Value>(each))
+      cf::AssertOp::create(
+          builder,
+          arith::CmpIOp::create(builder, arith::CmpIPredicate::sge, size, zero),
+          "a size of a reshape is negative");
+    SmallVector<Value, 2> halves;
+    builder.createOrFold<arith::MulUIExtendedOp>(halves, size, total);
+    if (!isZeroInteger(halves[1]))
+      assertEqualSizes(builder, builder.getLoc(), halves[1], zero,
+                       "the sizes of a reshape overflow");
+    total = halves[0];
+  }
+  return total;
 }

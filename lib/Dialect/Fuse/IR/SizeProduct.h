@@ -1,11 +1,11 @@
-//===- Product.h - Sizes as symbolic products -----------------------------===//
+//===- SizeProduct.h - Sizes as symbolic products -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FUSE_LIB_CONVERSION_FUSETOLINALG_PRODUCT_H
-#define FUSE_LIB_CONVERSION_FUSETOLINALG_PRODUCT_H
+#ifndef FUSE_LIB_DIALECT_FUSE_IR_SIZEPRODUCT_H
+#define FUSE_LIB_DIALECT_FUSE_IR_SIZEPRODUCT_H
 
 #include "Dialect/Fuse/IR/SizeResolver.h"
 
@@ -44,6 +44,11 @@ private:
   SmallVector<Value, 2> factors;
 };
 
+/// Creates the number of elements of `shape`, whose sizes the program chose,
+/// and asserts that none is negative and that their product does not wrap.
+OpFoldResult createCheckedCount(ImplicitLocOpBuilder &builder,
+                                ArrayRef<Product> shape);
+
 } // namespace mlir::fuse
 
-#endif // FUSE_LIB_CONVERSION_FUSETOLINALG_PRODUCT_H
+#endif // FUSE_LIB_DIALECT_FUSE_IR_SIZEPRODUCT_H
