@@ -13,6 +13,7 @@
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
 
+#include "Support/Rewriting.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -20,7 +21,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
 namespace mlir::fuse {
@@ -184,10 +184,8 @@ LogicalResult MemoryPlanner::resolveSizes() {
   patterns.add(resolveCollapsedDim);
   patterns.add(resolveReinterpretedDim);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
-  return applyPatternsGreedily(
-      function.getBody(), std::move(patterns),
-      GreedyRewriteConfig().setRegionSimplificationLevel(
-          GreedySimplifyRegionLevel::Disabled));
+  return applyPatternsGreedily(function.getBody(), std::move(patterns),
+                               getCappedConfig(function));
 }
 
 void MemoryPlanner::hoistSizeOps() {

@@ -6,6 +6,7 @@
 
 #include "CodeGen/Tensors/VectorizeTile.h"
 
+#include "Support/Rewriting.h"
 #include "fuse/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -17,7 +18,6 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "mlir/Transforms/CSE.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -87,7 +87,7 @@ static LogicalResult simplify(RewriterBase &rewriter, Operation *scope,
   for (bool merged = true; merged;) {
     if (failed(applyOpPatternsGreedily(
             collect<Operation *>(scope), frozen,
-            GreedyRewriteConfig()
+            getCappedConfig(scope)
                 .setScope(&scope->getRegion(0))
                 .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps))))
       return failure();

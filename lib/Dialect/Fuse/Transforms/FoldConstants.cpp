@@ -279,6 +279,16 @@ static FailureOr<SmallVector<Value>> foldKernel(Operation *op,
 }
 
 namespace {
+/// Evaluates a kernel whose operands are constant.
+///
+///   %c = arith.constant dense<[1, 2]>
+///   %y = linalg.generic ins(%c) { arith.muli %in, %in }
+///
+/// becomes
+///
+///   %y = arith.constant dense<[1, 4]>
+///
+/// Lowers: the number of kernels.
 struct FoldConstantKernel : RewritePattern {
   FoldConstantKernel(MLIRContext *context,
                      std::function<bool(Operation *)> control)

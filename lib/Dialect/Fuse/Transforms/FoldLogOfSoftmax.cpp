@@ -96,6 +96,15 @@ namespace {
 /// Rewrites `log(exp(y) / s)` to `y - log(s)`, and `log(exp(y) * s)` to
 /// `y + log(s)`, where `s` comes from the sum of those exponentials. Nothing
 /// then underflows, and each row takes one logarithm.
+///
+///   %z = linalg.generic ins(%exps, %sums) { log(%exp / %sum) }
+///
+/// becomes
+///
+///   %logs = linalg.generic ins(%sums) { log(%sum) }
+///   %z = linalg.generic ins(%ys, %logs) { %y - %log }
+///
+/// Lowers: the number of logarithms and divisions that run.
 struct FoldLogOfSoftmax : KernelPattern {
   using KernelPattern::KernelPattern;
 

@@ -45,6 +45,38 @@ static bool followsKernelShape(OpOperand &operand) {
   return match && match->tangledDims.empty();
 }
 
+/// Checks that the two could become one kernel, but for reshapes at `operand`.
+static LogicalResult checkWorthConnecting(const Kernel &producer,
+                                          const Kernel &consumer,
+                                          OpOperand &operand, Decline decline) {
+  if (foldsIntoOperand(producer, consumer, operand))
+    return success();
+  return checkMergeable(producer, consumer, operand, decline);
+}
+
+/// Whether splitting `kernel` would leave it and a producer with no common
+/// shape, so that it would merge those loops again.
+static bool wouldTangle(const Kernel &kernel, ArrayRef<Sizes> loopPieces) {
+  return llvm::any_of(kernel.getReads(), [&](OpOperand &operand) {
+    Value source = skipReshapes(operand.get());
+    FailureOr<Kernel> producer = Kernel::get(source.getDefiningOp());
+    if (failed(producer) ||
+        failed(checkWorthConnecting(*producer, kernel, operand, ignoreReason)))
+      return false;
+    Sizes split;
+    for (auto [expr, size] : llvm::zip_equal(
+             kernel.getMap(operand).getResults(), getSizes(operand.get()))) {
+      std::optional<unsigned> loop = kernel.getVaryingLoop(expr);
+      if (loop && !loopPieces[*loop].empty())
+        split.append(loopPieces[*loop]);
+      else
+        split.push_back(size);
+    }
+    std::optional<ShapeMatch> match = matchShapes(getSizes(source), split);
+    return followsKernelShape(operand) && match && !match->tangledDims.empty();
+  });
+}
+
 FailureOr<ReshapeFold> ReshapeFold::plan(const Kernel &consumer,
                                          OpOperand &operand, Decline decline) {
   Value source = skipReshapes(operand.get());
@@ -56,8 +88,8 @@ FailureOr<ReshapeFold> ReshapeFold::plan(const Kernel &consumer,
   std::optional<ShapeMatch> match = matchShapes(source, operand.get());
   // Exporters drop a reduced dimension, and put it back for a broadcast.
   bool onlyMovesUnitDims = match && match->isOneToOne();
-  if (!onlyMovesUnitDims && !foldsIntoOperand(*producer, consumer, operand) &&
-      failed(checkMergeable(*producer, consumer, operand, decline)))
+  if (!onlyMovesUnitDims &&
+      failed(checkWorthConnecting(*producer, consumer, operand, decline)))
     return failure();
   if (!match)
     return decline("the reshape between them is empty, or turns a dynamic size "
@@ -97,6 +129,8 @@ LogicalResult ReshapeFold::planSplitProducer(const ShapeMatch &match,
       getLoopPieces(producer, map, match.getSourcePieces(map.getNumResults()));
   if (failed(checkSplit(producer, loopPieces, decline)))
     return failure();
+  if (wouldTangle(producer, loopPieces))
+    return decline("the producer follows the shape of its own producer");
   if (!hasDynamicSplit(loopPieces))
     return success();
 
@@ -162,6 +196,22 @@ void ReshapeFold::apply(RewriterBase &rewriter) const {
 }
 
 namespace {
+/// Takes one step towards removing the reshapes between two kernels.
+///
+///   %a = fuse.gemm ins(%x, %w: 8x6) -> 4x6
+///   %b = tensor.expand_shape %a : 4x6 into 4x2x3
+///   %y = linalg.generic ins(%b)
+///
+/// becomes
+///
+///   %v = tensor.expand_shape %w : 8x6 into 8x2x3
+///   %a = fuse.gemm ins(%x, %v) -> 4x2x3
+///   %y = linalg.generic ins(%a)
+///
+/// Lowers: the distance between the two shapes. Loops merge only where the
+/// shapes have no common refinement, and no split brings that state back.
+/// Splits end when the sizes run out of factors, and the last step drops the
+/// reshapes.
 struct FoldReshapeBetweenKernels : OperandPattern {
   using OperandPattern::OperandPattern;
 
@@ -189,8 +239,7 @@ struct FoldReshapesPass : fuse::impl::FoldReshapesBase<FoldReshapesPass> {
     RewritePatternSet patterns(&getContext());
     populateNormalizeKernelPatterns(patterns);
     populateFoldReshapePatterns(patterns);
-    if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
-      signalPassFailure();
+    applyKernelPatterns(getOperation(), std::move(patterns));
   }
 };
 } // namespace

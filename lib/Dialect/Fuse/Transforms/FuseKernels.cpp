@@ -31,8 +31,7 @@ struct FuseKernelsPass : fuse::impl::FuseKernelsBase<FuseKernelsPass> {
     populateFuseElementwisePatterns(patterns);
     populateFoldLogOfSoftmaxPatterns(patterns);
     populateHoistInvariantPatterns(patterns);
-    if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
-      signalPassFailure();
+    applyKernelPatterns(getOperation(), std::move(patterns));
   }
 };
 } // namespace

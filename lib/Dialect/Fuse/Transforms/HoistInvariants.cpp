@@ -103,12 +103,8 @@ static IndexedValue createEmptyOver(OpBuilder &builder, const Kernel &kernel,
                                     Type element) {
   Sizes sizes;
   SmallVector<AffineExpr> exprs;
-  auto generic = cast<linalg::GenericOp>(kernel.getOp());
   for (unsigned loop : loops.set_bits()) {
-    Value operand;
-    unsigned dim = 0;
-    std::ignore = generic.mapIterationSpaceDimToOperandDim(loop, operand, dim);
-    sizes.push_back(Size::ofDim(operand, dim));
+    sizes.push_back(std::apply(Size::ofDim, kernel.findDimension(loop)));
     exprs.push_back(builder.getAffineDimExpr(loop));
   }
   Location loc = kernel->getLoc();
@@ -160,6 +156,15 @@ namespace {
 /// Moves what some loop would only repeat into a kernel without that loop, if
 /// it is dear, or if that leaves a mere broadcast, which folds into its
 /// readers.
+///
+///   %y = linalg.generic ins(%x[i, j], %s[i]) { %x * sqrt(%s) }
+///
+/// becomes
+///
+///   %roots = linalg.generic ins(%s[i]) { sqrt(%s) }
+///   %y = linalg.generic ins(%x[i, j], %roots[i]) { %x * %root }
+///
+/// Lowers: the number of scalar ops that run.
 struct HoistInvariantScalar : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -188,6 +193,14 @@ struct HoistInvariantScalar : KernelPattern {
 
 /// Multiplies a row by the reciprocal of its norm. A root's reciprocal neither
 /// overflows nor underflows, and its rounding is no larger than the sum's.
+///
+///   linalg.generic ins(%x[i, j], %norms[i]) { %x / %norm }
+///
+/// becomes
+///
+///   linalg.generic ins(%x[i, j], %norms[i]) { %x * (1 / %norm) }
+///
+/// Lowers: the number of divisions that every loop changes.
 struct MultiplyByInverseNorm : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -221,8 +234,7 @@ struct HoistInvariantsPass
     RewritePatternSet patterns(&getContext());
     populateNormalizeKernelPatterns(patterns);
     populateHoistInvariantPatterns(patterns);
-    if (failed(applyKernelPatterns(getOperation(), std::move(patterns))))
-      signalPassFailure();
+    applyKernelPatterns(getOperation(), std::move(patterns));
   }
 };
 

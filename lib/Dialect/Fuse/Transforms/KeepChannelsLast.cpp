@@ -24,6 +24,15 @@ namespace {
 
 /// Reads a value from the copy that its kernel writes for a convolution, so
 /// that it needs no second one in another layout.
+///
+///   %nchw, %nhwc = fuse.gemm ... { fuse.yield %v, %v }
+///   linalg.generic ins(%nchw[n, c, h, w])
+///
+/// becomes
+///
+///   linalg.generic ins(%nhwc[n, h, w, c])
+///
+/// Lowers: the number of reads of results that no convolution needs.
 struct ReadImageInstead : OperandPattern {
   using OperandPattern::OperandPattern;
 
@@ -60,6 +69,14 @@ struct ReadImageInstead : OperandPattern {
 
 /// Pads after a transpose instead of before it, so that the transpose can fold
 /// into the kernel that computes the source.
+///
+///   %y = transpose (tensor.pad %x low[0, 0, 1, 1] ...)
+///
+/// becomes
+///
+///   %y = tensor.pad (transpose %x) low[0, 1, 1, 0] ...
+///
+/// Lowers: the number of ops between an operand and its source.
 struct TransposeBeforePadding : OperandPattern {
   using OperandPattern::OperandPattern;
 
@@ -102,6 +119,16 @@ struct TransposeBeforePadding : OperandPattern {
 
 /// Where only kernels read a gemm's result, makes its columns the last
 /// dimension, unless a gemm that reads it would lose by that.
+///
+///   %a = fuse.gemm ... outs([n, m])
+///   linalg.generic ins(%a[i, j])
+///
+/// becomes
+///
+///   %a = fuse.gemm ... outs([m, n])
+///   linalg.generic ins(%a[j, i])
+///
+/// Lowers: the number of results whose columns are not last.
 struct StoreColumnsLast : OperandPattern {
   using OperandPattern::OperandPattern;
 

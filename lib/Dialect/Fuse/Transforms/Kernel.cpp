@@ -10,6 +10,7 @@
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallBitVector.h"
@@ -107,6 +108,14 @@ LogicalResult Kernel::inferLoopSizes(Decline decline) {
 //===----------------------------------------------------------------------===//
 // Loops
 //===----------------------------------------------------------------------===//
+
+std::pair<Value, unsigned> Kernel::findDimension(unsigned loop) const {
+  for (auto [operand, map] : llvm::zip_equal(op->getOperands(), maps))
+    if (std::optional<unsigned> dim =
+            map.getResultPosition(getAffineDimExpr(loop, op->getContext())))
+      return {operand, *dim};
+  llvm_unreachable("the verifiers require an operand for each loop");
+}
 
 AffineMap Kernel::getIdentityMap() const {
   return AffineMap::getMultiDimIdentityMap(getNumLoops(), op->getContext());
@@ -253,6 +262,10 @@ BlockArgument Kernel::getAccumulator(OpOperand &init) const {
 
 ValueRange Kernel::getYielded() const {
   return getBody().getTerminator()->getOperands();
+}
+
+bool Kernel::sumsExponentials() const {
+  return reduction && !getBody().getOps<math::ExpOp>().empty();
 }
 
 bool Kernel::usesLoopIndices() const {

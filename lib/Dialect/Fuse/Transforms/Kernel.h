@@ -47,6 +47,8 @@ public:
   /// whose results each either accumulate over all of those loops, or take one
   /// element at each point and read no init.
   bool isReduction() const { return reduction; }
+  /// True for a reduction that takes exponentials, as in a softmax.
+  bool sumsExponentials() const;
   /// True if `KernelBuilder` can assemble this kernel again.
   bool isRebuildable() const { return isGemm() || elementwise || reduction; }
   /// The operand that a transpose, broadcast or copy passes on, or null.
@@ -57,6 +59,8 @@ public:
   unsigned getNumLoops() const { return loopSizes.size(); }
   ArrayRef<int64_t> getLoopSizes() const { return loopSizes; }
   ArrayRef<utils::IteratorType> getLoopKinds() const { return loopKinds; }
+  /// The first operand that `loop` indexes, and the dimension.
+  std::pair<Value, unsigned> findDimension(unsigned loop) const;
   AffineMap getIdentityMap() const;
   /// The loop that `expr` names, unless `expr` is always 0.
   std::optional<unsigned> getVaryingLoop(AffineExpr expr) const;

@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
 
+#include "Dialect/Fuse/Transforms/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -114,16 +115,21 @@ bool KernelBuilder::isReduction() const {
 }
 
 bool KernelBuilder::sizesReduction(unsigned index) const {
-  return isReduction() &&
-         llvm::any_of(
-             llvm::seq<unsigned>(loopKinds.size()), [&](unsigned loop) {
-               auto usesLoop = [&](IndexedValue input) {
-                 return input.map.isFunctionOfDim(loop);
-               };
-               return loopKinds[loop] == utils::IteratorType::reduction &&
-                      usesLoop(inputs[index]) &&
-                      llvm::count_if(inputs, usesLoop) == 1;
-             });
+  if (!isReduction())
+    return false;
+  auto [value, map] = inputs[index];
+  for (auto [expr, size] :
+       llvm::zip_equal(map.getResults(), getShapeOf(value))) {
+    auto loop = dyn_cast<AffineDimExpr>(expr);
+    // A loop of one trip may go with its last operand.
+    if (loop && size != 1 &&
+        loopKinds[loop.getPosition()] == utils::IteratorType::reduction &&
+        llvm::count_if(inputs, [&](IndexedValue input) {
+          return input.map.isFunctionOfDim(loop.getPosition());
+        }) == 1)
+      return true;
+  }
+  return false;
 }
 
 void KernelBuilder::dropUnusedInputs() {

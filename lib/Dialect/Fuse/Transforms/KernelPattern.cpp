@@ -6,7 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "Support/Rewriting.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -34,16 +34,15 @@ LogicalResult OperandPattern::rewriteKernel(const Kernel &kernel,
   return decline("it applies to no operand that the caller allows");
 }
 
-LogicalResult fuse::applyKernelPatterns(Operation *root,
-                                        RewritePatternSet &&patterns) {
+void fuse::applyKernelPatterns(Operation *root, RewritePatternSet &&patterns) {
   // Going from producers to consumers grows each kernel in one sweep. Folding
   // is off because upstream's folders copy a weight to reshape it.
-  return applyPatternsGreedily(
-      root, std::move(patterns),
-      GreedyRewriteConfig()
-          .setUseTopDownTraversal()
-          .enableFolding(false)
-          .enableConstantCSE(false)
-          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
-          .setMaxIterations(GreedyRewriteConfig::kNoLimit));
+  if (failed(applyPatternsGreedily(root, std::move(patterns),
+                                   getCappedConfig(root)
+                                       .setUseTopDownTraversal()
+                                       .enableFolding(false)
+                                       .enableConstantCSE(false))))
+    emitWarning(root->getLoc(),
+                "the rewrites did not settle, which is a bug in Fuse; the "
+                "result is right, but may be slow");
 }

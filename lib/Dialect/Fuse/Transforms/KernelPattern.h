@@ -24,6 +24,18 @@ enum Benefit : unsigned {
 };
 
 /// A pattern that rewrites any kernel.
+///
+/// Each names a measure of the IR that it lowers. It may raise only measures
+/// that stand later in this list, so that rewriting ends:
+///
+///   1. named ops
+///   2. logarithms and divisions, and then all scalar ops, that run
+///   3. kernels, other than those that only move data
+///   4. inits that are not empty, and then all operands
+///   5. the distance between the shapes of two kernels, from the first kernel
+///   on
+///   6. ops between an operand and its source
+///   7. layouts: transposes that can move on, and results in a worse order
 class KernelPattern : public RewritePattern {
 public:
   KernelPattern(MLIRContext *context, Benefit benefit, ControlOpFn control)
@@ -68,8 +80,7 @@ private:
 };
 
 /// Applies `patterns` below `root` to a fixed point, without copying constants.
-LogicalResult applyKernelPatterns(Operation *root,
-                                  RewritePatternSet &&patterns);
+void applyKernelPatterns(Operation *root, RewritePatternSet &&patterns);
 
 } // namespace mlir::fuse
 

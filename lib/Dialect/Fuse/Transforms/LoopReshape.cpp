@@ -110,6 +110,11 @@ LogicalResult fuse::checkSplit(const Kernel &kernel, ArrayRef<Sizes> pieces,
                                Decline decline) {
   if (failed(checkReshapable(kernel, decline)))
     return failure();
+  // A static size runs out of factors, but a dynamic one does not.
+  constexpr unsigned kMaxLoops = 32;
+  if (kernel.getNumLoops() >= kMaxLoops)
+    return decline("the kernel would have more than " + Twine(kMaxLoops) +
+                   " loops");
   for (OpOperand &operand : kernel->getOpOperands()) {
     for (auto [expr, size] : llvm::zip_equal(
              kernel.getMap(operand).getResults(), getShapeOf(operand.get()))) {

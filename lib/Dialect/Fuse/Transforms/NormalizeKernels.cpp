@@ -18,6 +18,14 @@ namespace {
 
 /// Turns `linalg.reduce`, or a named op without reductions, into a generic. A
 /// fill stays, since it says more than its generic would.
+///
+///   linalg.exp ins(%x) outs(%e)
+///
+/// becomes
+///
+///   linalg.generic ins(%x) outs(%e) { math.exp %in }
+///
+/// Lowers: the number of named ops.
 struct GeneralizeNamedOp : OpInterfaceRewritePattern<linalg::LinalgOp> {
   GeneralizeNamedOp(MLIRContext *context, ControlOpFn control)
       : OpInterfaceRewritePattern(context), control(std::move(control)) {}
@@ -40,6 +48,14 @@ private:
 
 /// Gives an empty init to a kernel that overwrites every element. What it read
 /// from the old init, it reads from a new input.
+///
+///   linalg.generic ins(%x) outs(%y) { %in + %out }
+///
+/// becomes
+///
+///   linalg.generic ins(%x, %y) outs(%empty) { %in0 + %in1 }
+///
+/// Lowers: the number of inits that are not empty.
 struct DetachInit : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -74,6 +90,15 @@ private:
 };
 
 /// Reads the source of a `tensor.cast` directly.
+///
+///   %c = tensor.cast %x : tensor<8xf32> to tensor<?xf32>
+///   linalg.generic ins(%c)
+///
+/// becomes
+///
+///   linalg.generic ins(%x)
+///
+/// Lowers: the number of ops between an operand and its source.
 struct ReadThroughCast : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -98,6 +123,15 @@ struct ReadThroughCast : KernelPattern {
 };
 
 /// Replaces a result that is an unchanged copy of an input by that input.
+///
+///   %y = linalg.generic ins(%x[i, j]) outs([i, j]) { %in }
+///   return %y
+///
+/// becomes
+///
+///   return %x
+///
+/// Lowers: the number of ops between an operand and its source.
 struct ForwardCopy : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -130,6 +164,15 @@ struct ForwardCopy : KernelPattern {
 
 /// Replaces a chain of reshapes by one of its own values, or by one reshape.
 /// Upstream's patterns take equal types for equal dynamic sizes.
+///
+///   %a = tensor.collapse_shape %x : 2x3x4 into 24
+///   %y = tensor.expand_shape %a : 24 into 6x4
+///
+/// becomes
+///
+///   %y = tensor.collapse_shape %x : 2x3x4 into 6x4
+///
+/// Lowers: the number of ops between an operand and its source.
 template <typename ReshapeOp>
 struct ShortenReshapes : OpRewritePattern<ReshapeOp> {
   ShortenReshapes(MLIRContext *context, ControlOpFn control)

@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/Seams.h"
 
+#include "Dialect/Fuse/Transforms/ConstantData.h"
 #include "Dialect/Fuse/Transforms/LoopReshape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SetVector.h"
@@ -38,21 +39,24 @@ private:
   unsigned numVisits = 0;
   bool isNeeded = false;
   bool hasReduction = false;
+  bool hasSoftmax = false;
 };
 } // namespace
 
 bool SeamSearch::run(const Kernel &kernel, unsigned inner) {
   enterKernel(kernel, inner);
-  for (unsigned next = 0; next < seams.size(); ++next) {
+  for (unsigned next = 0; next < seams.size() && numVisits <= kMaxVisits;
+       ++next) {
     auto [tensor, dim] = seams[next];
     visit(tensor.getDefiningOp(), nullptr, tensor, dim);
     for (OpOperand &use : tensor.getUses()) {
       if (++numVisits > kMaxVisits)
-        return isNeeded && hasReduction;
+        break;
       visit(use.getOwner(), &use, tensor, dim);
     }
   }
-  return isNeeded && hasReduction;
+  // A gemm gives up longer rows only so that attention stores no scores.
+  return isNeeded && (kernel.isGemm() ? hasSoftmax : hasReduction);
 }
 
 void SeamSearch::add(Value tensor, unsigned dim) {
@@ -63,12 +67,13 @@ void SeamSearch::add(Value tensor, unsigned dim) {
 
 void SeamSearch::enterKernel(const Kernel &kernel, unsigned inner) {
   hasReduction |= kernel.isReduction();
+  hasSoftmax |= kernel.sumsExponentials();
   auto addAccess = [&](Value tensor, AffineMap map) {
     if (std::optional<unsigned> dim =
             map.getResultPosition(getAffineDimExpr(inner, map.getContext())))
       add(tensor, *dim);
   };
-  for (OpOperand &input : kernel.getInputs())
+  for (OpOperand &input : kernel.getReads())
     addAccess(input.get(), kernel.getMap(input));
   for (Value result : kernel->getResults())
     addAccess(result, kernel.getResultMap(result));
@@ -94,6 +99,7 @@ void SeamSearch::visit(Operation *op, OpOperand *use, Value tensor,
                              ignoreReason))) {
     isNeeded = true;
     hasReduction |= kernel->isReduction();
+    hasSoftmax |= kernel->sumsExponentials();
   } else if (!kernel->isGemm()) {
     enterKernel(*kernel, loops.back());
   }
@@ -116,5 +122,8 @@ void SeamSearch::crossReshape(Value fine, Value coarse,
 }
 
 bool fuse::isSeamNeededNearby(const Kernel &kernel, unsigned inner) {
-  return !kernel.isGemm() && SeamSearch().run(kernel, inner);
+  bool hasWeights = llvm::any_of(kernel.getFactors(), [](OpOperand &factor) {
+    return getConstantBehindReshapes(factor.get()) != nullptr;
+  });
+  return !hasWeights && SeamSearch().run(kernel, inner);
 }

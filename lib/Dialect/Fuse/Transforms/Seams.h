@@ -15,7 +15,8 @@ namespace mlir::fuse {
 /// loop outside it. That is so where `kernel` belongs to a run of elementwise
 /// kernels and reductions with a reduction in it, and some kernel of the run,
 /// or a gemm at its edge, cannot merge the same two dimensions. They then all
-/// agree on what a row is, and can be computed together by blocks of rows.
+/// agree on what a row is, and can be computed together by blocks of rows. A
+/// gemm at the edge follows suit if it has no weights and the run is a softmax.
 bool isSeamNeededNearby(const Kernel &kernel, unsigned inner);
 
 } // namespace mlir::fuse

@@ -184,9 +184,9 @@ using Remainders = SmallVector<Remainder>;
 } // namespace
 
 /// The dimensions whose size is not 1, outermost first.
-static Remainders getRemainders(Value tensor) {
+static Remainders getRemainders(ArrayRef<Size> sizes) {
   Remainders remainders;
-  for (auto [dim, size] : llvm::enumerate(getSizes(tensor)))
+  for (auto [dim, size] : llvm::enumerate(sizes))
     if (size.getStatic() != 1)
       remainders.push_back({static_cast<unsigned>(dim), size});
   return remainders;
@@ -220,8 +220,13 @@ static bool hasDynamicRemainder(ArrayRef<Remainder> remainders) {
 }
 
 std::optional<ShapeMatch> fuse::matchShapes(Value source, Value result) {
-  if (llvm::is_contained(getShapeOf(source), 0) ||
-      llvm::is_contained(getShapeOf(result), 0))
+  return matchShapes(getSizes(source), getSizes(result));
+}
+
+std::optional<ShapeMatch> fuse::matchShapes(ArrayRef<Size> source,
+                                            ArrayRef<Size> result) {
+  if (llvm::is_contained(source, Size(0)) ||
+      llvm::is_contained(result, Size(0)))
     return std::nullopt;
 
   Remainders from = getRemainders(source), to = getRemainders(result);

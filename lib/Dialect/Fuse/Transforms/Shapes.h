@@ -91,6 +91,8 @@ struct ShapeMatch {
 /// Relates `source` to `result`, which is a reshape of it. Fails for tensors
 /// without elements, and where a static size faces a dynamic one.
 std::optional<ShapeMatch> matchShapes(Value source, Value result);
+std::optional<ShapeMatch> matchShapes(ArrayRef<Size> source,
+                                      ArrayRef<Size> result);
 
 } // namespace mlir::fuse
 

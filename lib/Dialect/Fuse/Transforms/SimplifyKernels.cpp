@@ -126,8 +126,7 @@ static bool feedsExponentials(Operation *op) {
     if (isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(user))
       return feedsExponentials(user);
     FailureOr<Kernel> kernel = Kernel::get(user);
-    return succeeded(kernel) && kernel->isReduction() &&
-           !kernel->getBody().getOps<math::ExpOp>().empty();
+    return succeeded(kernel) && kernel->sumsExponentials();
   });
 }
 
@@ -144,6 +143,14 @@ static bool toleratesRounding(const Kernel &kernel, arith::DivFOp division) {
 namespace {
 
 /// Rebuilds a kernel without its redundant inputs and unused results.
+///
+///   %y, %unused = linalg.generic ins(%x, %x, %twos) { %a + %b * %c, %a }
+///
+/// becomes
+///
+///   %y = linalg.generic ins(%x) { %a + %a * 2.0 }
+///
+/// Lowers: the number of operands.
 struct DropRedundantOperands : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -196,6 +203,14 @@ private:
 };
 
 /// Rewrites `x / c` to `x * (1 / c)` where a further rounding does no harm.
+///
+///   math.erf(%x / 1.4142135)
+///
+/// becomes
+///
+///   math.erf(%x * 0.70710677)
+///
+/// Lowers: the number of divisions that run.
 struct MultiplyByReciprocal : KernelPattern {
   using KernelPattern::KernelPattern;
 
@@ -222,6 +237,14 @@ struct MultiplyByReciprocal : KernelPattern {
 };
 
 /// Folds an op in the body of a kernel, which the driver is told not to do.
+///
+///   linalg.generic { (%a + %b) - %b : i32 }
+///
+/// becomes
+///
+///   linalg.generic { %a }
+///
+/// Lowers: the number of scalar ops that run.
 struct FoldScalarOp : RewritePattern {
   FoldScalarOp(MLIRContext *context, ControlOpFn control)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
