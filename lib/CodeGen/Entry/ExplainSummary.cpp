@@ -96,7 +96,8 @@ static Kernels findKernels(func::FuncOp entry, SymbolTable &symbols) {
 static void explain(func::FuncOp entry, DictionaryAttr plan,
                     SymbolTable &symbols) {
   Kernels kernels = findKernels(entry, symbols);
-  DenseSet<ArrayRef<Operation *>> distinct(llvm::from_range, kernels.values());
+  DenseSet<ArrayRef<Operation *>> distinct(llvm::from_range,
+                                           llvm::make_second_range(kernels));
   InFlightDiagnostic remark = emitRemark(entry.getLoc(), "summary: ");
   if (auto numOps =
           dyn_cast_if_present<IntegerAttr>(entry->removeAttr(kNumOpsAttrName)))

@@ -184,6 +184,35 @@ static void allocateAtEachUse(ModuleOp module) {
   });
 }
 
+/// One-Shot Bufferize takes cubic time in the length of a chain of updates,
+/// such as the pieces of a concatenation. To it, a chain ends and a new one
+/// starts at
+///
+///   %buffer = bufferization.to_buffer %tensor
+///   %same = bufferization.to_tensor %buffer restrict writable
+static void cutLongChains(ModuleOp module) {
+  constexpr unsigned kMaxLength = 8;
+  DenseMap<Value, unsigned> lengths;
+  module.walk([&](DestinationStyleOpInterface update) {
+    for (OpResult result : update->getResults()) {
+      unsigned length =
+          lengths.lookup(update.getTiedOpOperand(result)->get()) + 1;
+      if (length < kMaxLength) {
+        lengths[result] = length;
+        continue;
+      }
+      ImplicitLocOpBuilder b(update.getLoc(), update->getNextNode());
+      auto type = cast<RankedTensorType>(result.getType());
+      auto buffer = bufferization::ToBufferOp::create(
+          b, MemRefType::get(type.getShape(), type.getElementType()), result);
+      result.replaceAllUsesExcept(
+          bufferization::ToTensorOp::create(b, type, buffer, /*restrict=*/true,
+                                            /*writable=*/true),
+          buffer);
+    }
+  });
+}
+
 /// Uses the buffer that a loop or branch updates in place, not its result,
 /// which would hide the allocation.
 static void forwardUpdatedBuffers(ModuleOp module) {
@@ -277,6 +306,25 @@ static bool isSameView(Value lhs, Value rhs) {
                             OperationEquivalence::IgnoreLocations));
 }
 
+/// Takes the offsets of slices out of the types of a kernel's operands, so that
+/// kernels that differ only in them, as unrolled steps do, share their code.
+static void hideOffsets(DestinationStyleOpInterface kernel) {
+  if (!isa<GemmOp, linalg::LinalgOp>(*kernel))
+    return;
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
+  for (OpOperand &operand : kernel->getOpOperands()) {
+    auto type = dyn_cast<MemRefType>(operand.get().getType());
+    auto layout = dyn_cast_if_present<StridedLayoutAttr>(type ? type.getLayout()
+                                                              : nullptr);
+    if (!layout || layout.getOffset() <= 0)
+      continue;
+    MemRefType anywhere =
+        MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
+            b.getContext(), ShapedType::kDynamic, layout.getStrides()));
+    operand.set(memref::CastOp::create(b, anywhere, operand.get()));
+  }
+}
+
 namespace {
 struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
   void runOnOperation() override {
@@ -294,6 +342,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
     module.walk(padInPlace);
     module.walk(concatenateInPlace);
     allocateAtEachUse(module);
+    cutLongChains(module);
 
     bufferization::OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
@@ -309,6 +358,10 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
     module.walk(expandAffineOps);
     copySlicesCastToDense(module);
     llvm::for_each(entries, separateResults);
+    module.walk([](linalg::CopyOp copy) {
+      if (copy.getInputs()[0] == copy.getOutputs()[0])
+        copy.erase();
+    });
     // A strided `memref.copy` would call into MLIR's runtime.
     IRRewriter rewriter(&getContext());
     module.walk([&](memref::CopyOp copy) {
@@ -318,6 +371,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
                                copy.getTarget());
       rewriter.eraseOp(copy);
     });
+    module.walk(hideOffsets);
   }
 };
 } // namespace

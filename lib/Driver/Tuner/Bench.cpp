@@ -38,7 +38,10 @@ std::optional<int64_t> fuse::findLoopBound(GemmOp gemm, unsigned loop) {
     AffineMap map = gemm.getMatchingIndexingMap(&operand);
     std::optional<unsigned> dim =
         map.getResultPosition(b.getAffineDimExpr(loop));
-    auto slice = operand.get().getDefiningOp<OffsetSizeAndStrideOpInterface>();
+    Value view = operand.get();
+    if (auto cast = view.getDefiningOp<memref::CastOp>())
+      view = cast.getSource();
+    auto slice = view.getDefiningOp<OffsetSizeAndStrideOpInterface>();
     if (!dim || !slice || slice.getMixedSizes().size() != map.getNumResults())
       continue;
     Index bound = Index(b, slice.getMixedSizes()[*dim]).getUpperBound();
