@@ -16,7 +16,7 @@ namespace mlir::fuse {
 /// it needs no development package.
 constexpr llvm::StringLiteral kOpenMPLibrary = "libomp.so.5";
 constexpr llvm::StringLiteral kOpenMPHint =
-    "threads need LLVM's OpenMP runtime (Debian: libomp-22-dev)";
+    "threads need LLVM's OpenMP runtime (Debian: libomp5)";
 
 /// Loads the runtime into this process, where the JIT finds it.
 llvm::Error loadOpenMP();

@@ -97,13 +97,18 @@ static omp::ParallelOp createTeam(ImplicitLocOpBuilder &b,
   if (threads.isAuto)
     size = min(Index(b, ThreadCountOp::create(b).getResult()), size);
 
+  // An `if` clause would call __kmpc_fork_call_if, which libomp 14 lacks.
+  Value numThreads = size.getValue(b);
+  if (!mostParts.isConstant()) {
+    Value one = Index(1).getValue(b);
+    Value isDivided = arith::CmpIOp::create(b, arith::CmpIPredicate::sgt,
+                                            mostParts.getValue(b), one);
+    numThreads = arith::SelectOp::create(b, isDivided, numThreads, one);
+  }
+
   omp::ParallelOperands clauses;
   clauses.numThreads =
-      b.createOrFold<arith::IndexCastOp>(b.getI32Type(), size.getValue(b));
-  if (!mostParts.isConstant())
-    clauses.ifExpr =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::sgt,
-                              mostParts.getValue(b), Index(1).getValue(b));
+      b.createOrFold<arith::IndexCastOp>(b.getI32Type(), numThreads);
   auto team = omp::ParallelOp::create(b, clauses);
   b.createBlock(&team.getRegion());
   b.setInsertionPoint(omp::TerminatorOp::create(b));

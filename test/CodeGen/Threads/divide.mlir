@@ -38,7 +38,9 @@ func.func @small(%a: !small, %b: !small) -> (!small, !small) {
 //       CHECK: %[[PARTS:.*]] = arith.minsi %{{.*}}, %c4
 //       CHECK: scf.forall (%{{.*}}) in (%[[PARTS]])
 // OMP-LABEL: @dynamic(
-//       OMP: omp.parallel if(
+//       OMP: %[[TEAM:.*]] = arith.select %{{.*}}, %c4{{.*}}, %c1
+//  OMP-NEXT: %[[COUNT:.*]] = arith.index_cast %[[TEAM]]
+//  OMP-NEXT: omp.parallel num_threads(%[[COUNT]] : i32)
 func.func @dynamic(%x: tensor<?xf32>) -> tensor<?xf32> {
   %y = fuse.exp %x : (tensor<?xf32>) -> tensor<?xf32>
   return %y : tensor<?xf32>
