@@ -69,6 +69,27 @@ static LogicalResult checkModule(ModuleOp module) {
                      .wasInterrupted());
 }
 
+static bool switchesStreamingMode(LLVM::LLVMFuncOp function,
+                                  const SymbolTable &symbols) {
+  auto callsStreamingFunction = [&](LLVM::CallOp call) {
+    auto callee =
+        symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
+    return callee && callee.getArmStreaming() ? WalkResult::interrupt()
+                                              : WalkResult::advance();
+  };
+  return function.getArmLocallyStreaming() ||
+         function.walk(callsStreamingFunction).wasInterrupted();
+}
+
+/// Tables for a function that switches modes record SVE's vector length. To
+/// read that without SVE, LLVM calls `__arm_get_current_vg`, which libgcc 12
+/// lacks. Darwin's tables do without it.
+static bool canHaveUnwindTable(LLVM::LLVMFuncOp function, const Target &target,
+                               const SymbolTable &symbols) {
+  return target.has("sve") || target.getTriple().isOSDarwin() ||
+         !switchesStreamingMode(function, symbols);
+}
+
 namespace {
 struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
   void runOnOperation() override {
@@ -85,6 +106,7 @@ struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                     StringAttr::get(context, target->getTriple().str()));
     Target baseline = target->getBaseline();
+    SymbolTable symbols(module);
     for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal())
         continue;
@@ -95,6 +117,12 @@ struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
         function.setTargetFeaturesAttr(
             LLVM::TargetFeaturesAttr::get(context, own.getFeatures()));
       function.setNoUnwind(true);
+      // Nothing throws, but profilers and crash reporters walk the stack.
+      if (canHaveUnwindTable(function, own, symbols))
+        function.setUwtableKindAttr(LLVM::UWTableKindAttr::get(
+            context, LLVM::uwtable::UWTableKind::Async));
+      // A call must not reach a function of the same name in another library.
+      function.setDsoLocal(true);
       if (function.isPrivate())
         function.setLinkage(LLVM::Linkage::Internal);
       if (function->removeAttr(kKernelAttrName))

@@ -1,9 +1,16 @@
 // An object for SME needs only the allocator and the CPU check: no __arm_*
-// routine, and nothing from libm, whatever the epilogue.
+// routine, and nothing from libm, whatever the epilogue. With SVE, each function
+// also has an unwind table.
 
 // RUN: fuse-compile %s %arm --features=+sme,+sve -o %t.o
 // RUN: llvm-nm --undefined-only --just-symbol-name %t.o | FileCheck %s --check-prefixes=CHECK,LINUX --implicit-check-not={{.}}
 // RUN: llvm-objdump -d %t.o | FileCheck %s --check-prefix=CODE
+// RUN: llvm-objdump --dwarf=frames %t.o | grep FDE > %t.frames
+// RUN: llvm-nm --defined-only %t.o | grep -i ' t [^$]' | wc -l | xargs -I N sh -c 'count N < %t.frames'
+// RUN: fuse-compile %s %arm --features=+sme -o %t.o
+// RUN: llvm-nm --undefined-only --just-symbol-name %t.o | FileCheck %s --check-prefixes=CHECK,LINUX --implicit-check-not={{.}}
+// RUN: fuse-compile %s %arm --features=+sme --threads=2 -o %t.o
+// RUN: llvm-nm --undefined-only %t.o | not grep __arm_
 // RUN: fuse-compile %s --target=arm64-apple-macos --cpu=apple-m4 -o %t.o
 // RUN: llvm-nm --undefined-only --just-symbol-name %t.o | FileCheck %s --implicit-check-not={{.}}
 // RUN: llvm-objdump -d %t.o | FileCheck %s --check-prefix=CODE
