@@ -6,6 +6,7 @@
 
 #include "CodeGen/Support/Markers.h"
 #include "CodeGen/Support/TargetLookup.h"
+#include "Target/Abi.h"
 #include "Target/Threads.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -58,6 +59,9 @@ struct SetTargetPass : fuse::impl::SetTargetBase<SetTargetPass> {
         resolveTarget(module.getLoc(), triple, cpu, features);
     if (failed(target))
       return signalPassFailure();
+    if (llvm::Error error = checkAbi(target->getTriple()))
+      emitWarning(UnknownLoc::get(&getContext()),
+                  llvm::toString(std::move(error)));
     module->setAttr(kTargetAttrName,
                     TargetAttr::get(&getContext(), target->getTriple().str(),
                                     target->getCpu(), target->getFeatures()));

@@ -10,6 +10,7 @@
 #include "Driver/Emit.h"
 #include "Driver/OpenMP.h"
 #include "Support/Errors.h"
+#include "Target/Abi.h"
 #include "Target/CpuProbes.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -108,6 +109,8 @@ static Error checkHostCanRun(const Target &target) {
       triple.getObjectFormat() != host.getObjectFormat())
     return makeError("this machine, {0}, cannot run code for {1}", host.str(),
                      triple.str());
+  if (Error error = checkAbi(triple))
+    return error;
 
   SmallVector<std::string> missing;
   for (const auto &[feature, isPresent] : llvm::sys::getHostCPUFeatures())

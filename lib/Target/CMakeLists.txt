@@ -1,4 +1,5 @@
 fuse_add_library(FuseTarget
+  Abi.cpp
   CpuProbes.cpp
   Machine.cpp
   Target.cpp
