@@ -1,1 +1,2 @@
-fuse_add_library(FuseSupport SourceFile.cpp)
+fuse_add_library(FuseSupport MappedPages.cpp Nesting.cpp SourceFile.cpp
+  LINK ${LLVM_PTHREAD_LIB})

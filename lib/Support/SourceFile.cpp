@@ -7,6 +7,7 @@
 #include "fuse/Support/SourceFile.h"
 
 #include "Support/Errors.h"
+#include "Support/Nesting.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -17,46 +18,8 @@ using llvm::Error;
 using llvm::Expected;
 using llvm::MemoryBuffer;
 
-/// MLIR parses, verifies and prints by recursion.
-constexpr int kMaxNesting = 512;
-
 /// Bytecode is read in place, and its weights may ask for this much alignment.
 constexpr unsigned kBytecodeAlignment = 4096;
-
-/// Returns the position of the quote that ends the string opened at `start`.
-static size_t findStringEnd(StringRef text, size_t start) {
-  size_t end = text.find('"', start + 1);
-  auto isEscaped = [&] {
-    StringRef before = text.slice(start, end);
-    return (before.size() - before.rtrim('\\').size()) % 2 != 0;
-  };
-  while (end != StringRef::npos && isEscaped())
-    end = text.find('"', end + 1);
-  return end;
-}
-
-static Error checkNesting(StringRef text, StringRef path) {
-  int depth = 0;
-  for (size_t i = 0; (i = text.find_first_of("\"/-([{<>}])", i)) < text.size();
-       ++i) {
-    StringRef rest = text.substr(i);
-    if (rest.front() == '"')
-      i = std::min(findStringEnd(text, i), text.size());
-    else if (rest.starts_with("//"))
-      i = std::min(text.find_first_of("\r\n", i), text.size());
-    else if (rest.starts_with("->") || rest.starts_with("<="))
-      ++i;
-    else if (StringRef("([{<").contains(rest.front()))
-      ++depth;
-    else if (StringRef(">}])").contains(rest.front()))
-      depth = std::max(depth - 1, 0);
-
-    if (depth > kMaxNesting)
-      return makeError("'{0}' nests brackets more than {1} deep, on line {2}",
-                       path, kMaxNesting, text.take_front(i).count('\n') + 1);
-  }
-  return Error::success();
-}
 
 static std::unique_ptr<MemoryBuffer>
 dropByteOrderMark(std::unique_ptr<MemoryBuffer> buffer) {
