@@ -9,10 +9,10 @@
 #include "Worker.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Driver/Timing.h"
+#include "fuse/Support/InitProgram.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Regex.h"
 
 #include <chrono>
@@ -225,7 +225,7 @@ static void printContenders(const Target &target, ArrayRef<Contender> peers,
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  InitProgram init(argc, argv);
   // libLLVM has an option of this name, for its link-time optimizer.
   if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
     taken->removeArgument();

@@ -17,6 +17,8 @@ fuse_add_library(FuseDriver
   Registration.cpp
   Sizes.cpp
   Subprocess.cpp
+  SystemNames.cpp
+  TemporaryFile.cpp
   Tensor.cpp
   Timing.cpp
   Tuner/Bench.cpp

@@ -103,6 +103,16 @@ static void hideAllButEntryPoints(llvm::Module &module, StringRef name) {
   }
 }
 
+/// Binds the calls of a library that this code is linked into to this code,
+/// though another library may export the same names. A shared library of Fuse's
+/// has no such callers, and stays unprotected: a program that is not
+/// position-independent could not take its functions' addresses.
+static void protectEntryPoints(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() && !function.hasLocalLinkage())
+      function.setVisibility(llvm::GlobalValue::ProtectedVisibility);
+}
+
 static Expected<std::unique_ptr<llvm::Module>>
 translate(const Program &program, ModuleOp source,
           const llvm::TargetMachine &machine, llvm::LLVMContext &context) {
@@ -172,6 +182,9 @@ static Expected<std::string> runLLVM(const Program &program, ModuleOp source,
   auto module = translate(program, source, **machine, context);
   if (!module)
     return module.takeError();
+  if (kind != OutputKind::SharedLibrary &&
+      program.target.getTriple().isOSBinFormatELF())
+    protectEntryPoints(**module);
   if (Error error = optimize(**module, **machine))
     return error;
   if (kind == OutputKind::LLVM)
@@ -222,13 +235,15 @@ Expected<BareObject> fuse::emitBareObject(const Program &program) {
   return object;
 }
 
-static Error emitObject(const Program &program, OutputFile &file) {
+/// Emits the object that an output of `kind` is made from.
+static Error emitObject(const Program &program, OutputKind kind,
+                        OutputFile &file) {
   if (!hasLargeData(program))
-    return emitWhole(program, OutputKind::Object).moveInto(file.contents);
+    return emitWhole(program, kind).moveInto(file.contents);
   OwningOpRef<ModuleOp> source = program.module.get().clone();
   Weights weights = detachWeights(*source);
-  if (Error error = runLLVM(program, *source, OutputKind::Object, weights)
-                        .moveInto(file.contents))
+  if (Error error =
+          runLLVM(program, *source, kind, weights).moveInto(file.contents))
     return error;
   return weights.empty() ? Error::success() : attachWeights(file, weights);
 }
@@ -237,7 +252,7 @@ Expected<OutputFile> fuse::emitFile(const Program &program, OutputKind kind,
                                     StringRef path) {
   OutputFile file{path.str(), ""};
   if (Error error = isObjectCode(kind)
-                        ? emitObject(program, file)
+                        ? emitObject(program, kind, file)
                         : emitWhole(program, kind).moveInto(file.contents))
     return error;
   const llvm::Triple &triple = program.target.getTriple();
@@ -246,7 +261,7 @@ Expected<OutputFile> fuse::emitFile(const Program &program, OutputKind kind,
   if (kind != OutputKind::SharedLibrary)
     return file;
   program.options.onProgress("linking");
-  return linkSharedLibrary(std::move(file), triple,
+  return linkSharedLibrary(file, triple,
                            /*allowUndefined=*/!program.getOffloads().empty(),
                            program.needsOpenMP());
 }

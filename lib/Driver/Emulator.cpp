@@ -11,6 +11,7 @@
 #include "Driver/Link.h"
 #include "Driver/Subprocess.h"
 #include "Support/Errors.h"
+#include "Target/CpuProbes.h"
 #include "fuse/Driver/Files.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -31,8 +32,9 @@ constexpr llvm::StringLiteral kHarnessSource =
 #include "Harness.inc"
     ;
 
-/// QEMU 7.2 silently miscomputes SME's 8-bit outer products, and 10.2 is right.
-constexpr unsigned kQemuVersionForByteProducts = 10;
+/// QEMU 7.2 lacks SME2 and silently miscomputes SME's 8-bit outer products.
+/// 10.2 is right for both.
+constexpr unsigned kRecentQemuVersion = 10;
 
 static bool canBeEmulated(const Target &target) {
   return target.getTriple().getArch() == llvm::Triple::aarch64 &&
@@ -87,46 +89,69 @@ static bool hasByteOuterProducts(ModuleOp module) {
   return result.wasInterrupted();
 }
 
-/// An emulator that does not call itself QEMU is trusted.
-static Error checkByteOuterProducts(const std::string &emulator,
-                                    const std::string &folder) {
+/// If `emulator` is an old QEMU, says so and what to use instead. One that does
+/// not call itself QEMU is trusted.
+static std::optional<std::string> describeOldQemu(const std::string &emulator) {
   std::string banner =
-      llvm::expectedToOptional(runCommand({emulator, "--version"}, folder))
+      llvm::expectedToOptional(runCommand({emulator, "--version"}))
           .value_or("");
   StringRef version =
       StringRef(banner).split(" version ").second.take_until(llvm::isSpace);
   unsigned major = 0;
   if (!StringRef(banner).starts_with("qemu") ||
       version.split('.').first.getAsInteger(10, major) ||
-      major >= kQemuVersionForByteProducts)
-    return Error::success();
-  return makeError(
-      "'{0}' is QEMU {1}, which may get SME's 8-bit outer products "
-      "wrong; use version {2} or later, such as conda-forge's "
-      "qemu-execve-aarch64",
-      emulator, version, kQemuVersionForByteProducts);
+      major >= kRecentQemuVersion)
+    return std::nullopt;
+  return llvm::formatv("QEMU {0}; use version {1} or later, such as "
+                       "conda-forge's qemu-execve-aarch64",
+                       version, kRecentQemuVersion)
+      .str();
 }
 
-/// Writes the program `folder`/harness.
-static Error linkHarness(const Program &program, const std::string &folder) {
+static Error checkByteOuterProducts(const Program &program,
+                                    const std::string &emulator) {
+  if (!hasByteOuterProducts(*program.module))
+    return Error::success();
+  std::optional<std::string> old = describeOldQemu(emulator);
+  return old ? makeError("the emulator is too old, and may get SME's 8-bit "
+                         "outer products wrong: it is {0}",
+                         *old)
+             : Error::success();
+}
+
+static Error checkFeatures(const Target &target, ArrayRef<uint64_t> hwcaps,
+                           const std::string &emulator) {
+  SmallVector<StringRef> missing = findMissingFeatures(target, hwcaps);
+  if (missing.empty())
+    return Error::success();
+  std::string message =
+      llvm::formatv("the emulated CPU lacks {0}, which the code may use; "
+                    "emulate another CPU, or add --features=-{1}",
+                    llvm::iterator_range(missing), llvm::join(missing, ",-"));
+  if (std::optional<std::string> old = describeOldQemu(emulator))
+    message += "\nthe emulator may be too old: it is " + *old;
+  return llvm::createStringError(message);
+}
+
+static Expected<TemporaryFile> linkHarness(const Program &program) {
   Expected<OutputFile> object =
       emitFile(program, OutputKind::Object, /*path=*/"");
   if (!object)
     return object.takeError();
-  OutputFile source{folder + "/harness.c", kHarnessSource.str()};
-  if (Error error = writeFiles(source))
-    return error;
+  Expected<TemporaryFile> source =
+      TemporaryFile::create("c", {"", kHarnessSource.str()});
+  if (!source)
+    return source;
 
   unsigned numSizes = program.signature.sizes.size();
   std::string sizes = "-DSIZES(X)=";
   for (unsigned index : llvm::seq(numSizes))
     sizes += llvm::formatv("X({0}),", index);
   // A static program needs no path to the target's libraries.
-  return runCCompiler(program.target.getTriple(), std::move(*object),
+  return runCCompiler(program.target.getTriple(), *object,
                       {"-static", "-DNAME=\"" + program.signature.name + "\"",
                        "-DNUM_SIZES=" + std::to_string(numSizes), sizes,
-                       source.path, "-lm", "-o", folder + "/harness"},
-                      folder);
+                       source->getPath(), "-lm"});
 }
 
 /// Harness.c describes the request and the reply.
@@ -151,16 +176,23 @@ static std::string encodeRequest(const Signature &signature,
   return request;
 }
 
-static Expected<std::vector<Tensor>> decodeReply(StringRef reply,
-                                                 const Signature &signature,
-                                                 ArrayRef<int64_t> sizes) {
-  // The status, and then the dimensions.
-  SmallVector<int64_t> words;
-  size_t numWords = 1 + countOutputDims(signature);
-  for (; words.size() < numWords && reply.size() >= sizeof(int64_t);
-       reply = reply.drop_front(sizeof(int64_t)))
-    words.push_back(llvm::support::endian::read<int64_t>(
+/// Takes `count` words off the front of `reply`, or as many as it has.
+template <typename Word>
+static SmallVector<Word> takeWords(StringRef &reply, size_t count) {
+  SmallVector<Word> words;
+  for (; words.size() < count && reply.size() >= sizeof(Word);
+       reply = reply.drop_front(sizeof(Word)))
+    words.push_back(llvm::support::endian::read<Word>(
         reply.data(), llvm::endianness::little));
+  return words;
+}
+
+static Expected<std::vector<Tensor>> decodeOutputs(StringRef reply,
+                                                   const Signature &signature,
+                                                   ArrayRef<int64_t> sizes) {
+  // The status, and then the dimensions.
+  size_t numWords = 1 + countOutputDims(signature);
+  SmallVector<int64_t> words = takeWords<int64_t>(reply, numWords);
   if (!words.empty())
     if (Error error = checkStatus(words.front(), signature, sizes))
       return error;
@@ -181,26 +213,34 @@ static Expected<std::vector<Tensor>> decodeReply(StringRef reply,
   return outputs;
 }
 
-/// Runs `folder`/harness on `folder`/request, and returns its reply.
+/// Returns the harness's reply from the status on, if `emulator` suits the
+/// code.
 static Expected<std::string> runHarness(const Program &program,
                                         StringRef emulator,
-                                        const std::string &folder) {
+                                        const TemporaryFile &harness,
+                                        const TemporaryFile &request) {
   Expected<SmallVector<std::string>> command = parseCommand(emulator);
   if (!command)
     return command.takeError();
-  if (hasByteOuterProducts(*program.module))
-    if (Error error = checkByteOuterProducts(command->front(), folder))
-      return error;
-  // An earlier run's reply must not pass for this one's.
-  std::string reply = folder + "/reply";
-  if (Error error = writeFiles(OutputFile{reply, ""}))
+  if (Error error = checkByteOuterProducts(program, command->front()))
     return error;
-  command->append({folder + "/harness", folder + "/request", reply});
-  Expected<std::string> printed = runCommand(*command, folder);
+  Expected<TemporaryFile> replyFile = TemporaryFile::create("reply");
+  if (!replyFile)
+    return replyFile.takeError();
+  command->append({harness.getPath(), request.getPath(), replyFile->getPath()});
+  Expected<std::string> printed = runCommand(*command);
   if (!printed)
     return printed;
   llvm::errs() << *printed;
-  return readOrEmpty(reply);
+
+  constexpr size_t kNumHwcaps = 2;
+  std::string bytes = readOrEmpty(replyFile->getPath());
+  StringRef reply = bytes;
+  SmallVector<uint64_t> hwcaps = takeWords<uint64_t>(reply, kNumHwcaps);
+  if (hwcaps.size() == kNumHwcaps)
+    if (Error error = checkFeatures(program.target, hwcaps, command->front()))
+      return error;
+  return reply.str();
 }
 
 Expected<std::vector<std::vector<Tensor>>>
@@ -214,26 +254,25 @@ fuse::runEmulated(const Program &program, ArrayRef<Tensor> inputs,
   if (!sizes)
     return sizes.takeError();
 
+  Expected<TemporaryFile> harness = linkHarness(program);
+  if (!harness)
+    return harness.takeError();
+  program.options.onProgress("");
+  Expected<TemporaryFile> request = TemporaryFile::create(
+      "request", {"", encodeRequest(signature, inputs, *sizes)});
+  if (!request)
+    return request.takeError();
+
   std::vector<std::vector<Tensor>> runs;
-  auto runAll = [&](const std::string &folder) -> Error {
-    if (Error error = linkHarness(program, folder))
+  for (const std::string &emulator : emulators) {
+    Expected<std::string> reply =
+        runHarness(program, emulator, *harness, *request);
+    if (!reply)
+      return makeError("under '{0}': {1}", emulator,
+                       toString(reply.takeError()));
+    if (Error error = decodeOutputs(*reply, signature, *sizes)
+                          .moveInto(runs.emplace_back()))
       return error;
-    program.options.onProgress("");
-    if (Error error = writeFiles(OutputFile{
-            folder + "/request", encodeRequest(signature, inputs, *sizes)}))
-      return error;
-    for (const std::string &emulator : emulators) {
-      Expected<std::string> reply = runHarness(program, emulator, folder);
-      if (!reply)
-        return makeError("under '{0}': {1}", emulator,
-                         toString(reply.takeError()));
-      if (Error error = decodeReply(*reply, signature, *sizes)
-                            .moveInto(runs.emplace_back()))
-        return error;
-    }
-    return Error::success();
-  };
-  if (Error error = withTemporaryFolder(runAll))
-    return error;
+  }
   return runs;
 }

@@ -7,11 +7,11 @@
 #include "Driver/Entry.h"
 
 #include "Driver/Identifiers.h"
+#include "Driver/SystemNames.h"
 #include "Support/Errors.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -55,13 +55,6 @@ Expected<func::FuncOp> fuse::selectEntry(ModuleOp module, StringRef name) {
   return entry;
 }
 
-/// Compiled code and its callers would reach the entry point in place of the
-/// C library's function.
-static bool isLibraryFunction(StringRef name) {
-  llvm::LibFunc ignored;
-  return llvm::TargetLibraryInfoImpl(llvm::Triple()).getLibFunc(name, ignored);
-}
-
 static std::string makeIdentifier(StringRef text) {
   std::string name = text.str();
   std::replace_if(
@@ -70,7 +63,7 @@ static std::string makeIdentifier(StringRef text) {
   return isIdentifier(name) ? name : "model_" + name;
 }
 
-static Error checkName(StringRef name) {
+static Error checkName(StringRef name, MLIRContext *context) {
   auto refuse = [&](StringRef reason) {
     return makeError("the name '{0}' {1}; choose another with --name", name,
                      reason);
@@ -79,8 +72,15 @@ static Error checkName(StringRef name) {
     return refuse("is not a C identifier");
   if (isReservedWord(name))
     return refuse("is reserved in C or C++");
-  if (isLibraryFunction(name))
+  if (isLinkerSymbol(name))
+    return refuse("belongs to the linker");
+  if (mayBeCalledByCompiledCode(name))
     return refuse("belongs to the C library");
+  if (std::optional<StringRef> library = findSystemLibrary(name))
+    emitWarning(UnknownLoc::get(context))
+        << "the name '" << name << "' belongs to " << *library
+        << ", and a program's uses of it would reach the model instead; "
+           "choose another with --name";
   return Error::success();
 }
 
@@ -89,7 +89,7 @@ Error fuse::nameEntry(func::FuncOp entry, const CompileOptions &options) {
   if (name.empty())
     name = entry.getSymName() == "main" ? makeIdentifier(options.nameForMain)
                                         : entry.getSymName().str();
-  if (Error error = checkName(name))
+  if (Error error = checkName(name, entry.getContext()))
     return error;
   if (name == entry.getSymName())
     return Error::success();

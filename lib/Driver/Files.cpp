@@ -6,10 +6,11 @@
 
 #include "fuse/Driver/Files.h"
 
+#include "Driver/TemporaryFile.h"
 #include "Support/Errors.h"
+#include "Support/MappedPages.h"
 
 #include "mlir/Parser/Parser.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
@@ -25,8 +26,10 @@ static Expected<OwningOpRef<ModuleOp>>
 parse(std::unique_ptr<MemoryBuffer> source, StringRef name,
       MLIRContext &context) {
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(source), SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  unsigned id = sources->AddNewSourceBuffer(std::move(source), SMLoc());
+  OwningOpRef<ModuleOp> module;
+  readInPassing(*sources->getMemoryBuffer(id),
+                [&] { module = parseSourceFile<ModuleOp>(sources, &context); });
   if (!module)
     return makeError("cannot load '{0}'", name);
   return module;
@@ -82,52 +85,52 @@ uint64_t OutputFile::getSize() const {
   return size;
 }
 
+std::error_code OutputFile::writeTo(StringRef destination) const {
+  std::error_code code;
+  llvm::raw_fd_ostream os(destination, code);
+  if (code)
+    return code;
+  os << contents;
+  auto writeTail = [&] {
+    for (StringRef piece : tail)
+      os << piece;
+  };
+  if (storage)
+    readInPassing(*storage, writeTail);
+  else
+    writeTail();
+  os.close();
+  code = os.error();
+  os.clear_error();
+  return code;
+}
+
 static Error makeWriteError(StringRef path, std::error_code code) {
   return makeError("cannot write '{0}': {1}", path, code.message());
 }
 
-static Error writeContents(const OutputFile &file, StringRef path) {
-  std::error_code code;
-  llvm::raw_fd_ostream os(path, code);
-  if (!code) {
-    os << file.contents;
-    for (StringRef piece : file.tail)
-      os << piece;
-    os.close();
-    code = os.error();
-    os.clear_error();
-  }
-  return code ? makeWriteError(file.path, code) : Error::success();
-}
-
 Error fuse::writeFiles(ArrayRef<OutputFile> files) {
   struct Move {
-    SmallString<128> from, to;
+    TemporaryFile from;
+    SmallString<128> to;
   };
-  SmallVector<Move, 2> moves;
-  llvm::scope_exit removeLeftovers([&] {
-    for (const Move &move : moves)
-      std::ignore = fs::remove(move.from);
-  });
-
+  std::vector<Move> moves;
   for (const OutputFile &file : files) {
+    std::string destination = file.path;
     // A device or a pipe must be written to, not replaced.
-    if (fs::exists(file.path) && !fs::is_regular_file(file.path)) {
-      if (Error error = writeContents(file, file.path))
-        return error;
-      continue;
+    if (!fs::exists(file.path) || fs::is_regular_file(file.path)) {
+      SmallString<128> to, suffix;
+      if (fs::real_path(file.path, to))
+        to = file.path;
+      fs::createUniquePath(".%%%%%%%%.tmp", suffix, /*MakeAbsolute=*/false);
+      destination = (to + suffix).str();
+      moves.push_back({TemporaryFile(destination), to});
     }
-    Move &move = moves.emplace_back();
-    if (fs::real_path(file.path, move.to))
-      move.to = file.path;
-    SmallString<128> suffix;
-    fs::createUniquePath(".%%%%%%%%.tmp", suffix, /*MakeAbsolute=*/false);
-    move.from = {move.to, suffix};
-    if (Error error = writeContents(file, move.from))
-      return error;
+    if (std::error_code code = file.writeTo(destination))
+      return makeWriteError(file.path, code);
   }
   for (const Move &move : moves)
-    if (std::error_code code = fs::rename(move.from, move.to))
+    if (std::error_code code = fs::rename(move.from.getPath(), move.to))
       return makeWriteError(move.to, code);
   return Error::success();
 }

@@ -11,13 +11,15 @@
 //   request: the sizes; the numbers of inputs, outputs and output dimensions;
 //            each input's byte count and bytes; each output's rank and element
 //            size
-//   reply:   the status; if that is 0, the output dimensions, then the outputs
+//   reply:   AT_HWCAP and AT_HWCAP2; the status; if that is 0, the output
+//            dimensions, then the outputs
 
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -126,6 +128,9 @@ int main(int argc, char **argv) {
   FILE *reply = request ? fopen(argv[2], "wb") : NULL;
   if (!reply)
     fail("cannot open the request and the reply\n");
+
+  uint64_t hwcaps[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+  writeBytes(reply, hwcaps, sizeof hwcaps);
 
   int64_t sizes[NUM_SIZES + 1];
   readBytes(request, sizes, NUM_SIZES * sizeof *sizes);

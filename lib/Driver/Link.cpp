@@ -12,12 +12,14 @@
 #include "Support/Errors.h"
 
 #include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 using mlir::fuse::makeError;
 using mlir::fuse::OutputFile;
+using mlir::fuse::TemporaryFile;
 
 Expected<OutputFile> mlir::fuse::makeArchive(OutputFile object, StringRef name,
                                              const Triple &triple) {
@@ -84,35 +86,43 @@ static std::string suggestPackages(StringRef messages, const Triple &triple) {
                                     : "");
 }
 
-Error mlir::fuse::runCCompiler(const Triple &triple, OutputFile object,
-                               ArrayRef<std::string> arguments,
-                               const std::string &folder) {
+Expected<TemporaryFile>
+mlir::fuse::runCCompiler(const Triple &triple, const OutputFile &object,
+                         ArrayRef<std::string> arguments) {
   Expected<SmallVector<std::string>> command = findLinker(triple);
   if (!command)
     return command.takeError();
-  SmallVector<OutputFile, 2> files = {std::move(object)};
-  files[0].path = folder + "/model.o";
-  command->push_back(files[0].path);
+  Expected<TemporaryFile> input = TemporaryFile::create("o", object);
+  if (!input)
+    return input;
+  command->push_back(input->getPath());
+
   // Only linkers for x86-64 know the section. Others would put the weights
   // between the code and what it must reach.
-  if (!files[0].tail.empty() && !triple.isX86()) {
-    files.push_back(
-        {folder + "/weights.ld",
-         formatv("SECTIONS {{ {0} : {{ *({0}) } } INSERT AFTER .bss;\n",
-                 kWeightSectionName)});
-    command->append({"-T", files[1].path});
+  std::optional<TemporaryFile> script;
+  if (!object.tail.empty() && !triple.isX86()) {
+    Expected<TemporaryFile> written = TemporaryFile::create(
+        "ld",
+        {"", formatv("SECTIONS {{ {0} : {{ *({0}) } } INSERT AFTER .bss;\n",
+                     kWeightSectionName)});
+    if (!written)
+      return written;
+    command->append({"-T", script.emplace(std::move(*written)).getPath()});
   }
-  if (Error error = writeFiles(files))
-    return error;
+
+  Expected<TemporaryFile> output = TemporaryFile::create("out");
+  if (!output)
+    return output;
   append_range(*command, arguments);
-  Expected<std::string> printed = runCommand(*command, folder);
+  command->append({"-o", output->getPath()});
+  Expected<std::string> printed = runCommand(*command);
   if (printed)
-    return Error::success();
+    return output;
   std::string messages = toString(printed.takeError());
   return createStringError(messages + suggestPackages(messages, triple));
 }
 
-Expected<OutputFile> mlir::fuse::linkSharedLibrary(OutputFile object,
+Expected<OutputFile> mlir::fuse::linkSharedLibrary(const OutputFile &object,
                                                    const Triple &triple,
                                                    bool allowUndefined,
                                                    bool needsOpenMP) {
@@ -120,34 +130,30 @@ Expected<OutputFile> mlir::fuse::linkSharedLibrary(OutputFile object,
     return makeError("a .so file is ELF, which {0} does not use; write a .o or "
                      ".a file",
                      triple.str());
-  OutputFile library{object.path, ""};
-  auto link = [&](const std::string &folder) -> Error {
-    std::string output = folder + "/model.so";
-    // Helpers from the compiler's runtime are linked in, and stay hidden.
-    SmallVector<std::string> arguments = {"-shared",
-                                          "-nostartfiles",
-                                          "-static-libgcc",
-                                          "-Wl,--exclude-libs,ALL,--as-needed",
-                                          allowUndefined ? "-Wl,-z,undefs"
-                                                         : "-Wl,-z,defs",
-                                          "-lm",
-                                          "-o",
-                                          output};
-    if (needsOpenMP)
-      arguments.push_back(("-l:" + kOpenMPLibrary).str());
-    if (Error error =
-            runCCompiler(triple, std::move(object), arguments, folder))
-      return error;
-    // The mapping outlives the file.
-    ErrorOr<std::unique_ptr<MemoryBuffer>> linked = MemoryBuffer::getFile(
-        output, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-    if (!linked)
-      return createFileError(output, linked.getError());
-    library.storage = std::move(*linked);
-    library.tail = {library.storage->getBuffer()};
-    return Error::success();
-  };
-  if (Error error = withTemporaryFolder(link))
-    return error;
-  return library;
+  // Helpers from the compiler's runtime are linked in, and stay hidden.
+  SmallVector<std::string> arguments = {"-shared",
+                                        "-nostartfiles",
+                                        "-static-libgcc",
+                                        "-Wl,--exclude-libs,ALL,--as-needed",
+                                        allowUndefined ? "-Wl,-z,undefs"
+                                                       : "-Wl,-z,defs",
+                                        "-lm"};
+  if (needsOpenMP)
+    arguments.push_back(("-l:" + kOpenMPLibrary).str());
+  // A program records a library's SONAME in place of its path, and then has to
+  // search for it. That suits only a name that `-l` can find.
+  StringRef name = sys::path::filename(object.path);
+  if (name.starts_with("lib"))
+    arguments.append({"-Xlinker", ("-soname=" + name).str()});
+
+  Expected<TemporaryFile> linked = runCCompiler(triple, object, arguments);
+  if (!linked)
+    return linked.takeError();
+  // The mapping outlives the file.
+  ErrorOr<std::unique_ptr<MemoryBuffer>> bytes = MemoryBuffer::getFile(
+      linked->getPath(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!bytes)
+    return createFileError(linked->getPath(), bytes.getError());
+  return OutputFile{
+      object.path, "", {(*bytes)->getBuffer()}, std::move(*bytes)};
 }

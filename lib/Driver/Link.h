@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_DRIVER_LINK_H
 #define FUSE_LIB_DRIVER_LINK_H
 
+#include "Driver/TemporaryFile.h"
 #include "fuse/Driver/Files.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -24,16 +25,15 @@ llvm::Expected<OutputFile> makeArchive(OutputFile object, llvm::StringRef name,
 
 /// Returns a shared library, linked by the system's C compiler, which knows
 /// where the target's libc and libm are.
-llvm::Expected<OutputFile> linkSharedLibrary(OutputFile object,
+llvm::Expected<OutputFile> linkSharedLibrary(const OutputFile &object,
                                              const llvm::Triple &triple,
                                              bool allowUndefined,
                                              bool needsOpenMP);
 
 /// Links `object` with a C compiler for `triple`, which also gets `arguments`.
-/// Uses files in `folder`.
-llvm::Error runCCompiler(const llvm::Triple &triple, OutputFile object,
-                         llvm::ArrayRef<std::string> arguments,
-                         const std::string &folder);
+llvm::Expected<TemporaryFile>
+runCCompiler(const llvm::Triple &triple, const OutputFile &object,
+             llvm::ArrayRef<std::string> arguments);
 
 } // namespace mlir::fuse
 

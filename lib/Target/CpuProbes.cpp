@@ -116,6 +116,18 @@ SmallVector<CpuProbe> mlir::fuse::getCpuProbes(const Target &target) {
   return probes;
 }
 
+SmallVector<StringRef>
+mlir::fuse::findMissingFeatures(const Target &target,
+                                ArrayRef<uint64_t> hwcaps) {
+  SmallVector<StringRef> missing;
+  for (auto [word, value] : zip_equal(kLinuxAArch64Words, hwcaps))
+    for (const auto &[feature, bit] : word.bits)
+      if (target.has(feature) && !(value >> bit & 1) &&
+          !is_contained(missing, feature))
+        missing.push_back(feature);
+  return missing;
+}
+
 bool mlir::fuse::isComputeFeature(StringRef feature) {
   auto reports = [&](const FeatureWord &word) {
     return any_of(word.bits, [&](const FeatureBit &known) {

@@ -36,6 +36,11 @@ struct CpuProbe {
 /// CPU, or where the system offers no way to ask.
 llvm::SmallVector<CpuProbe> getCpuProbes(const Target &target);
 
+/// The features of `target` that AArch64 Linux does not report in these values
+/// of AT_HWCAP and AT_HWCAP2.
+llvm::SmallVector<llvm::StringRef>
+findMissingFeatures(const Target &target, llvm::ArrayRef<uint64_t> hwcaps);
+
 /// Whether compiled code may hold instructions of this LLVM feature. A CPU's
 /// name also implies system features, which virtual machines often hide.
 bool isComputeFeature(llvm::StringRef feature);

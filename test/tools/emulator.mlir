@@ -15,7 +15,7 @@
 // RUN: not %{run} --benchmark %{sve-128} 2>&1 | FileCheck %s --check-prefix=TIME
 // TIME: error: --benchmark would time an emulator
 // RUN: not %{run} --features=+sve --emulator='%qemu -cpu cortex-a53' 2>&1 | FileCheck %s --check-prefix=CPU
-// CPU: error: {{.*}}CPU lacks an instruction
+// CPU: error: {{.*}}the emulated CPU lacks fullfp16, sve, which the code may use; {{.*}} --features=-fullfp16,-sve
 // RUN: not %{run} --emulator=no-such-qemu 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: error: {{.*}}cannot find the emulator 'no-such-qemu'
 // RUN: not %{run} --emulator=true 2>&1 | FileCheck %s --check-prefix=SILENT
@@ -30,9 +30,13 @@
 // RUN: not env PATH=%t/bin %{run} %{sve-128} 2>&1 | FileCheck %s --check-prefix=CLANG
 // CLANG: error: linking for {{.*}} needs {{.*}}clang
 
-// RUN: printf '#!/bin/sh\necho qemu-aarch64 version 7.2.22\n' > old-qemu && chmod +x old-qemu
+// RUN: printf '#!/bin/sh\n[ $1 = --version ] && echo qemu-aarch64 version 7.2.22 || exec %qemu -cpu max,sme=off "$@"\n' > old-qemu
+// RUN: chmod +x old-qemu
+// RUN: not %{run} --features=+sme2 --emulator=./old-qemu 2>&1 | FileCheck %s --check-prefix=LACKS
+// LACKS: the emulated CPU lacks sme, sme2
+// LACKS-NEXT: the emulator may be too old: it is QEMU 7.2.22; use version 10 or later
 // RUN: not fuse-run %s %arm --features=+sme --emulator=./old-qemu 2>&1 | FileCheck %s --check-prefix=OLD
-// OLD: error: {{.*}} is QEMU 7.2.22, which may get SME's 8-bit outer products wrong
+// OLD: error: {{.*}} is too old, and may get SME's 8-bit outer products wrong: it is QEMU 7.2.22
 func.func @bytes(%a: tensor<16x16xi8>) -> tensor<16x16xi32> {
   %0 = fuse.matmul %a, %a : (tensor<16x16xi8>, tensor<16x16xi8>) -> tensor<16x16xi32>
   return %0 : tensor<16x16xi32>

@@ -14,8 +14,11 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Option/Option.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 #include <cstdlib>
 
@@ -48,6 +51,8 @@ struct OptionTable : GenericOptTable {
 static void exitOnFatalError(void *toolName, const char *reason, bool) {
   llvm::errs() << static_cast<const char *>(toolName) << ": error: " << reason
                << "\n";
+  // Removes temporary files.
+  llvm::sys::RunInterruptHandlers();
   std::_Exit(EXIT_FAILURE);
 }
 
@@ -149,21 +154,54 @@ llvm::StringMap<int64_t> Tool::getSizes() const {
   return sizes;
 }
 
+/// Whether writing to `output` would replace `other`. Neither need exist yet.
+static bool wouldReplace(StringRef output, StringRef other) {
+  namespace fs = llvm::sys::fs;
+  namespace path = llvm::sys::path;
+  if (fs::exists(output))
+    return fs::is_regular_file(output) && fs::equivalent(output, other);
+  auto getFolder = [](StringRef file) {
+    return path::has_parent_path(file) ? path::parent_path(file) : ".";
+  };
+  return path::filename(output) == path::filename(other) &&
+         fs::equivalent(getFolder(output), getFolder(other));
+}
+
+void Tool::checkOutputPaths(ArrayRef<std::string> outputs) const {
+  for (auto [index, output] : llvm::enumerate(outputs)) {
+    for (const Arg *arg : args.filtered(OPT_INPUT, OPT_patterns, OPT_tuning,
+                                        OPT_input, OPT_expect, OPT_library)) {
+      StringRef input = arg->getValue();
+      if (wouldReplace(output, input == "-" ? "/dev/stdin" : input))
+        fail("the output '" + output + "' would replace " +
+             (arg->getOption().matches(OPT_INPUT)
+                  ? "the model"
+                  : "the file of " + arg->getAsString(args)));
+    }
+    for (const std::string &earlier : outputs.take_front(index))
+      if (wouldReplace(output, earlier))
+        fail("the outputs '" + earlier + "' and '" + output +
+             "' are the same file");
+  }
+}
+
 void Tool::showProgress(StringRef step) const {
   if (progress)
     progress->setStep(step);
 }
 
-void Tool::note(const Twine &message) const {
+void Tool::print(StringRef severity, const Twine &message) const {
   showProgress("");
   llvm::outs().flush();
-  llvm::errs() << info.name << ": note: " << message << "\n";
+  llvm::errs() << info.name << ": " << severity << ": " << message << "\n";
 }
 
+void Tool::note(const Twine &message) const { print("note", message); }
+
+void Tool::warn(const Twine &message) const { print("warning", message); }
+
 void Tool::fail(const Twine &message) const {
-  showProgress("");
-  llvm::outs().flush();
-  llvm::errs() << info.name << ": error: " << message << "\n";
+  print("error", message);
   std::exit(EXIT_FAILURE);
 }
 

@@ -51,11 +51,15 @@ public:
   loadModel(const llvm::StringMap<int64_t> &pinnedSizes = {});
   /// The values of --size, by name.
   llvm::StringMap<int64_t> getSizes() const;
+  /// Exits if one of `outputs` is a file that the command reads, or is another
+  /// of them.
+  void checkOutputPaths(ArrayRef<std::string> outputs) const;
   MLIRContext &getContext() { return context; }
 
   /// Shows `step` during a long run on a terminal; "" shows nothing.
   void showProgress(StringRef step) const;
   void note(const Twine &message) const;
+  void warn(const Twine &message) const;
   /// Prints an error and exits with 1.
   [[noreturn]] void fail(const Twine &message) const;
 
@@ -71,6 +75,7 @@ public:
 
 private:
   void parseArgs(int argc, char **argv);
+  void print(StringRef severity, const Twine &message) const;
   void print(Diagnostic &diagnostic) const;
 
   ToolInfo info;

@@ -6,10 +6,10 @@
 
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
+#include "fuse/Support/InitProgram.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 
@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
 
   // Unlike mlir-opt, this reads the input as the other tools do, and keeps an
   // earlier output if it fails.
-  llvm::InitLLVM init(argc, argv);
+  fuse::InitProgram init(argc, argv);
   llvm::ExitOnError check("fuse-opt: error: ");
   std::unique_ptr<llvm::MemoryBuffer> source =
       check(fuse::readSource(inputPath));

@@ -1,1 +1,1 @@
-fuse_add_executable(fuse-run fuse-run.cpp Inputs.cpp LINK FuseToolCommon)
+fuse_add_executable(fuse-run fuse-run.cpp Compare.cpp Inputs.cpp LINK FuseToolCommon)

@@ -5,22 +5,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Tool.h"
+#include "Compare.h"
 #include "Inputs.h"
-#include "fuse/CodeGen/Weights.h"
 #include "fuse/Dialect/Fuse/Transforms/SourceLines.h"
 #include "fuse/Driver/Emulator.h"
 #include "fuse/Driver/Executable.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Timing.h"
+#include "fuse/Support/InitProgram.h"
 
-#include "mlir/IR/TypeUtilities.h"
-#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::format;
 using llvm::formatv;
 using llvm::outs;
 
@@ -46,66 +43,6 @@ static void printOutputs(const Signature &signature, ArrayRef<Tensor> outputs) {
     for (int64_t i = 0; i < count; ++i)
       outs() << (i ? ", " : "") << output.format(i, /*digits=*/6);
     outs() << (count < output.getNumElements() ? ", ...]\n" : "]\n");
-  }
-}
-
-static std::optional<double> parseTolerance(const Tool &tool) {
-  if (!tool.getArgs().hasArg(OPT_tolerance))
-    return std::nullopt;
-  StringRef text = tool.getArgs().getLastArgValue(OPT_tolerance);
-  double tolerance = 0;
-  if (text.getAsDouble(tolerance) || !(tolerance >= 0))
-    tool.fail("--tolerance takes a number of at least 0, but got '" + text +
-              "'");
-  return tolerance;
-}
-
-/// Fusion may remove the rounding of any intermediate value, so the narrowest
-/// of them bounds how well floats agree.
-static double getDefaultTolerance(ModuleOp model, Type outputElementType) {
-  double tolerance = getTolerance(outputElementType);
-  if (outputElementType.isFloat())
-    model.walk([&](Operation *op) {
-      if (op->hasTrait<OpTrait::ConstantLike>())
-        return;
-      for (Type type : op->getResultTypes())
-        tolerance =
-            std::max(tolerance, getTolerance(getElementTypeOrSelf(type)));
-    });
-  return tolerance;
-}
-
-/// What the rounding that --weights asks for may cost.
-static double getWeightsTolerance(const Tool &tool, MLIRContext *context) {
-  constexpr double kInt8Tolerance = 0.1;
-  switch (tool.check(parseWeightType(tool.getCompileOptions().weights))) {
-  case WeightType::Auto:
-  case WeightType::F32:
-    return 0;
-  case WeightType::F16:
-    return getTolerance(Float16Type::get(context));
-  case WeightType::BF16:
-    return getTolerance(BFloat16Type::get(context));
-  case WeightType::Int8:
-    return kInt8Tolerance;
-  }
-  llvm_unreachable("unknown type of weights");
-}
-
-static void compareOutputs(const Tool &tool, ModuleOp model,
-                           ArrayRef<Tensor> outputs, ArrayRef<Tensor> wanted,
-                           StringRef source) {
-  for (auto [index, output] : llvm::enumerate(outputs)) {
-    Type element = output.getType().getElementType();
-    double tolerance = parseTolerance(tool).value_or(std::max(
-        getDefaultTolerance(model, element),
-        element.isFloat() ? getWeightsTolerance(tool, model.getContext()) : 0));
-    llvm::Expected<double> error = compare(output, wanted[index], tolerance);
-    if (!error)
-      tool.fail(formatv("output {0} does not match {1}: {2}", index, source,
-                        toString(error.takeError())));
-    outs() << "output " << index << " matches " << source
-           << format(": error %.2g, tolerance %.2g\n", *error, tolerance);
   }
 }
 
@@ -193,8 +130,10 @@ static void reportOutputs(Job &job, ArrayRef<Tensor> outputs) {
     compareOutputs(job.tool, job.model, outputs, job.expected, "--expect");
   if (!job.tool.getArgs().hasArg(OPT_check))
     return;
-  if (!job.reference)
+  if (!job.reference) {
     job.reference = runReference(job.tool, job.model, job.options, job.inputs);
+    warnOfFeaturelessOutputs(job.tool, job.signature, *job.reference);
+  }
   compareOutputs(job.tool, job.model, outputs, *job.reference, "-O0");
 }
 
@@ -203,6 +142,8 @@ static void runOnHost(Job &job, const Program &program) {
   std::unique_ptr<Executable> executable = load(tool, program);
   Call call = tool.check(Call::prepare(*executable, job.inputs));
   tool.check(call.run());
+  if (!job.options.optimize && tool.getArgs().hasArg(OPT_check))
+    tool.warn("with -O0, --check compares the reference with itself");
   reportOutputs(job, call.getOutputs());
   if (tool.getArgs().hasArg(OPT_benchmark, OPT_profile))
     benchmark(tool, call,
@@ -248,10 +189,11 @@ static std::string resolveAutoThreads(const CompileOptions &options,
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  InitProgram init(argc, argv);
   Tool tool({RunTool, "fuse-run", "fuse-run MODEL [options]",
              "Compiles a model in memory, and runs, checks or times it"},
             argc, argv);
+  tool.checkOutputPaths(tool.getArgs().getAllArgValues(OPT_output));
   CompileOptions options = tool.getCompileOptions();
   // No C code sees the name, so the function may be called anything.
   if (options.name.empty())

@@ -6,10 +6,9 @@
 
 #include "Common/Tool.h"
 #include "fuse/Driver/Tuner.h"
+#include "fuse/Support/InitProgram.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Signals.h"
 
 #include <atomic>
@@ -49,7 +48,7 @@ static void printKernel(const TunedKernel &kernel) {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  InitProgram init(argc, argv);
   Tool tool({TuneTool, "fuse-tune", "fuse-tune MODEL -o TUNING.json [options]",
              "Times schedules for a model's kernels, and saves the fastest for "
              "--tuning"},
@@ -57,8 +56,7 @@ int main(int argc, char **argv) {
   StringRef output = tool.getArgs().getLastArgValue(OPT_o);
   if (output.empty() || output == "-")
     tool.fail("no tuning file given; name one with -o, as in -o tuning.json");
-  if (llvm::sys::fs::equivalent(tool.getModelPath(), output))
-    tool.fail("the output '" + output + "' would replace the model");
+  tool.checkOutputPaths(output.str());
   TuneOptions tuneOptions = getTuneOptions(tool);
   CompileOptions options = tool.getCompileOptions();
   // No C code sees the name, so the function may be called anything.

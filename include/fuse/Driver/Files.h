@@ -46,6 +46,8 @@ struct OutputFile {
   std::shared_ptr<llvm::MemoryBuffer> storage = nullptr;
 
   uint64_t getSize() const;
+  /// Writes the bytes to `destination` in place, whatever `path` is.
+  std::error_code writeTo(StringRef destination) const;
 };
 
 /// Replaces each file atomically, and none until all have been written.

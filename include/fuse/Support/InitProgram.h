@@ -1,0 +1,26 @@
+//===- InitProgram.h - What each of Fuse's programs starts with -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_SUPPORT_INITPROGRAM_H
+#define FUSE_SUPPORT_INITPROGRAM_H
+
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+
+namespace mlir::fuse {
+
+/// Is `llvm::InitLLVM`, but a crash is blamed on Fuse.
+struct InitProgram : llvm::InitLLVM {
+  InitProgram(int &argc, char **&argv) : InitLLVM(argc, argv) {
+    llvm::setBugReportMsg(
+        "Fuse has crashed. Please report this to the Fuse project, not to "
+        "LLVM, with the model, the command and the backtrace below.\n");
+  }
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_SUPPORT_INITPROGRAM_H
