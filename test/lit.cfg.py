@@ -69,7 +69,7 @@ def find_qemu():
 qemu_version, qemu = find_qemu()
 if qemu_version:
     config.available_features.add("qemu")
-# Older ones get SME's 8-bit outer products wrong, and load other plugins.
+# Older ones lack SME2, get 8-bit outer products wrong, and load other plugins.
 if qemu_version >= 10:
     config.available_features.add("qemu-10")
 elif lit_config.params.get("require_qemu"):
