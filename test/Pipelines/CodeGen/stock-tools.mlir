@@ -3,10 +3,10 @@
 // RUN: mlir-runner %t.mlir -e main --entry-point-result=void \
 // RUN:   --shared-libs=%llvm_lib/libmlir_runner_utils.so,%llvm_lib/libmlir_c_runner_utils.so | FileCheck %s
 
-// LLVM: define i32 @layer(ptr %{{.*}}, ptr %{{.*}}, i64 %{{.*}}, ptr %{{.*}})
-// LLVM: define i64 @layer_workspace_size(i64
-// LLVM: define i32 @layer_output_shapes(i64
-// LLVM: define i32 @layer_invoke(ptr
+// LLVM: define dso_local i32 @layer(ptr %{{.*}}, ptr %{{.*}}, i64 %{{.*}}, ptr %{{.*}})
+// LLVM: define dso_local i64 @layer_workspace_size(i64
+// LLVM: define dso_local i32 @layer_output_shapes(i64
+// LLVM: define dso_local i32 @layer_invoke(ptr
 func.func @layer(%x: tensor<?x2xf32>) -> tensor<?x3xf32> {
   %w = arith.constant dense<[[1.0, -2.0, 3.0], [4.0, 0.5, -6.0]]> : tensor<2x3xf32>
   %0 = fuse.matmul %x, %w : (tensor<?x2xf32>, tensor<2x3xf32>) -> tensor<?x3xf32>
