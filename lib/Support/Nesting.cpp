@@ -20,6 +20,8 @@ constexpr size_t kMaxBrackets = 512;
 /// inlined adds two brackets to it.
 constexpr size_t kMaxBracketsThroughAliases = 4096;
 constexpr size_t kMaxOperators = 1024;
+/// The parser lexes the rest of `2x3x4x...` again after each dimension.
+constexpr size_t kMaxDimensions = 1024;
 
 static bool isNameChar(char c) {
   return isAlnum(c) || c == '_' || c == '$' || c == '.';
@@ -54,11 +56,12 @@ static StringRef peekToken(StringRef text) {
 }
 
 namespace {
-/// Follows the three ways in which text nests:
+/// Follows the ways in which text nests:
 ///
 ///   [[[...]]]                       brackets
 ///   #b = [#a]  #c = [#b]  ...       aliases, which hold each other's brackets
 ///   - - - d0,  d0 + s0 + d0 + ...   the operators of an affine expression
+///   tensor<1x1x1x...>               the dimensions of a type
 class NestingTracker {
 public:
   void add(StringRef token);
@@ -72,6 +75,7 @@ private:
 
   SmallString<32> openBrackets;
   size_t numOperators = 0;
+  size_t numDimensions = 0;
 
   DenseMap<StringRef, size_t> aliasDepths;
   /// The latest alias outside all brackets, which a `=` would define.
@@ -126,6 +130,7 @@ void NestingTracker::add(StringRef token) {
   trackBrackets(token.front());
   trackAliases(token);
   trackOperators(token);
+  numDimensions = token.front() == 'x' ? token.count('x') : 0;
 }
 
 Error NestingTracker::check() const {
@@ -137,6 +142,8 @@ Error NestingTracker::check() const {
   if (numOperators > kMaxOperators)
     return makeError("nests more than {0} operators in one expression",
                      kMaxOperators);
+  if (numDimensions > kMaxDimensions)
+    return makeError("has a type of more than {0} dimensions", kMaxDimensions);
   return Error::success();
 }
 
