@@ -14,6 +14,7 @@ fuse_add_library(FuseCodeGen
   Entry/LowerAsserts.cpp
   Entry/RefuseUnknownRegions.cpp
   ExpandForTarget.cpp
+  LowerSums.cpp
   Memory/Bufferize.cpp
   Memory/InPlace.cpp
   Memory/LowerExpandShapes.cpp
@@ -39,6 +40,7 @@ fuse_add_library(FuseCodeGen
   Support/Globals.cpp
   Support/Index.cpp
   Support/Kernels.cpp
+  Support/PairwiseSums.cpp
   Support/StridedView.cpp
   Tensors/VectorizeOnTensors.cpp
   Tensors/VectorizeTile.cpp

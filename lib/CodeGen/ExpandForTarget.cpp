@@ -4,6 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CodeGen/ArmSME/Streaming.h"
+#include "CodeGen/Math/Library.h"
+#include "CodeGen/Math/Rewriting.h"
 #include "CodeGen/Support/TargetLookup.h"
 #include "fuse/CodeGen/Passes.h"
 
@@ -18,6 +21,33 @@ namespace mlir::fuse {
 
 using namespace mlir;
 using namespace mlir::fuse;
+
+static bool isScalableVector(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector && vector.isScalable();
+}
+
+/// Upstream would compute only the first lanes of a scalable vector, or crash,
+/// and LLVM does not know that ZA must be saved around a call.
+static LogicalResult checkLibraryCalls(Operation *root) {
+  SmallPtrSet<Operation *, 4> usersOfZA;
+  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
+    if (sme::enablesZA(op))
+      usersOfZA.insert(op->getParentOfType<func::FuncOp>());
+    if (!isLibraryCall(op))
+      return WalkResult::advance();
+    auto refuse = [&] {
+      return emitError(op->getLoc())
+             << "'" << op->getName() << "' calls a library, so it cannot ";
+    };
+    if (llvm::any_of(op->getOperandTypes(), isScalableVector))
+      return refuse() << "take a scalable vector";
+    if (usersOfZA.contains(op->getParentOfType<func::FuncOp>()))
+      return refuse() << "run in a function that uses SME's ZA tiles";
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
+}
 
 namespace {
 struct ExpandForTargetPass
@@ -40,7 +70,9 @@ struct ExpandForTargetPass
     }
     pipeline.addPass(createExpandNarrowFloats(
         {/*nativeF16=*/!isX86 || target->has("f16c")}));
-    if (failed(runPipeline(pipeline, getOperation())))
+    if (failed(decomposeMath(getOperation(), /*keepFPowI=*/approximate)) ||
+        failed(runPipeline(pipeline, getOperation())) ||
+        failed(checkLibraryCalls(getOperation())))
       signalPassFailure();
   }
 };

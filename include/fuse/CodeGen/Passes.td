@@ -209,10 +209,25 @@ def Vectorize : Pass<"fuse-vectorize", "func::FuncOp"> {
     is scheduled for SME becomes `arm_sme` ops, and its function streaming.
     A `memref.load` in a body becomes a plain load where its lanes are adjacent.
     A failed `cf.assert` skips the rest of the body, and fails after the loops.
+    Long float sums are added pairwise. A body that calls a library gets vectors
+    of a fixed length, and keeps its function off SME.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "arm_sme::ArmSMEDialect", "LLVM::LLVMDialect",
     "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def LowerSums : Pass<"fuse-lower-sums", "func::FuncOp"> {
+  let summary = "Turn float sums on memrefs into accurate scalar loops";
+  let description = [{
+    A linalg op that sums floats becomes scalar loops that add blocks of terms,
+    and then add those pairwise. The error then grows with the logarithm of the
+    sum's length. This serves `-O0`, and the ops that `--fuse-vectorize` leaves.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "math::MathDialect",
+    "memref::MemRefDialect", "scf::SCFDialect"
   ];
 }
 
@@ -235,7 +250,9 @@ def ExpandForTarget : Pass<"fuse-expand-for-target"> {
   let summary = "Expand the arithmetic that the target has no instruction for";
   let description = [{
     Runs `--fuse-approximate-math` and `--fuse-expand-narrow-floats` with the
-    options that the target's features call for.
+    options that the target's features call for, after spelling out the `math`
+    ops that LLVM has no form of. An op that is left to a library, such as
+    `math.atan`, is an error on a scalable vector or in an SME kernel.
   }];
   let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
   let options = [

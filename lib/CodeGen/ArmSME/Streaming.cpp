@@ -67,6 +67,11 @@ static void commitLazySave(ImplicitLocOpBuilder &b) {
       });
 }
 
+bool sme::enablesZA(Operation *op) {
+  auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+  return call && call.getIntrin() == "llvm.aarch64.sme.za.enable";
+}
+
 void sme::enterStreamingMode(func::FuncOp function) {
   auto b =
       ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());

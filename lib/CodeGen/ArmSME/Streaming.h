@@ -16,6 +16,9 @@ namespace mlir::fuse::sme {
 /// Makes `function` run in streaming mode, with ZA at its disposal.
 void enterStreamingMode(func::FuncOp function);
 
+/// Whether `op` is the one by which `enterStreamingMode` takes ZA.
+bool enablesZA(Operation *op);
+
 /// Replaces `tile`, the fill before it and the epilogue after it with outer
 /// products on four ZA tiles, whose rows go through the epilogue on their way
 /// out. Fails, and changes nothing, if it lacks those neighbours.

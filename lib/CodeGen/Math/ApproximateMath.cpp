@@ -66,9 +66,32 @@ static Expr expandUnary(ArrayRef<Expr> operands) {
   return Function(operands.front());
 }
 
-namespace {
-
 using Formula = Expr (*)(ArrayRef<Expr>);
+
+/// The functions that no target has an instruction for.
+constexpr std::pair<StringLiteral, Formula> kFunctions[] = {
+    {math::ExpOp::getOperationName(), expandUnary<approx::exp>},
+    {math::Exp2Op::getOperationName(), expandUnary<approx::exp2>},
+    {math::ExpM1Op::getOperationName(), expandUnary<approx::expm1>},
+    {math::LogOp::getOperationName(), expandUnary<approx::log>},
+    {math::Log2Op::getOperationName(), expandUnary<approx::log2>},
+    {math::Log10Op::getOperationName(), expandUnary<approx::log10>},
+    {math::Log1pOp::getOperationName(), expandUnary<approx::log1p>},
+    {math::TanhOp::getOperationName(), expandUnary<approx::tanh>},
+    {math::ErfOp::getOperationName(), expandUnary<approx::erf>},
+    {math::RsqrtOp::getOperationName(), expandUnary<approx::rsqrt>},
+    {math::SinOp::getOperationName(), expandUnary<approx::sin>},
+    {math::CosOp::getOperationName(), expandUnary<approx::cos>},
+    {math::PowFOp::getOperationName(), expandPower},
+    {math::FPowIOp::getOperationName(), expandPower},
+};
+
+bool isApproximated(Operation *op) {
+  return llvm::is_contained(llvm::make_first_range(kFunctions),
+                            op->getName().getStringRef());
+}
+
+namespace {
 
 /// Replaces the ops of one name with a formula of their operands.
 class ExpandToFormula : public RewritePattern {
@@ -91,6 +114,7 @@ public:
       return rewriter.notifyMatchFailure(
           op, "not a scalar or vector of f16, bf16, f32 or f64");
 
+    generalizeParent(op, rewriter);
     ExprContext context{rewriter, op->getLoc(), hasFma};
     SmallVector<Expr> operands;
     for (Value operand : op->getOperands())
@@ -125,20 +149,8 @@ void populateApproximateMathPatterns(RewritePatternSet &patterns,
     patterns.add<ExpandToFormula>(patterns.getContext(), opName, formula,
                                   options.fma, control);
   };
-  add(math::ExpOp::getOperationName(), expandUnary<approx::exp>);
-  add(math::Exp2Op::getOperationName(), expandUnary<approx::exp2>);
-  add(math::ExpM1Op::getOperationName(), expandUnary<approx::expm1>);
-  add(math::LogOp::getOperationName(), expandUnary<approx::log>);
-  add(math::Log2Op::getOperationName(), expandUnary<approx::log2>);
-  add(math::Log10Op::getOperationName(), expandUnary<approx::log10>);
-  add(math::Log1pOp::getOperationName(), expandUnary<approx::log1p>);
-  add(math::TanhOp::getOperationName(), expandUnary<approx::tanh>);
-  add(math::ErfOp::getOperationName(), expandUnary<approx::erf>);
-  add(math::RsqrtOp::getOperationName(), expandUnary<approx::rsqrt>);
-  add(math::SinOp::getOperationName(), expandUnary<approx::sin>);
-  add(math::CosOp::getOperationName(), expandUnary<approx::cos>);
-  add(math::PowFOp::getOperationName(), expandPower);
-  add(math::FPowIOp::getOperationName(), expandPower);
+  for (auto [opName, formula] : kFunctions)
+    add(opName, formula);
   if (!options.fma)
     add(math::FmaOp::getOperationName(), expandFma);
   if (!options.round) {

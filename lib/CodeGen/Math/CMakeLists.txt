@@ -1,8 +1,10 @@
 fuse_add_library(FuseMath
   ApproximateMath.cpp
+  Decompose.cpp
   ExpandNarrowFloats.cpp
   Exponential.cpp
   Expr.cpp
+  Library.cpp
   Logarithm.cpp
   MoveAsIntegers.cpp
   Power.cpp

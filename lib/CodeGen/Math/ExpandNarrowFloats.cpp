@@ -152,6 +152,7 @@ struct ExpandExtension : ConversionExpansion<arith::ExtFOp> {
     if (failed(checkExpandable(op, narrow, op.getType(), rewriter)))
       return failure();
 
+    generalizeParent(op, rewriter);
     ExprContext context{rewriter, op.getLoc(), /*hasFma=*/false};
     Expr x(context, op.getIn());
     auto extend = x.getElementType().isF16() ? extendF16 : extendBF16;
@@ -174,6 +175,7 @@ struct ExpandTruncation : ConversionExpansion<arith::TruncFOp> {
             checkExpandable(op, op.getType(), op.getIn().getType(), rewriter)))
       return failure();
 
+    generalizeParent(op, rewriter);
     ExprContext context{rewriter, op.getLoc(), /*hasFma=*/false};
     Expr x(context, op.getIn());
     if (!x.isF32())

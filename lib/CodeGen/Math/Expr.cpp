@@ -101,7 +101,9 @@ Expr operator+(Expr a, Term b) {
 Expr operator-(Expr a, Term b) {
   return applyByType<arith::SubFOp, arith::SubIOp>(a, b);
 }
-Expr operator*(Expr a, Term b) { return a.apply<arith::MulFOp>(b.like(a)); }
+Expr operator*(Expr a, Term b) {
+  return applyByType<arith::MulFOp, arith::MulIOp>(a, b);
+}
 Expr operator/(Expr a, Term b) { return a.apply<arith::DivFOp>(b.like(a)); }
 Expr operator-(double a, Expr b) { return b.floatConstant(a) - b; }
 Expr operator/(double a, Expr b) { return b.floatConstant(a) / b; }

@@ -98,6 +98,15 @@ LogicalResult moveNarrowFloatsAsIntegers(Operation *root) {
   if (!search.wasInterrupted())
     return success();
 
+  SmallVector<Operation *> moves;
+  root->walk([&](Operation *op) {
+    if (movesNarrowFloats(op))
+      moves.push_back(op);
+  });
+  IRRewriter rewriter(root->getContext());
+  for (Operation *move : moves)
+    generalizeParent(move, rewriter);
+
   TypeConverter converter;
   converter.addConversion(toIntegerIfNarrow);
   converter.addSourceMaterialization(createBitcast);

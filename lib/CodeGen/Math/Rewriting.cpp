@@ -7,6 +7,7 @@
 #include "CodeGen/Math/Rewriting.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::fuse {
@@ -33,6 +34,7 @@ static Type widenIfNarrow(Type type) {
 }
 
 void computeInF32(Operation *op, PatternRewriter &rewriter) {
+  generalizeParent(op, rewriter);
   Location loc = op->getLoc();
   SmallVector<Value> operands(op->getOperands());
   for (Value &operand : operands)
@@ -49,6 +51,19 @@ void computeInF32(Operation *op, PatternRewriter &rewriter) {
     if (isNarrowFloat(type))
       result = arith::TruncFOp::create(rewriter, loc, type, result);
   rewriter.replaceOp(op, results);
+}
+
+void generalizeParent(Operation *op, RewriterBase &rewriter) {
+  auto parent = dyn_cast_if_present<linalg::LinalgOp>(op->getParentOp());
+  if (!parent ||
+      isa<linalg::GenericOp, linalg::MapOp, linalg::ReduceOp>(parent))
+    return;
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(parent);
+  // This moves the body, so `op` stays valid.
+  [[maybe_unused]] FailureOr<linalg::GenericOp> generic =
+      linalg::generalizeNamedOp(rewriter, parent);
+  assert(succeeded(generic) && "every named op has a generic form");
 }
 
 LogicalResult expandGreedily(Operation *root, RewritePatternSet &&patterns) {

@@ -56,6 +56,7 @@ static std::string describeUnit(const GemmShape &shape, ScheduleAttr schedule,
   };
   std::string matrices =
       !has(Unit::Matrix, false) ? "the target has no SME"
+      : shape.callsLibrary ? "the epilogue calls a library, which SME cannot"
       : !has(Unit::Matrix, true)
           ? "the target's SME has no outer product for these types"
       : isTooNarrowForMatrices(shape)

@@ -6,6 +6,7 @@
 
 #include "CodeGen/Schedule/GemmShape.h"
 
+#include "CodeGen/Math/Library.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/StridedView.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -79,8 +80,9 @@ static LoopGroup makeGroup(SmallVector<unsigned> loops,
 }
 
 GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
-    : swap(swap), sumType(gemm.getAccumulatorType()),
-      rows(getFactor(gemm, !swap)), columns(getFactor(gemm, swap)) {
+    : swap(swap), callsLibrary(needsLibrary(gemm)),
+      sumType(gemm.getAccumulatorType()), rows(getFactor(gemm, !swap)),
+      columns(getFactor(gemm, swap)) {
   for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
     epilogueStrides.push_back(getStrides(gemm, operand));
 
@@ -118,6 +120,8 @@ bool GemmShape::isResultTransposed() const {
 }
 
 bool GemmShape::suits(const Instruction &instruction) const {
+  if (instruction.unit == Unit::Matrix && callsLibrary)
+    return false;
   bool areBytes = sumType.isInteger(32) && rows.elementType.isInteger(8) &&
                   columns.elementType.isInteger(8);
   switch (instruction.operands) {

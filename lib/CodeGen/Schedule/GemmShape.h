@@ -52,7 +52,8 @@ struct GemmShape {
       : GemmShape(gemm, schedule.getSwap(),
                   schedule.getForm() == TileForm::Lanes) {}
 
-  /// Whether `instruction` can sum these products.
+  /// Whether `instruction` can sum these products, in a kernel that also runs
+  /// the epilogue.
   bool suits(const Instruction &instruction) const;
   /// The type of the elements that `instruction` multiplies.
   Type getOperandType(const Instruction &instruction) const;
@@ -67,6 +68,8 @@ struct GemmShape {
   bool swap;
   /// Whether the rows vary along N's main loop too.
   bool hasLanes = false;
+  /// Whether the epilogue calls a library, which a matrix unit does not allow.
+  bool callsLibrary;
   Type sumType;
   Factor rows, columns;
   SmallVector<unsigned> batch;

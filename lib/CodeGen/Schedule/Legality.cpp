@@ -48,6 +48,9 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
     return error;
   }
   GemmShape shape(gemm, schedule);
+  if (instruction->unit == Unit::Matrix && shape.callsLibrary)
+    return refuse() << "'" << instruction->name
+                    << "' cannot run with an epilogue that calls a library";
   if (!shape.suits(*instruction))
     return refuse() << "'" << instruction->name << "' cannot sum products of "
                     << shape.rows.elementType << " and "

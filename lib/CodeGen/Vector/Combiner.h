@@ -24,6 +24,11 @@ public:
     return kind != vector::CombiningKind::MUL;
   }
 
+  bool isFloatSum() const {
+    return kind == vector::CombiningKind::ADD &&
+           isa<FloatType>(neutral.getType());
+  }
+
   /// A vector that changes nothing that it is combined with.
   Value createNeutral(ImplicitLocOpBuilder &b, const Lanes &lanes) const;
   Value combine(ImplicitLocOpBuilder &b, Value lhs, Value rhs) const;

@@ -6,6 +6,7 @@
 
 #include "CodeGen/Vector/LoopNest.h"
 
+#include "CodeGen/Math/Library.h"
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Vector/Reduction.h"
 #include "CodeGen/Vector/ScalarBody.h"
@@ -73,7 +74,11 @@ public:
                   const Machine &machine)
       : b(b), op(op), machine(machine), vectorized(b, op, machine),
         sizes(vectorized.getSizes()), streams(vectorized.getStreams()),
-        cost(estimateCost(*op.getBlock())), width(chooseWidth()) {}
+        cost(estimateCost(*op.getBlock())), width(chooseWidth()),
+        callsLibrary(needsLibrary(op)) {
+    assert(!(callsLibrary && machine.loopUnit == Unit::Matrix) &&
+           "a function that uses ZA calls no library");
+  }
 
   void run();
 
@@ -91,10 +96,12 @@ private:
     return llvm::any_of(
         streams, [&](const Stream &stream) { return stream.isStrided(along); });
   }
-  /// Only fixed vectors can be transposed by shuffles.
+  /// Only fixed vectors can be transposed by shuffles, or taken apart to call a
+  /// library for each lane.
   bool isScalable(unsigned along) const {
     return machine.loopUnit == Unit::Matrix ||
-           (machine.loopUnit == Unit::Scalable && !isStrided(along));
+           (machine.loopUnit == Unit::Scalable && !isStrided(along) &&
+            !callsLibrary);
   }
   /// The side of the squares that are transposed in registers.
   int64_t getDepth(unsigned across) const {
@@ -117,6 +124,7 @@ private:
   ArrayRef<Index> sizes;
   ArrayRef<Stream> streams;
   int64_t cost, width;
+  bool callsLibrary;
 
   /// The loop along which operands that lie across the vectors are contiguous.
   std::optional<unsigned> crossLoop;

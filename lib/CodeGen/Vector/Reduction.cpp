@@ -15,6 +15,10 @@ using namespace mlir::fuse;
 
 using Stream = VectorizedOp::Stream;
 
+/// The terms that a lane adds in a row. With so many, rows of ordinary length
+/// are one block, and longer ones do not feel the cost of ending a block.
+constexpr int64_t kBlockSteps = 128;
+
 bool fuse::isSearch(linalg::LinalgOp op) {
   Block &body = *op.getBlock();
   return llvm::all_of(body, [](Operation &inner) { return isPure(&inner); }) &&
@@ -59,6 +63,13 @@ bool ReductionEmitter::canReorder(bool isScalable) const {
   });
 }
 
+PairwiseSums ReductionEmitter::getSums() const {
+  auto isSum = [](const Carried &result) {
+    return result.combiner && result.combiner->isFloatSum();
+  };
+  return {b, llvm::map_to_vector(carried, isSum), kBlockSteps};
+}
+
 /// Walks the reduced loops, but for the one that the vectors lie along.
 Values ReductionEmitter::forEachPosition(
     Place place, ValueRange inits,
@@ -67,8 +78,8 @@ Values ReductionEmitter::forEachPosition(
       loops, [&](unsigned loop) { return loop != place.loop; });
   SmallVector<Index> sizes = llvm::map_to_vector(
       walked, [&](unsigned loop) { return vectorized.getSizes()[loop]; });
-  return emitLoopNest(
-      b, sizes, inits, [&](ArrayRef<Index> positions, ValueRange values) {
+  return getSums().emitLoopNest(
+      sizes, inits, [&](ArrayRef<Index> positions, ValueRange values) {
         for (auto [loop, position] : llvm::zip_equal(walked, positions))
           place.positions[loop] = position;
         return body(place, values);
@@ -120,19 +131,24 @@ Values ReductionEmitter::emitRow(Place place, int64_t registers,
                                  Values partials) {
   Lanes single = place.lanes;
   Index size = vectorized.getSizes()[place.loop], done = 0;
+  int64_t mostLeft = size.getStatic();
   auto emitWhole = [&](const Lanes &lanes, ValueRange inits) {
     Index length = lanes.getLength(b), begin = done;
     done = roundDown(size - begin, length) + begin;
     place.lanes = lanes;
-    return emitLoop(b, begin, done, length, inits,
-                    [&](Index position, ValueRange values) {
-                      place.positions[place.loop] = position;
-                      return emitStep(place, values);
-                    });
+    int64_t maxSteps =
+        ShapedType::isDynamic(mostLeft) ? mostLeft : mostLeft / lanes.count;
+    return getSums().emitLoop(begin, done, length, maxSteps, inits,
+                              [&](Index position, ValueRange values) {
+                                place.positions[place.loop] = position;
+                                return emitStep(place, values);
+                              });
   };
   if (registers > 1) {
     Lanes wide = single.times(registers);
     Values totals = emitWhole(wide, createNeutrals(wide));
+    assert(!wide.isScalable && "scalable rows take one register at a time");
+    mostLeft = wide.count - 1;
     for (auto [result, partial, total] :
          llvm::zip_equal(carried, partials, totals))
       partial = result.combiner->combine(
@@ -226,10 +242,16 @@ void ReductionEmitter::emitSearch(const Place &place) {
 void ReductionEmitter::emitAlong(const Place &place, int64_t registers) {
   if (!canReorder(place.lanes.isScalable))
     return emitSearch(place);
-  Values totals = forEachPosition(place, createNeutrals(place.lanes),
-                                  [&](const Place &at, ValueRange partials) {
-                                    return emitRow(at, registers, partials);
-                                  });
+  Values totals =
+      forEachPosition(place, createNeutrals(place.lanes),
+                      [&](const Place &at, ValueRange partials) {
+                        auto row = [&](ValueRange inits) {
+                          return emitRow(at, registers, inits);
+                        };
+                        return loops.size() == 1
+                                   ? row(partials)
+                                   : getSums().emitAsOneTerm(partials, row);
+                      });
   for (auto [result, total] : llvm::zip_equal(carried, totals)) {
     const Stream &stream = vectorized.getStreams()[result.stream];
     Index at = stream.view.getDistance(place.positions);

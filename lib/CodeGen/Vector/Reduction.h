@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_VECTOR_REDUCTION_H
 #define FUSE_LIB_CODEGEN_VECTOR_REDUCTION_H
 
+#include "CodeGen/Support/PairwiseSums.h"
 #include "CodeGen/Vector/Combiner.h"
 #include "CodeGen/Vector/VectorizedOp.h"
 
@@ -52,6 +53,7 @@ private:
     std::optional<Combiner> combiner;
   };
 
+  PairwiseSums getSums() const;
   Values forEachPosition(Place place, ValueRange inits,
                          function_ref<Values(const Place &, ValueRange)> body);
   Values emitStep(const Place &place, ValueRange partials);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/ArmSME/Streaming.h"
+#include "CodeGen/Math/Library.h"
 #include "CodeGen/Support/TargetLookup.h"
 #include "CodeGen/Vector/LoopNest.h"
 #include "CodeGen/Vector/RegisterTile.h"
@@ -43,6 +44,9 @@ static bool lowerMatrixTiles(func::FuncOp function, const Machine &machine) {
         tile && getTileUnit(op, machine) == Unit::Matrix)
       tiles.push_back(*tile);
   });
+  // ZA would be live from the function's start to its end.
+  if (tiles.empty() || needsLibrary(function))
+    return false;
   return llvm::count_if(tiles, [&](TileOp tile) {
            return succeeded(sme::lowerTile(tile, machine));
          }) != 0;

@@ -56,6 +56,7 @@ static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   if (options.optimize)
     functions.addPass(createVectorize());
+  functions.addPass(createLowerSums());
   functions.addPass(createConvertLinalgToLoopsPass());
   functions.addPass(createCSEPass());
 }
