@@ -9,6 +9,8 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/bit.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::fuse;
 
@@ -53,6 +55,31 @@ private:
   SmallVector<Loop> loops;
   int64_t offset = 0;
   Lanes block{};
+};
+
+/// Float sums whose error does not grow with their length, by Kahan's method.
+class AccurateSums {
+public:
+  void add(const Lanes &terms, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      double term = bit_cast<double>(terms[i]) - excesses[i];
+      double sum = sums[i] + term;
+      excesses[i] = std::isfinite(sum) ? (sum - sums[i]) - term : 0;
+      sums[i] = sum;
+    }
+  }
+
+  /// The sums so far, as values of `type`.
+  const Lanes &round(Type type, size_t count) {
+    std::transform(sums.begin(), sums.begin() + count, rounded.begin(),
+                   [](double sum) { return bit_cast<int64_t>(sum); });
+    narrowLanes(type, rounded, count);
+    return rounded;
+  }
+
+private:
+  std::array<double, kNumLanes> sums{}, excesses{};
+  Lanes rounded{};
 };
 } // namespace
 
@@ -120,13 +147,15 @@ static void sumProducts(const ConstantKernel &kernel,
   narrowLanes(kernel.sumType, sums, lhsOffsets.size());
 }
 
-/// Passes the outputs of one step of a reduction to the next.
+/// Passes the outputs of one step of a reduction to the next. A sum starts
+/// again from zero, so that the body yields its term alone.
 static void carry(ArrayRef<ConstantInput> inputs, ScalarProgram &body) {
   // An output may be another accumulator's register, so all are read first.
   SmallVector<std::pair<unsigned, Lanes>, 1> carried;
   for (auto [index, input] : llvm::enumerate(inputs))
     if (input.carriedFrom)
-      carried.emplace_back(index, body.getOutput(*input.carriedFrom));
+      carried.emplace_back(
+          index, input.isSum ? Lanes{} : body.getOutput(*input.carriedFrom));
   for (auto &[index, lanes] : carried)
     body.getInput(index) = lanes;
 }
@@ -155,6 +184,10 @@ void ConstantKernel::evaluate(ScalarProgram &body,
                   factorCursors[1].take(count), body.getInput(0));
     auto inputOffsets = takeOffsets(inputCursors, count);
     auto outputOffsets = takeOffsets(outputCursors, count);
+    SmallVector<std::optional<AccurateSums>, 1> sums(outputs.size());
+    for (const ConstantInput &input : inputs)
+      if (input.isSum && numSteps > 1)
+        sums[*input.carriedFrom].emplace();
     for (int64_t step = 0; step < numSteps; ++step) {
       if (step > 0)
         carry(inputs, body);
@@ -166,8 +199,13 @@ void ConstantKernel::evaluate(ScalarProgram &body,
       for (auto [index, output] : llvm::enumerate(outputs)) {
         int64_t base = outputSteps[index].next() *
                        ConstantData::getElementSize(output.elementType);
+        const Lanes *values = &body.getOutput(index);
+        if (sums[index]) {
+          sums[index]->add(*values, count);
+          values = &sums[index]->round(output.elementType, count);
+        }
         storeLanes(output.elementType, buffers[index] + base,
-                   outputOffsets[index], body.getOutput(index));
+                   outputOffsets[index], *values);
       }
     }
   }

@@ -26,6 +26,8 @@ struct ConstantInput : ElementView {
   /// For an init, the output that takes its place after a reduction's first
   /// step.
   std::optional<unsigned> carriedFrom = std::nullopt;
+  /// Whether that output is this float plus a term, and stays in place.
+  bool isSum = false;
 };
 
 /// A linalg op or a gemm with static loops, and its operands' data.

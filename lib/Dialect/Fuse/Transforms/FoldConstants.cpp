@@ -128,6 +128,20 @@ static void matchLoops(OpT op, ConstantKernel &kernel) {
       std::swap(kernel.parallelSizes[loop], kernel.reductionSizes[loop]);
 }
 
+/// Whether the body only adds floats to `init`, along all reduction loops.
+static bool isFloatSum(linalg::LinalgOp op, OpOperand &init) {
+  Value sum = op.getMatchingBlockArgument(&init);
+  auto add =
+      op.getMatchingYieldValue(&init)->get().getDefiningOp<arith::AddFOp>();
+  return add && add->hasOneUse() && sum.hasOneUse() &&
+         *sum.user_begin() == add &&
+         llvm::none_of(llvm::seq(op.getNumLoops()), [&](unsigned loop) {
+           return op.getIteratorTypesArray()[loop] ==
+                      utils::IteratorType::reduction &&
+                  op.getMatchingIndexingMap(&init).isFunctionOfDim(loop);
+         });
+}
+
 /// Fills `kernel` from `op`, and lists the scalars that its inputs stand for.
 static LogicalResult matchLinalg(linalg::LinalgOp op, ConstantKernel &kernel,
                                  SmallVectorImpl<Value> &scalars) {
@@ -143,8 +157,10 @@ static LogicalResult matchLinalg(linalg::LinalgOp op, ConstantKernel &kernel,
                            /*isUnsigned=*/false,
                            /*mayBeFill=*/op.isDpsInit(&operand))))
       return failure();
-    if (op.isDpsInit(&operand))
+    if (op.isDpsInit(&operand)) {
       kernel.inputs.back().carriedFrom = kernel.outputs.size() - 1;
+      kernel.inputs.back().isSum = isFloatSum(op, operand);
+    }
     scalars.push_back(op.getMatchingBlockArgument(&operand));
   }
   for (auto index : op.getBlock()->getOps<linalg::IndexOp>()) {
