@@ -63,6 +63,18 @@ func.func @cross_entropy(
   return
 }
 
+// The sums of these rows round, so their first means are not the elements.
+func.func @flat_rows(
+    %x: tensor<4x1xf32> {check.is = "0.7 1000.1 -4999.9 3e30"},
+    %one: tensor<f32> {check.is = "1"}) {
+  %zeros = arith.constant dense<0.0> : tensor<771xf32>
+  %rows = fuse.add %x, %zeros : (tensor<4x1xf32>, tensor<771xf32>) -> tensor<4x771xf32>
+  %norm = fuse.layer_norm %rows, %one, %one {epsilon = 1.0e-12 : f32}
+      : (tensor<4x771xf32>, tensor<f32>, tensor<f32>) -> tensor<4x771xf32>
+  %0 = fuse.reduce_max %norm {axis = 1, check.is = "1 1 1 1"} : (tensor<4x771xf32>) -> tensor<4x1xf32>
+  return
+}
+
 func.func @norms(
     %x: tensor<2x2xf32> {check.is = "1 7, 1000001 999995"},
     %h: tensor<2xf16> {check.is = "1000 7000"},

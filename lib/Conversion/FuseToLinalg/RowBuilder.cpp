@@ -67,10 +67,15 @@ Operand RowBuilder::createRowInit(AtomicRMWKind kind) const {
   return {linalg::FillOp::create(b, start, storage).getResult(0), getRowMap()};
 }
 
+Value RowBuilder::resize(Value scalar, Type type) const {
+  return convertScalarToDtype(b, b.getLoc(), scalar, type,
+                              /*isUnsignedCast=*/false);
+}
+
 ValueRange RowBuilder::createGeneric(ArrayRef<Operand> inputs,
                                      ArrayRef<Operand> inits,
-                                     std::optional<AtomicRMWKind> kind,
-                                     Body body) const {
+                                     utils::IteratorType alongRows, Body body,
+                                     Update update) const {
   SmallVector<Value> tensors;
   SmallVector<AffineMap> maps;
   for (const Operand &operand : llvm::concat<const Operand>(inputs, inits)) {
@@ -79,27 +84,16 @@ ValueRange RowBuilder::createGeneric(ArrayRef<Operand> inputs,
   }
   SmallVector<utils::IteratorType> loops(sizes.size(),
                                          utils::IteratorType::parallel);
-  if (kind)
-    loops[axis] = utils::IteratorType::reduction;
+  loops[axis] = alongRows;
 
-  auto resize = [&](Value scalar, Type type) {
-    return convertScalarToDtype(b, b.getLoc(), scalar, type,
-                                /*isUnsignedCast=*/false);
-  };
   // Linalg points `b` itself into the body.
   auto buildBody = [&](OpBuilder &, Location, ValueRange arguments) {
     auto elements = llvm::map_to_vector(
         arguments.take_front(inputs.size()),
         [&](Value element) { return resize(element, computeType); });
     Value value = body ? body(elements) : elements.front();
-    auto results =
-        llvm::map_to_vector(arguments.take_back(inits.size()), [&](Value init) {
-          return resize(value, init.getType());
-        });
-    if (kind)
-      results.back() =
-          arith::getReductionOp(*kind, b, b.getLoc(), arguments.back(), value);
-    linalg::YieldOp::create(b, results);
+    linalg::YieldOp::create(b,
+                            update(value, arguments.take_back(inits.size())));
   };
   ValueRange outputs = ValueRange(tensors).take_back(inits.size());
   return linalg::GenericOp::create(
@@ -111,27 +105,56 @@ ValueRange RowBuilder::createGeneric(ArrayRef<Operand> inputs,
 
 Operand RowBuilder::reduce(AtomicRMWKind kind, ArrayRef<Operand> inputs,
                            Body body) const {
-  return {createGeneric(inputs, createRowInit(kind), kind, body).front(),
-          getRowMap()};
+  auto combine = [&](Value value, ValueRange old) -> SmallVector<Value> {
+    return {arith::getReductionOp(kind, b, b.getLoc(), old[0], value)};
+  };
+  ValueRange results =
+      createGeneric(inputs, createRowInit(kind), utils::IteratorType::reduction,
+                    body, combine);
+  return {results[0], getRowMap()};
 }
 
 std::pair<Operand, Operand> RowBuilder::mapAndSum(ArrayRef<Operand> inputs,
                                                   Body body) const {
+  auto keepAndAdd = [&](Value value, ValueRange old) -> SmallVector<Value> {
+    return {value, arith::AddFOp::create(b, old[1], value)};
+  };
   Operand values = whole(tensor::EmptyOp::create(b, sizes, computeType));
   ValueRange results =
       createGeneric(inputs, {values, createRowInit(AtomicRMWKind::addf)},
-                    AtomicRMWKind::addf, body);
+                    utils::IteratorType::reduction, body, keepAndAdd);
   return {whole(results[0]), {results[1], getRowMap()}};
+}
+
+std::pair<Operand, Operand> RowBuilder::sumWithSquares(ArrayRef<Operand> inputs,
+                                                       Body body) const {
+  auto addBoth = [&](Value value, ValueRange old) -> SmallVector<Value> {
+    Value square = arith::MulFOp::create(b, value, value);
+    return {arith::AddFOp::create(b, old[0], value),
+            arith::AddFOp::create(b, old[1], square)};
+  };
+  ValueRange results = createGeneric(
+      inputs,
+      {createRowInit(AtomicRMWKind::addf), createRowInit(AtomicRMWKind::addf)},
+      utils::IteratorType::reduction, body, addBoth);
+  return {{results[0], getRowMap()}, {results[1], getRowMap()}};
 }
 
 Value RowBuilder::map(Type type, ArrayRef<Operand> inputs, Body body) const {
   if (!body && getElementTypeOrSelf(inputs.front().tensor) == type)
     return inputs.front().tensor;
+  auto round = [&](Value value, ValueRange) -> SmallVector<Value> {
+    return {resize(value, type)};
+  };
   Operand init = whole(tensor::EmptyOp::create(b, sizes, type));
-  return createGeneric(inputs, init, std::nullopt, body).front();
+  return createGeneric(inputs, init, utils::IteratorType::parallel, body, round)
+      .front();
 }
 
-Operand RowBuilder::mapRows(Type type, Operand input, Body body) const {
+Operand RowBuilder::mapRows(Type type, ArrayRef<Operand> inputs,
+                            Body body) const {
   RowBuilder perRow(b, getRowSizes(), axis, computeType);
-  return {perRow.map(type, whole(input.tensor), body), getRowMap()};
+  SmallVector<Operand> rows = llvm::map_to_vector(
+      inputs, [&](const Operand &input) { return whole(input.tensor); });
+  return {perRow.map(type, rows, body), getRowMap()};
 }

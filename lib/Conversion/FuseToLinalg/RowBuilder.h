@@ -8,6 +8,7 @@
 #define FUSE_LIB_CONVERSION_FUSETOLINALG_ROWBUILDER_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::fuse {
@@ -49,20 +50,28 @@ public:
   /// Returns the values of `body`, and the sum of each row of them.
   std::pair<Operand, Operand> mapAndSum(ArrayRef<Operand> inputs,
                                         Body body) const;
+  /// Returns the sum of each row of the values of `body`, and that of their
+  /// squares.
+  std::pair<Operand, Operand> sumWithSquares(ArrayRef<Operand> inputs,
+                                             Body body) const;
   /// Applies `body` to each element, and rounds to `type`.
   Value map(Type type, ArrayRef<Operand> inputs, Body body = nullptr) const;
-  /// Applies `body` once for each row of `input`, and rounds to `type`.
-  Operand mapRows(Type type, Operand input, Body body = nullptr) const;
+  /// Applies `body` once for each row of `inputs`, and rounds to `type`.
+  Operand mapRows(Type type, ArrayRef<Operand> inputs,
+                  Body body = nullptr) const;
 
 private:
   AffineMap getRowMap() const;
   SmallVector<OpFoldResult> getRowSizes() const;
   Operand createRowInit(arith::AtomicRMWKind kind) const;
-  /// If `kind` is given, the last of `inits` combines each row by it. The
-  /// others take each value of `body`.
+  Value resize(Value scalar, Type type) const;
+  /// Gives the new element of each init, from a value of the body and their old
+  /// elements.
+  using Update = function_ref<SmallVector<Value>(Value, ValueRange)>;
+  /// The loop along the rows has the kind `alongRows`.
   ValueRange createGeneric(ArrayRef<Operand> inputs, ArrayRef<Operand> inits,
-                           std::optional<arith::AtomicRMWKind> kind,
-                           Body body) const;
+                           utils::IteratorType alongRows, Body body,
+                           Update update) const;
 
   ImplicitLocOpBuilder &b;
   SmallVector<OpFoldResult> sizes;

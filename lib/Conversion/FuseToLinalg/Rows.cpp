@@ -135,42 +135,83 @@ static Value createCrossEntropy(ImplicitLocOpBuilder &b, Value logits,
 // Norms
 //===----------------------------------------------------------------------===//
 
-/// `layer_norm` if `op` has a bias, and `rms_norm` otherwise. The mean takes a
-/// pass of its own, since mean(x^2) - mean(x)^2 cancels.
+/// 1 / sqrt(variance + epsilon).
+static Value createNormFactor(ImplicitLocOpBuilder &b, const RowBuilder &rows,
+                              Value variance, const APFloat &epsilon) {
+  Value sum = arith::AddFOp::create(
+      b, variance, rows.createConstant(epsilon.convertToDouble()));
+  return arith::DivFOp::create(b, rows.createConstant(1),
+                               math::SqrtOp::create(b, sum));
+}
+
+/// `x`, and the factor that gives each of its rows a mean square of 1.
+static SmallVector<Operand> prepareRmsNorm(ImplicitLocOpBuilder &b,
+                                           const RowBuilder &rows, Value x,
+                                           const APFloat &epsilon) {
+  Operand squares = rows.reduce(AtomicRMWKind::addf, rows.whole(x),
+                                [&](ValueRange v) -> Value {
+                                  return arith::MulFOp::create(b, v[0], v[0]);
+                                });
+  Value length = rows.createRowLength();
+  return {rows.whole(x),
+          rows.mapRows(rows.getComputeType(), squares, [&](ValueRange v) {
+            return createNormFactor(
+                b, rows, arith::DivFOp::create(b, v[0], length), epsilon);
+          })};
+}
+
+/// `x`, the mean of each of its rows, and the factor that gives the row a
+/// variance of 1.
+///
+/// The mean takes a pass of its own, since mean(x^2) - mean(x)^2 cancels. Its
+/// rounding error is all that is left of a flat row, and the factor would
+/// magnify it. The second pass measures that error, as the mean deviation.
+static SmallVector<Operand> prepareLayerNorm(ImplicitLocOpBuilder &b,
+                                             const RowBuilder &rows, Value x,
+                                             const APFloat &epsilon) {
+  Type type = rows.getComputeType();
+  Operand roughMean = createMean(b, rows, x, type);
+  auto [deviations, squares] = rows.sumWithSquares(
+      {rows.whole(x), roughMean}, [&](ValueRange v) -> Value {
+        return arith::SubFOp::create(b, v[0], v[1]);
+      });
+  Value length = rows.createRowLength();
+  Operand error = rows.mapRows(type, deviations, [&](ValueRange v) -> Value {
+    return arith::DivFOp::create(b, v[0], length);
+  });
+  Operand mean =
+      rows.mapRows(type, {roughMean, error}, [&](ValueRange v) -> Value {
+        return arith::AddFOp::create(b, v[0], v[1]);
+      });
+  Operand factor = rows.mapRows(type, {squares, error}, [&](ValueRange v) {
+    Value rough = arith::DivFOp::create(b, v[0], length);
+    Value excess = arith::MulFOp::create(b, v[1], v[1]);
+    // Rounding or overflow must not make the variance negative or NaN.
+    Value fits =
+        arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, excess, rough);
+    Value variance = arith::SelectOp::create(
+        b, fits, arith::SubFOp::create(b, rough, excess), rough);
+    return createNormFactor(b, rows, variance, epsilon);
+  });
+  return {rows.whole(x), mean, factor};
+}
+
+/// `layer_norm` if `op` has a bias, and `rms_norm` otherwise.
 static Value createNorm(ImplicitLocOpBuilder &b, Operation *op,
                         const APFloat &epsilon) {
   Value input = op->getOperand(0);
   bool isCentered = isa<LayerNormOp>(op);
   RowBuilder rows(b, input, /*axis=*/-1);
-  SmallVector<Operand> inputs = {rows.whole(input)};
-  if (isCentered)
-    inputs.push_back(createMean(b, rows, input, rows.getComputeType()));
-  auto takeDeviation = [&](ValueRange v) -> Value {
-    return isCentered ? arith::SubFOp::create(b, v[0], v[1]) : v[0];
-  };
-
-  Operand squares =
-      rows.reduce(AtomicRMWKind::addf, inputs, [&](ValueRange v) -> Value {
-        Value deviation = takeDeviation(v);
-        return arith::MulFOp::create(b, deviation, deviation);
-      });
-  Value length = rows.createRowLength();
-  unsigned firstFactor = inputs.size();
-  inputs.push_back(
-      rows.mapRows(rows.getComputeType(), squares, [&](ValueRange v) -> Value {
-        Value variance = arith::AddFOp::create(
-            b, arith::DivFOp::create(b, v[0], length),
-            rows.createConstant(epsilon.convertToDouble()));
-        return arith::DivFOp::create(b, rows.createConstant(1),
-                                     math::SqrtOp::create(b, variance));
-      }));
+  SmallVector<Operand> inputs =
+      (isCentered ? prepareLayerNorm : prepareRmsNorm)(b, rows, input, epsilon);
+  unsigned firstFactor = inputs.size() - 1;
 
   IndexSpace space = *inferElementwiseSpace(ShapeQuery(op));
   for (unsigned index : llvm::seq(1U, op->getNumOperands()))
     inputs.push_back({op->getOperand(index), space.operandMaps[index]});
   return rows.map(
       getElementTypeOrSelf(input), inputs, [&](ValueRange v) -> Value {
-        Value y = takeDeviation(v);
+        Value y = isCentered ? arith::SubFOp::create(b, v[0], v[1]) : v[0];
         for (Value factor : v.slice(firstFactor, 2))
           y = arith::MulFOp::create(b, y, factor);
         return isCentered ? arith::AddFOp::create(b, y, v.back()) : y;

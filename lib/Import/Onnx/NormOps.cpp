@@ -34,7 +34,12 @@ static Normalized normalize(Builder &builder, Tensor input, int64_t axis,
   SmallVector<int64_t> axes = getAxesFrom(axis, input);
   Tensor mean;
   if (isCentered) {
+    // The mean deviation from a first mean is that one's rounding error, which
+    // would be all that is left of a flat row.
     mean = reduceMean(builder, input, axes);
+    mean = apply<AddOp>(
+        builder, mean,
+        reduceMean(builder, apply<SubOp>(builder, input, mean), axes));
     input = apply<SubOp>(builder, input, mean);
   }
   Tensor factor = createInverseDeviation(
