@@ -23,9 +23,11 @@ fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
 fuse_add_executable(fuse-property-test
   Property/Estimate.cpp
   Property/GraphBuilder.cpp
+  Property/MathRules.cpp
   Property/PropertyTest.cpp
   Property/RandomGraph.cpp
   Property/RowRules.cpp
+  Property/TensorRules.cpp
   LINK FuseTesting)
 fuse_add_executable(fuse-veto-test Guest/VetoTest.cpp LINK FuseDriver)
 add_dependencies(check-fuse
@@ -49,5 +51,8 @@ if(FUSE_ENABLE_ONNX)
     LINK FuseOnnxTesting)
   fuse_add_executable(fuse-onnx-test Import/Onnx/TextTest.cpp
     LINK FuseOnnxTesting onnx)
-  add_dependencies(check-fuse fuse-onnx-backend-test fuse-onnx-test)
+  fuse_add_executable(fuse-onnx-sizes-test Property/OnnxSizesTest.cpp
+    LINK FuseOnnxTesting onnx)
+  add_dependencies(check-fuse
+    fuse-onnx-backend-test fuse-onnx-sizes-test fuse-onnx-test)
 endif()

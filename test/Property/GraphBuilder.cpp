@@ -43,7 +43,7 @@ static RankedTensorType getStaticType(ArrayRef<Dim> shape, Type type) {
       llvm::map_to_vector(shape, [](Dim dim) { return dim.size; }), type);
 }
 
-static RankedTensorType getDeclaredType(ArrayRef<Dim> shape, Type type) {
+RankedTensorType getDeclaredType(ArrayRef<Dim> shape, Type type) {
   auto getSize = [](Dim dim) {
     return dim.isDynamic ? ShapedType::kDynamic : dim.size;
   };
@@ -51,9 +51,10 @@ static RankedTensorType getDeclaredType(ArrayRef<Dim> shape, Type type) {
 }
 
 GraphBuilder::GraphBuilder(MLIRContext &context, uint64_t seed)
-    : random(seed), builder(&context), dynamicPercent(pick({0, 0, 25, 70})),
+    : random(seed), builder(UnknownLoc::get(&context), &context),
+      dynamicPercent(pick({0, 0, 25, 70})),
       zeroPercent(pick({0, 0, 0, 0, 0, 0, 0, 20})),
-      nanPercent(pick({0, 0, 0, 0, 30})),
+      onePercent(pick({0, 0, 0, 40})), nanPercent(pick({0, 0, 0, 0, 30})),
       squareSize(pick({0, 0, 0, 0, 0, 0, 0, 0, 3, 8, 17})) {
   Location loc = builder.getUnknownLoc();
   testCase.model = ModuleOp::create(loc);
@@ -75,6 +76,8 @@ Dim GraphBuilder::pickDim() {
   bool isDynamic = chance(dynamicPercent);
   if (chance(zeroPercent))
     return {0, isDynamic};
+  if (chance(onePercent))
+    return {1, isDynamic};
   // Equal sizes hide a confusion of dimensions from every shape check.
   if (squareSize != 0)
     return {squareSize, isDynamic};
@@ -151,17 +154,19 @@ Value GraphBuilder::createConstant(const Tensor &data) {
 }
 
 Node GraphBuilder::addLeaf(Shape shape, Type type, double scale) {
-  Tensor data = createData(shape, type, scale);
-  Value value;
-  if (!nodes.empty() && chance(45)) {
-    for (Dim &dim : shape)
-      dim.isDynamic = false;
-    value = createConstant(data);
-  } else {
-    value = function.front().addArgument(getDeclaredType(shape, type),
-                                         function.getLoc());
-    testCase.inputs.push_back(std::move(data));
-  }
+  if (nodes.empty() || chance(55))
+    return addInput(shape, type, scale);
+  for (Dim &dim : shape)
+    dim.isDynamic = false;
+  Value value = createConstant(createData(shape, type, scale));
+  return nodes.emplace_back(
+      Node{value, shape, type, estimateLeaf(type, scale)});
+}
+
+Node GraphBuilder::addInput(const Shape &shape, Type type, double scale) {
+  testCase.inputs.push_back(createData(shape, type, scale));
+  Value value = function.front().addArgument(getDeclaredType(shape, type),
+                                             function.getLoc());
   return nodes.emplace_back(
       Node{value, shape, type, estimateLeaf(type, scale)});
 }
@@ -181,8 +186,32 @@ Node GraphBuilder::addOp(StringRef name, ValueRange operands, Shape shape,
   Operation *op =
       builder.create(function.getLoc(), builder.getStringAttr("fuse." + name),
                      operands, getDeclaredType(shape, type), attributes);
-  return nodes.emplace_back(Node{op->getResult(0), std::move(shape), type,
-                                 estimateStored(estimate, type)});
+  return addNode(op->getResult(0), std::move(shape), estimate);
+}
+
+Node GraphBuilder::addNode(Value value, Shape shape, const Estimate &estimate) {
+  Type type = cast<ShapedType>(value.getType()).getElementType();
+  return nodes.emplace_back(
+      Node{value, std::move(shape), type, estimateStored(estimate, type)});
+}
+
+/// The inputs' dynamic sizes, with one changed, or all that equal it.
+SmallVector<int64_t> GraphBuilder::pickOtherSizes() {
+  SmallVector<int64_t> sizes;
+  for (auto [input, type] :
+       llvm::zip_equal(testCase.inputs, function.getArgumentTypes()))
+    for (auto [axis, size] : llvm::enumerate(input.getType().getShape()))
+      if (cast<ShapedType>(type).isDynamicDim(axis))
+        sizes.push_back(size);
+  if (sizes.empty())
+    return sizes;
+  int64_t &one = sizes[pickBelow(sizes.size())];
+  int64_t old = one;
+  one = pick<int64_t>({0, 1, old / 2, std::max<int64_t>(old - 1, 0), old + 1});
+  // Sizes that agree with one another get past the first checks.
+  if (chance(50))
+    llvm::replace(sizes, old, int64_t(one));
+  return sizes;
 }
 
 TestCase GraphBuilder::finish(const Node &last) {
@@ -202,6 +231,10 @@ TestCase GraphBuilder::finish(const Node &last) {
   func::ReturnOp::create(builder, function.getLoc(), results);
   function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
                                            ValueRange(results).getTypes()));
+  constexpr int kOtherCalls = 6;
+  for (int call = 0; call < kOtherCalls; ++call)
+    if (SmallVector<int64_t> sizes = pickOtherSizes(); !sizes.empty())
+      testCase.otherSizes.push_back(sizes);
   return std::move(testCase);
 }
 

@@ -28,7 +28,12 @@ struct Dim {
 
 using Shape = SmallVector<Dim>;
 
+constexpr size_t kMaxRank = 5;
+
 int64_t countElements(ArrayRef<Dim> shape);
+
+/// The type in the model, with a `?` for each dynamic size.
+RankedTensorType getDeclaredType(ArrayRef<Dim> shape, Type type);
 
 /// The shape that both broadcast to, if they do.
 std::optional<Shape> broadcast(ArrayRef<Dim> a, ArrayRef<Dim> b);
@@ -66,14 +71,18 @@ public:
   /// Adds an input or a constant with random data. Floats are multiples of
   /// `scale` / 4 up to 2 `scale`.
   Node addLeaf(Shape shape, Type type, double scale = 1);
+  /// Likewise, but always an input, so that its type has just this shape.
+  Node addInput(const Shape &shape, Type type, double scale = 1);
   Node addScalar(double number, Type type);
   /// Adds the graph op of this name. `estimate` describes its result before
   /// that is rounded to `type`.
   Node addOp(StringRef name, ValueRange operands, Shape shape, Type type,
              const Estimate &estimate,
              ArrayRef<NamedAttribute> attributes = {});
+  /// Likewise, for the result of an op that the caller has built.
+  Node addNode(Value value, Shape shape, const Estimate &estimate);
 
-  OpBuilder &getBuilder() { return builder; }
+  ImplicitLocOpBuilder &getBuilder() { return builder; }
 
   /// Returns `last`, and some other nodes, from the function.
   TestCase finish(const Node &last);
@@ -81,9 +90,10 @@ public:
 private:
   Tensor createData(ArrayRef<Dim> shape, Type type, double scale);
   Value createConstant(const Tensor &data);
+  SmallVector<int64_t> pickOtherSizes();
 
   std::mt19937_64 random;
-  OpBuilder builder;
+  ImplicitLocOpBuilder builder;
   TestCase testCase;
   func::FuncOp function;
   SmallVector<Node> nodes;
@@ -91,6 +101,7 @@ private:
   // What sets this graph apart, so that rare features meet one another.
   int dynamicPercent;
   int zeroPercent;
+  int onePercent;
   int nanPercent;
   int64_t squareSize;
 };

@@ -15,6 +15,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
 
 #include <cmath>
 #include <sys/wait.h>
@@ -28,11 +29,27 @@ using llvm::Expected;
 using llvm::formatv;
 namespace cl = llvm::cl;
 
-/// A graph that takes longer than this hangs.
-constexpr unsigned kTimeoutSeconds = 300;
-
 static Error inContext(const Twine &context, Error error) {
   return llvm::createStringError(context + ": " + toString(std::move(error)));
+}
+
+/// Runs on the case's inputs, and then with its other sizes.
+static Expected<std::vector<Tensor>> runHere(const TestCase &test,
+                                             const CompileOptions &options) {
+  Expected<std::unique_ptr<Executable>> executable =
+      compileAndLoad(*test.model, options);
+  if (!executable)
+    return executable.takeError();
+  Expected<std::vector<Tensor>> outputs = runGuarded(**executable, test.inputs);
+  if (!outputs)
+    return outputs;
+  for (ArrayRef<int64_t> sizes : test.otherSizes) {
+    std::string call = formatv("with sizes {0}", llvm::iterator_range(sizes));
+    llvm::PrettyStackTraceString trace(call.c_str());
+    if (Error error = checkStaysInBounds(**executable, sizes))
+      return inContext(call, std::move(error));
+  }
+  return outputs;
 }
 
 static Expected<std::vector<Tensor>> runReference(const TestCase &test) {
@@ -40,8 +57,7 @@ static Expected<std::vector<Tensor>> runReference(const TestCase &test) {
     return llvm::createStringError("the graph is not valid");
   CompileOptions options;
   options.optimize = false;
-  Expected<std::vector<Tensor>> outputs =
-      runGuarded(*test.model, options, test.inputs);
+  Expected<std::vector<Tensor>> outputs = runHere(test, options);
   if (!outputs)
     return inContext("-O0", outputs.takeError());
   for (auto [output, type] : llvm::zip_equal(*outputs, test.outputTypes))
@@ -99,8 +115,7 @@ static Error checkTuned(const TestCase &test, ArrayRef<Tensor> wanted,
     options.cpu = cpu;
   if (!machines.emulators.empty())
     return checkEmulated(test, wanted, options, machines.emulators);
-  Expected<std::vector<Tensor>> outputs =
-      runGuarded(*test.model, options, test.inputs);
+  Expected<std::vector<Tensor>> outputs = runHere(test, options);
   if (!outputs)
     return outputs.takeError();
   return checkOutputs(test, *outputs, wanted);
@@ -139,10 +154,10 @@ static Error check(const TestCase &test, const Machines &machines,
 }
 
 /// Runs `task` in a child process, so that a crash fails only one graph.
-static bool succeedsInChild(function_ref<Error()> task) {
+static bool succeedsInChild(unsigned timeout, function_ref<Error()> task) {
   pid_t child = fork();
   if (child == 0) {
-    alarm(kTimeoutSeconds);
+    alarm(timeout);
     Error error = task();
     int status = error ? 1 : 0;
     llvm::logAllUnhandledErrors(std::move(error), llvm::errs(), "error: ");
@@ -181,6 +196,9 @@ int main(int argc, char **argv) {
   cl::opt<std::string> directory(
       "save", cl::value_desc("directory"),
       cl::desc("Write each graph with its inputs and -O0's outputs"));
+  cl::opt<unsigned> timeout(
+      "timeout", cl::init(300), cl::value_desc("seconds"),
+      cl::desc("A graph that takes longer than this is taken to hang"));
   cl::ParseCommandLineOptions(argc, argv,
                               "Checks random graphs, tuned against -O0\n");
 
@@ -197,7 +215,7 @@ int main(int argc, char **argv) {
     TestCase test = generateTestCase(context, seed);
     std::string stem =
         directory.empty() ? "" : directory + "/" + std::to_string(seed);
-    if (succeedsInChild([&] { return check(test, machines, stem); }))
+    if (succeedsInChild(timeout, [&] { return check(test, machines, stem); }))
       continue;
     printFailure(test, seed);
     ++failures;

@@ -10,11 +10,16 @@
 
 #include "RandomGraph.h"
 #include "GraphBuilder.h"
+#include "MathRules.h"
 #include "RowRules.h"
+#include "TensorRules.h"
 
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -26,7 +31,6 @@ using Grown = std::optional<Node>;
 
 constexpr int64_t kMaxElements = 600'000;
 constexpr int64_t kMaxMultiplyAdds = 30'000'000;
-constexpr size_t kMaxRank = 5;
 
 static bool isFloat(const Node &x) { return isa<FloatType>(x.type); }
 static bool isBool(const Node &x) { return x.type.isInteger(1); }
@@ -467,12 +471,14 @@ struct Rule {
 } // namespace
 
 constexpr Rule kRules[] = {
-    {growMatmul, 18},     {growArithmetic, 20}, {growActivation, 16},
-    {growTranspose, 12},  {growReshape, 12},    {growCast, 8},
-    {growSelect, 4},      {growDivision, 3},    {growPower, 2},
-    {growRound, 2},       {growCompare, 2},     {growReduction, 8},
-    {growSoftmax, 8},     {growNorm, 5},        {growLogMatmul, 3},
-    {growConvolution, 10}};
+    {growMatmul, 18},      {growArithmetic, 20}, {growActivation, 16},
+    {growTranspose, 12},   {growReshape, 12},    {growCast, 8},
+    {growSelect, 4},       {growDivision, 3},    {growPower, 2},
+    {growRound, 2},        {growCompare, 2},     {growReduction, 8},
+    {growSoftmax, 8},      {growNorm, 5},        {growLogMatmul, 3},
+    {growConvolution, 10}, {growMath, 16},       {growExtractSlice, 10},
+    {growInsertSlice, 8},  {growExpandShape, 5}, {growCollapseShape, 4},
+    {growFlip, 8},         {growRepeat, 4},      {growLoop, 7}};
 
 static Grown applyRandomRule(GraphBuilder &graph, const Node &x) {
   int total = 0;
@@ -499,6 +505,7 @@ static bool canGrow(const Node &x) {
 
 TestCase generateTestCase(MLIRContext &context, uint64_t seed) {
   context.loadDialect<arith::ArithDialect, func::FuncDialect, FuseDialect,
+                      linalg::LinalgDialect, math::MathDialect, scf::SCFDialect,
                       tensor::TensorDialect>();
   GraphBuilder graph(context, seed);
   if (graph.chance(12))
@@ -508,7 +515,7 @@ TestCase generateTestCase(MLIRContext &context, uint64_t seed) {
   int64_t steps = 2 + graph.pickBelow(10);
   for (int64_t step = 0; step < steps; ++step) {
     Node x = graph.chance(85) ? last : graph.pickNode(canGrow).value_or(last);
-    Grown next = step == 0 && graph.chance(75) ? growMatmul(graph, x)
+    Grown next = step == 0 && graph.chance(60) ? growMatmul(graph, x)
                                                : applyRandomRule(graph, x);
     if (next && canGrow(*next))
       last = *next;

@@ -25,6 +25,8 @@ struct TestCase {
   SmallVector<RankedTensorType> outputTypes;
   /// For each output, the largest difference that rounding can explain.
   SmallVector<double> tolerances;
+  /// The dynamic sizes of further calls, which need not fit the model.
+  SmallVector<SmallVector<int64_t>> otherSizes;
 };
 
 /// The same seed gives the same case in every run.

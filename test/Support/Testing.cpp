@@ -7,7 +7,6 @@
 #include "Support/Testing.h"
 
 #include "fuse/CodeGen/Runtime.h"
-#include "fuse/Driver/Executable.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/Format.h"
@@ -70,43 +69,122 @@ private:
   char filler;
 };
 
+/// The guarded memory of one call.
+class GuardedCall {
+public:
+  GuardedCall(ArrayRef<Tensor> inputs, ArrayRef<size_t> outputBytes,
+              size_t workspaceBytes, Edge edge)
+      : numInputs(inputs.size()),
+        workspace(workspaceBytes, edge, getFiller(edge), kWorkspaceAlignment) {
+    for (const Tensor &input : inputs) {
+      GuardedBuffer &buffer =
+          buffers.emplace_back(input.getBytes().size(), edge, getFiller(edge));
+      llvm::copy(input.getBytes(), buffer.getBytes().begin());
+      buffer.protect(Memory::MF_READ);
+    }
+    for (size_t bytes : outputBytes)
+      buffers.emplace_back(bytes, edge, getFiller(edge));
+  }
+
+  SmallVector<void *> getAddresses() const {
+    return llvm::map_to_vector(buffers,
+                               [](const GuardedBuffer &buffer) -> void * {
+                                 return buffer.getBytes().data();
+                               });
+  }
+  void *getWorkspace() const { return workspace.getBytes().data(); }
+  ArrayRef<GuardedBuffer> getOutputs() const {
+    return ArrayRef(buffers).drop_front(numInputs);
+  }
+
+  Error checkMargins() const {
+    if (!workspace.isMarginIntact())
+      return llvm::createStringError("wrote outside the workspace");
+    for (auto [index, output] : llvm::enumerate(getOutputs()))
+      if (!output.isMarginIntact())
+        return llvm::createStringError("wrote outside output %zu", index);
+    return Error::success();
+  }
+
+private:
+  /// All ones is a NaN in each float type. The other filler differs, so that an
+  /// element which is never written shows even where NaN is right.
+  static char getFiller(Edge edge) {
+    return edge == Edge::End ? '\xff' : '\x7b';
+  }
+
+  size_t numInputs;
+  std::vector<GuardedBuffer> buffers;
+  GuardedBuffer workspace;
+};
+
 } // namespace
+
+static SmallVector<size_t> getOutputBytes(const Call &call) {
+  return llvm::map_to_vector(call.getOutputs(), [](const Tensor &output) {
+    return output.getBytes().size();
+  });
+}
 
 static Expected<std::vector<Tensor>>
 runAtEdge(const Call &call, ArrayRef<Tensor> inputs, Edge edge) {
-  // All ones is a NaN in each float type. The other filler differs, so that an
-  // element which is never written shows even where NaN is right.
-  char filler = edge == Edge::End ? '\xff' : '\x7b';
-  std::vector<GuardedBuffer> buffers;
-  for (const Tensor &input : inputs) {
-    GuardedBuffer &buffer =
-        buffers.emplace_back(input.getBytes().size(), edge, filler);
-    llvm::copy(input.getBytes(), buffer.getBytes().begin());
-    buffer.protect(Memory::MF_READ);
-  }
-  for (const Tensor &output : call.getOutputs())
-    buffers.emplace_back(output.getBytes().size(), edge, filler);
-  GuardedBuffer workspace(call.getWorkspaceSize(), edge, filler,
-                          kWorkspaceAlignment);
-
-  auto addresses =
-      llvm::map_to_vector(buffers, [](const GuardedBuffer &buffer) -> void * {
-        return buffer.getBytes().data();
-      });
-  if (Error error = call.runOn(addresses, workspace.getBytes().data()))
+  GuardedCall memory(inputs, getOutputBytes(call), call.getWorkspaceSize(),
+                     edge);
+  if (Error error = call.runOn(memory.getAddresses(), memory.getWorkspace()))
     return error;
-  if (!workspace.isMarginIntact())
-    return llvm::createStringError("wrote outside the workspace");
+  if (Error error = memory.checkMargins())
+    return error;
 
   std::vector<Tensor> outputs;
-  for (auto [index, output, buffer] : llvm::enumerate(
-           call.getOutputs(), llvm::drop_begin(buffers, inputs.size()))) {
-    if (!buffer.isMarginIntact())
-      return llvm::createStringError("wrote outside output %zu", index);
+  for (auto [output, buffer] :
+       llvm::zip_equal(call.getOutputs(), memory.getOutputs())) {
     outputs.push_back(llvm::cantFail(Tensor::allocate(output.getType())));
     llvm::copy(buffer.getBytes(), outputs.back().getBytes().begin());
   }
   return outputs;
+}
+
+std::vector<Tensor> createInputs(const Signature &signature,
+                                 ArrayRef<int64_t> sizes) {
+  std::vector<Tensor> inputs;
+  for (unsigned index : llvm::seq<unsigned>(signature.inputs.size())) {
+    inputs.push_back(
+        llvm::cantFail(Tensor::allocate(signature.resolveInput(index, sizes))));
+    inputs.back().fillRandomly(index);
+  }
+  return inputs;
+}
+
+Error checkStaysInBounds(const Executable &executable,
+                         ArrayRef<int64_t> sizes) {
+  std::vector<Tensor> inputs = createInputs(executable.getSignature(), sizes);
+  // Sizes that are refused get no memory, so the model must refuse them too.
+  SmallVector<size_t> outputBytes(executable.getSignature().outputs.size(), 0);
+  size_t workspaceBytes = 0;
+  std::optional<Call> call =
+      llvm::expectedToOptional(Call::prepare(executable, inputs));
+  if (call) {
+    outputBytes = getOutputBytes(*call);
+    workspaceBytes = call->getWorkspaceSize();
+  }
+  for (Edge edge : {Edge::End, Edge::Start}) {
+    GuardedCall memory(inputs, outputBytes, workspaceBytes, edge);
+    int status = executable.getEntryPoints().invoke(
+        memory.getAddresses().data(), sizes.data(), memory.getWorkspace());
+    if (!call && status == 0)
+      return llvm::createStringError("ran with sizes that have no outputs");
+    if (Error error = memory.checkMargins())
+      return error;
+  }
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Executable>>
+compileAndLoad(ModuleOp model, const CompileOptions &options) {
+  Expected<Program> program = compile(model.clone(), options);
+  if (!program)
+    return program.takeError();
+  return Executable::load(*program);
 }
 
 Expected<std::vector<Tensor>> runGuarded(ModuleOp model,
@@ -115,13 +193,16 @@ Expected<std::vector<Tensor>> runGuarded(ModuleOp model,
   llvm::PrettyStackTraceFormat trace("Testing %s code for CPU '%s'",
                                      options.optimize ? "tuned" : "-O0",
                                      options.cpu.c_str());
-  Expected<Program> program = compile(model.clone(), options);
-  if (!program)
-    return program.takeError();
-  Expected<std::unique_ptr<Executable>> executable = Executable::load(*program);
+  Expected<std::unique_ptr<Executable>> executable =
+      compileAndLoad(model, options);
   if (!executable)
     return executable.takeError();
-  Expected<Call> call = Call::prepare(**executable, inputs);
+  return runGuarded(**executable, inputs);
+}
+
+Expected<std::vector<Tensor>> runGuarded(const Executable &executable,
+                                         ArrayRef<Tensor> inputs) {
+  Expected<Call> call = Call::prepare(executable, inputs);
   if (!call)
     return call.takeError();
 
