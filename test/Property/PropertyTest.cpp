@@ -164,7 +164,11 @@ static bool succeedsInChild(unsigned timeout, function_ref<Error()> task) {
     _exit(status);
   }
   int status = 0;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+  if (child < 0 || waitpid(child, &status, 0) != child)
+    return false;
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+    llvm::errs() << "error: not done after " << timeout << " seconds\n";
+  return status == 0;
 }
 
 static void printFailure(const TestCase &test, uint64_t seed) {
