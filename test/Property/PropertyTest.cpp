@@ -200,6 +200,9 @@ int main(int argc, char **argv) {
   cl::opt<std::string> directory(
       "save", cl::value_desc("directory"),
       cl::desc("Write each graph with its inputs and -O0's outputs"));
+  cl::opt<bool> movements(
+      "movements",
+      cl::desc("Draw tiny graphs of reshapes, flips and cheap ops"));
   cl::opt<unsigned> timeout(
       "timeout", cl::init(300), cl::value_desc("seconds"),
       cl::desc("A graph that takes longer than this is taken to hang"));
@@ -216,7 +219,7 @@ int main(int argc, char **argv) {
   Machines machines{triple, features, cpus, emulators};
   uint64_t failures = 0;
   for (uint64_t seed = firstSeed; seed != firstSeed + count; ++seed) {
-    TestCase test = generateTestCase(context, seed);
+    TestCase test = generateTestCase(context, seed, movements);
     std::string stem =
         directory.empty() ? "" : directory + "/" + std::to_string(seed);
     if (succeedsInChild(timeout, [&] { return check(test, machines, stem); }))

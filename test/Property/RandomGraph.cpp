@@ -480,13 +480,20 @@ constexpr Rule kRules[] = {
     {growInsertSlice, 8},  {growExpandShape, 5}, {growCollapseShape, 4},
     {growFlip, 8},         {growRepeat, 4},      {growLoop, 7}};
 
-static Grown applyRandomRule(GraphBuilder &graph, const Node &x) {
+/// Rewrites that undo one another meet where movement and cheap ops alternate.
+constexpr Rule kMovementRules[] = {
+    {growActivation, 6}, {growArithmetic, 4},   {growReshape, 5},
+    {growFlip, 4},       {growReduction, 3},    {growTranspose, 2},
+    {growRepeat, 1},     {growExtractSlice, 1}, {growCollapseShape, 1}};
+
+static Grown applyRandomRule(GraphBuilder &graph, ArrayRef<Rule> rules,
+                             const Node &x) {
   int total = 0;
-  for (const Rule &rule : kRules)
+  for (const Rule &rule : rules)
     total += rule.weight;
   int64_t ticket = graph.pickBelow(total);
   auto isDrawn = [&](const Rule &rule) { return (ticket -= rule.weight) < 0; };
-  return llvm::find_if(kRules, isDrawn)->grow(graph, x);
+  return llvm::find_if(rules, isDrawn)->grow(graph, x);
 }
 
 static Shape pickFirstShape(GraphBuilder &graph) {
@@ -503,11 +510,26 @@ static bool canGrow(const Node &x) {
          countElements(x.shape) <= kMaxElements;
 }
 
-TestCase generateTestCase(MLIRContext &context, uint64_t seed) {
+/// A chain of `kMovementRules` on a tiny tensor.
+static Node addMovements(GraphBuilder &graph) {
+  Shape shape(graph.pick({2, 2, 3}));
+  for (Dim &dim : shape)
+    dim = {graph.pick({1, 1, 2, 3, 4, 6}), graph.pickDim().isDynamic};
+  Node last = graph.addInput(shape, graph.pickType());
+  for (int64_t steps = 4 + graph.pickBelow(8); steps > 0; --steps)
+    if (Grown next = applyRandomRule(graph, kMovementRules, last);
+        next && canGrow(*next))
+      last = *next;
+  return last;
+}
+
+TestCase generateTestCase(MLIRContext &context, uint64_t seed, bool movesOnly) {
   context.loadDialect<arith::ArithDialect, func::FuncDialect, FuseDialect,
                       linalg::LinalgDialect, math::MathDialect, scf::SCFDialect,
                       tensor::TensorDialect>();
   GraphBuilder graph(context, seed);
+  if (movesOnly)
+    return graph.finish(addMovements(graph));
   if (graph.chance(12))
     return graph.finish(addBlock(graph));
   Shape shape = pickFirstShape(graph);
@@ -515,8 +537,9 @@ TestCase generateTestCase(MLIRContext &context, uint64_t seed) {
   int64_t steps = 2 + graph.pickBelow(10);
   for (int64_t step = 0; step < steps; ++step) {
     Node x = graph.chance(85) ? last : graph.pickNode(canGrow).value_or(last);
-    Grown next = step == 0 && graph.chance(60) ? growMatmul(graph, x)
-                                               : applyRandomRule(graph, x);
+    Grown next = step == 0 && graph.chance(60)
+                     ? growMatmul(graph, x)
+                     : applyRandomRule(graph, kRules, x);
     if (next && canGrow(*next))
       last = *next;
   }

@@ -29,8 +29,9 @@ struct TestCase {
   SmallVector<SmallVector<int64_t>> otherSizes;
 };
 
-/// The same seed gives the same case in every run.
-TestCase generateTestCase(MLIRContext &context, uint64_t seed);
+/// The same seed gives the same case in every run. A case that `movesOnly` has
+/// tiny tensors and no products, so many can be tried.
+TestCase generateTestCase(MLIRContext &context, uint64_t seed, bool movesOnly);
 
 } // namespace mlir::fuse::test
 
