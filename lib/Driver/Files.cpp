@@ -54,25 +54,32 @@ fuse::parseOnnxModel(StringRef contents, StringRef path, MLIRContext &context,
 #endif
 }
 
-static Expected<OwningOpRef<ModuleOp>>
-loadOnnx(StringRef path, MLIRContext &context, const OnnxOptions &options) {
-  auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
-  if (!file)
-    return makeError("cannot read '{0}': {1}", path, file.getError().message());
-  return parseOnnxModel((*file)->getBuffer(), path, context, options);
+bool fuse::isOnnxPath(StringRef path) {
+  return path.ends_with_insensitive(".onnx") ||
+         path.ends_with_insensitive(".pb");
 }
 
-bool fuse::isOnnxPath(StringRef path) {
-  return path.ends_with_insensitive(".onnx");
+bool fuse::isOnnxFile(StringRef path, StringRef contents) {
+  // A model starts with the tag of its `ir_version`, which no MLIR does.
+  return isOnnxPath(path) || contents.starts_with('\x08');
 }
 
 Expected<OwningOpRef<ModuleOp>> fuse::loadModel(StringRef path,
                                                 MLIRContext &context,
                                                 const OnnxOptions &options) {
-  if (isOnnxPath(path))
-    return loadOnnx(path, context, options);
-  Expected<std::unique_ptr<MemoryBuffer>> source = readSource(path);
+  Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path);
+  if (!file)
+    return file.takeError();
+  return loadModel(std::move(*file), path, context, options);
+}
+
+Expected<OwningOpRef<ModuleOp>>
+fuse::loadModel(std::unique_ptr<MemoryBuffer> file, StringRef path,
+                MLIRContext &context, const OnnxOptions &options) {
+  if (isOnnxFile(path, file->getBuffer()))
+    return parseOnnxModel(file->getBuffer(), path, context, options);
+  Expected<std::unique_ptr<MemoryBuffer>> source =
+      prepareSource(std::move(file), path);
   if (!source)
     return source.takeError();
   return parse(std::move(*source), path, context);

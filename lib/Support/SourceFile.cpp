@@ -34,8 +34,8 @@ dropByteOrderMark(std::unique_ptr<MemoryBuffer> buffer) {
   return MemoryBuffer::getMemBufferCopy(text, buffer->getBufferIdentifier());
 }
 
-static Expected<std::unique_ptr<MemoryBuffer>>
-prepare(std::unique_ptr<MemoryBuffer> buffer, StringRef name) {
+Expected<std::unique_ptr<MemoryBuffer>>
+fuse::prepareSource(std::unique_ptr<MemoryBuffer> buffer, StringRef name) {
   if (isBytecode(*buffer))
     return buffer;
   std::unique_ptr<MemoryBuffer> text = dropByteOrderMark(std::move(buffer));
@@ -47,13 +47,20 @@ prepare(std::unique_ptr<MemoryBuffer> buffer, StringRef name) {
   return text;
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> fuse::readSource(StringRef path) {
+Expected<std::unique_ptr<MemoryBuffer>> fuse::readFile(StringRef path) {
   auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/true,
                                            llvm::Align(kBytecodeAlignment));
   if (!file)
     return makeError("cannot read '{0}': {1}", path, file.getError().message());
-  return prepare(std::move(*file), path);
+  return std::move(*file);
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> fuse::readSource(StringRef path) {
+  Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path);
+  if (!file)
+    return file.takeError();
+  return prepareSource(std::move(*file), path);
 }
 
 Expected<std::unique_ptr<MemoryBuffer>> fuse::copySource(StringRef contents,
@@ -64,5 +71,5 @@ Expected<std::unique_ptr<MemoryBuffer>> fuse::copySource(StringRef contents,
     return makeError("cannot allocate {0} bytes for '{1}'", contents.size(),
                      name);
   llvm::copy(contents, copy->getBufferStart());
-  return prepare(std::move(copy), name);
+  return prepareSource(std::move(copy), name);
 }

@@ -135,10 +135,12 @@ Tool::loadModel(const llvm::StringMap<int64_t> &pinnedSizes) {
   // A model from a terminal is still being typed.
   if (getModelPath() != "-" || !llvm::sys::Process::StandardInIsUserInput())
     showProgress("loading");
+  std::unique_ptr<llvm::MemoryBuffer> file = check(readFile(getModelPath()));
+  bool isOnnx = isOnnxFile(getModelPath(), file->getBuffer());
   OwningOpRef<ModuleOp> model = check(
-      fuse::loadModel(getModelPath(), context,
+      fuse::loadModel(std::move(file), getModelPath(), context,
                       {pinnedSizes, args.hasArg(OPT_keep_initializer_inputs)}));
-  if (!isOnnxPath(getModelPath()))
+  if (!isOnnx)
     check(pinSizes(*model, args.getLastArgValue(OPT_entry), pinnedSizes));
   return model;
 }

@@ -22,11 +22,18 @@ namespace mlir::fuse {
 
 /// Whether `path` names an ONNX model rather than MLIR.
 bool isOnnxPath(StringRef path);
+/// Whether its name or its `contents` show a file to be an ONNX model.
+bool isOnnxFile(StringRef path, StringRef contents);
 
 /// Reads and verifies a model. Faults in the IR are emitted as diagnostics.
 llvm::Expected<OwningOpRef<ModuleOp>>
 loadModel(StringRef path, MLIRContext &context,
           const OnnxOptions &options = {});
+
+/// Likewise, from the `file` that `readFile` gave for `path`.
+llvm::Expected<OwningOpRef<ModuleOp>>
+loadModel(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path,
+          MLIRContext &context, const OnnxOptions &options = {});
 
 /// Likewise, for MLIR in memory.
 llvm::Expected<OwningOpRef<ModuleOp>>

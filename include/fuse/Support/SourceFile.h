@@ -14,9 +14,17 @@
 
 namespace mlir::fuse {
 
-/// Reads MLIR text or bytecode ("-" is standard input) into a buffer that is
-/// fit for the parser: it has no byte-order mark, and does not nest so deeply
-/// that the parser would run out of stack.
+/// Reads the file at `path`, where "-" is standard input. The buffer is aligned
+/// as MLIR's bytecode needs.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readFile(llvm::StringRef path);
+
+/// Makes MLIR text or bytecode fit for the parser: it then has no byte-order
+/// mark, and does not nest so deeply that the parser would run out of stack.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+prepareSource(std::unique_ptr<llvm::MemoryBuffer> buffer, llvm::StringRef name);
+
+/// `readFile`, and then `prepareSource`.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readSource(llvm::StringRef path);
 
