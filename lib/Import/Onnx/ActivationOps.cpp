@@ -1,5 +1,4 @@
 //===- ActivationOps.cpp - Activations that are formulas ------------------===//
-//-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

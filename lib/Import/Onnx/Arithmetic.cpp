@@ -34,8 +34,8 @@ Tensor widen(Builder &builder, const Tensor &input) {
 Tensor alignWithChannels(Builder &builder, const Tensor &list, int64_t rank) {
   if (!list || rank < 2)
     return list;
-  Shape shape(rank - 1, 1);
-  shape.front() = list.getSize(0);
+  Shape shape(list.getShape());
+  shape.resize(rank - 1, 1);
   return builder.reshape(list, shape);
 }
 
@@ -82,12 +82,14 @@ LogicalResult requireBroadcastsTo(Builder &builder, const Tensor &input,
                                   ArrayRef<Size> shape, StringRef what) {
   if (!input)
     return success();
-  Shape wanted(shape.take_back(input.getRank()));
-  for (auto [size, given] :
-       llvm::zip(llvm::reverse(wanted), llvm::reverse(input.getShape())))
-    if (given == 1)
-      size = 1;
-  return requireShape(builder, input, wanted, what);
+  if (input.getRank() > llvm::size(shape))
+    return requireShape(builder, input, shape, what);
+  for (auto [size, target] :
+       llvm::zip(llvm::reverse(input.getShape()), llvm::reverse(shape)))
+    if (failed(builder.requireBroadcastsTo(
+            size, target, "the sizes of " + what + " and of the data")))
+      return failure();
+  return success();
 }
 
 } // namespace mlir::fuse::importer

@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_IMPORT_ONNX_ARITHMETIC_H
 #define FUSE_LIB_IMPORT_ONNX_ARITHMETIC_H
 
-#include "Import/Onnx/Builder.h"
+#include "Import/Onnx/Fold.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 namespace mlir::fuse::importer {
@@ -33,14 +33,17 @@ Tensor apply(Builder &builder, const Tensor &lhs, double rhs) {
   return apply<OpTy>(builder, lhs, getScalarLike(lhs, rhs));
 }
 
-/// The `math` op `OpTy` on each element, for functions that have no graph op.
+/// The scalar op `OpTy` on the elements of floats, for functions that have no
+/// graph op.
 template <typename OpTy>
-Tensor applyMath(Builder &builder, const Tensor &input) {
-  if (!input)
+Tensor applyMath(Builder &builder, ArrayRef<Tensor> inputs) {
+  if (failed(builder.broadcastShapes(inputs)))
     return {};
-  return builder.createMap(input.getElementType(), {input},
+  if (Tensor known = foldElementwise(builder, OpTy::getOperationName(), inputs))
+    return known;
+  return builder.createMap(inputs.front().getElementType(), inputs,
                            [](ImplicitLocOpBuilder &body, ValueRange elements) {
-                             return OpTy::create(body, elements[0]).getResult();
+                             return OpTy::create(body, elements).getResult();
                            });
 }
 
@@ -56,6 +59,19 @@ inline Tensor select(Builder &builder, const Tensor &condition,
   return builder.createElementwise<SelectOp>({condition, onTrue, onFalse});
 }
 
+/// Combines `inputs` from left to right with the graph op `OpTy`.
+template <typename OpTy>
+Tensor combine(Builder &builder, ArrayRef<Tensor> inputs) {
+  FailureOr<Shape> shape = builder.broadcastShapes(inputs);
+  if (failed(shape))
+    return {};
+  // With each input stretched first, no partial result needs to be.
+  Tensor result = builder.stretch(inputs.front(), *shape);
+  for (const Tensor &input : inputs.drop_front())
+    result = apply<OpTy>(builder, result, builder.stretch(input, *shape));
+  return result;
+}
+
 /// `input * factor`; nothing for a factor of 1.
 Tensor scale(Builder &builder, const Tensor &input, double factor);
 
@@ -66,8 +82,8 @@ Tensor convertSize(Builder &builder, const Size &size, Type elementType);
 /// f32 for narrower floats, and i32 for narrower integers and booleans.
 Tensor widen(Builder &builder, const Tensor &input);
 
-/// Reshapes a list with one element for each channel, so that it broadcasts
-/// along the second dimension of a tensor of the given rank.
+/// Reshapes a `list` whose first dimension is the channels, so that it
+/// broadcasts along the second dimension of a tensor of the given rank.
 Tensor alignWithChannels(Builder &builder, const Tensor &list, int64_t rank);
 
 //===----------------------------------------------------------------------===//

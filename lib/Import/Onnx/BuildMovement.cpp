@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Import/Onnx/Builder.h"
+#include "Import/Onnx/Fold.h"
+#include "Import/Onnx/Symbols.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -33,6 +35,12 @@ Tensor Builder::count(const Size &start, ArrayRef<Size> shape,
   return result;
 }
 
+Tensor Builder::getEmpty(ArrayRef<Size> shape, Type elementType) {
+  assert(isEmpty(shape) && "the elements would be undefined");
+  return isSmall(shape) ? Tensor(elementType, shape, {})
+                        : Tensor(createEmpty(shape, elementType), shape);
+}
+
 Tensor Builder::reshape(const Tensor &input, ArrayRef<Size> shape) {
   if (!input || input.getShape() == shape)
     return input;
@@ -40,8 +48,6 @@ Tensor Builder::reshape(const Tensor &input, ArrayRef<Size> shape) {
   if (input.isKnown() && isSmall(shape) &&
       getProduct(shape) == llvm::size(input.getElements()))
     return Tensor(type, shape, input.getElements().vec());
-  if (input.storage->castSizes)
-    return convert(reshape(input.getWholeNumbers(), shape), type);
   if (input.getCountStart() && isLine(shape))
     return count(*input.getCountStart(), shape, type);
   SmallVector<Value> sizes;
@@ -77,6 +83,47 @@ Tensor Builder::transpose(const Tensor &input, ArrayRef<int64_t> permutation) {
       getNamedAttr("permutation", getDenseI64ArrayAttr(permutation)));
 }
 
+/// For `x` of shape [a, 4], and the shape [n, 4]:
+///
+///   linalg.generic outs(%empty : tensor<?x4xf32>) {
+///     %row = arith.minui %i, %a_minus_1 : index
+///     %element = tensor.extract %x[%row, %j] : tensor<?x4xf32>
+///     linalg.yield %element : f32
+///   }
+Tensor Builder::stretch(const Tensor &input, ArrayRef<Size> shape) {
+  if (!input)
+    return {};
+  assert(input.getRank() <= llvm::size(shape) && "cannot broadcast to it");
+  Shape stretched(input.getShape());
+  for (auto [size, target] :
+       llvm::zip(llvm::reverse(stretched), llvm::reverse(shape)))
+    if (!size.isConstant() && size != target &&
+        symbols.mayStretch(size, target))
+      size = target;
+  if (input.getShape() == ArrayRef(stretched))
+    return input;
+  if (input.storage->recipe)
+    return input.storage->recipe->compute(*this, stretched);
+  return createGeneric(
+      stretched, input.getElementType(), {}, {},
+      [&](ImplicitLocOpBuilder &body, ValueRange) {
+        SmallVector<Value> position;
+        for (auto [dim, size] : llvm::enumerate(input.getShape())) {
+          Value index = linalg::IndexOp::create(body, dim);
+          if (size != stretched[dim])
+            index = arith::MinUIOp::create(body, index, getIndex(size - 1));
+          position.push_back(index);
+        }
+        return tensor::ExtractOp::create(body, getValue(input), position);
+      });
+}
+
+SmallVector<Tensor> Builder::stretchAll(ArrayRef<Tensor> inputs,
+                                        ArrayRef<Size> shape) {
+  return llvm::map_to_vector(
+      inputs, [&](const Tensor &input) { return stretch(input, shape); });
+}
+
 Tensor Builder::broadcast(const Tensor &input, ArrayRef<Size> shape) {
   if (!input || input.getShape() == shape)
     return input;
@@ -88,8 +135,10 @@ Tensor Builder::broadcast(const Tensor &input, ArrayRef<Size> shape) {
   if (input.getCountStart() && isLine(shape) &&
       getProduct(shape) == getProduct(input.getShape()))
     return reshape(input, shape);
+  Tensor source = stretch(input, shape);
+  if (source.getShape() == shape)
+    return source;
   // A constant that fills its tensor is read as a scalar.
-  Tensor source = input;
   if (input.isKnown() && !input.getElements().empty() &&
       llvm::all_equal(input.getElements()))
     source = Tensor(type, {}, {input.getElements().front()});
@@ -104,9 +153,8 @@ Tensor Builder::slice(const Tensor &input, ArrayRef<Size> starts,
   if (!input || (isDense && sizes == input.getShape()))
     return input;
   Type type = input.getElementType();
-  if (llvm::is_contained(sizes, 0))
-    return isSmall(sizes) ? Tensor(type, sizes, {})
-                          : Tensor(createEmpty(sizes, type), sizes);
+  if (isEmpty(sizes))
+    return getEmpty(sizes, type);
   if (input.isKnown() && areConstant(starts) && isSmall(sizes))
     return tabulate(type, sizes, [&](ArrayRef<int64_t> position) {
       SmallVector<int64_t> source;
@@ -163,7 +211,7 @@ Tensor Builder::pad(const Tensor &input, ArrayRef<Size> low,
     shape.push_back(before + size + after);
   if (ArrayRef(shape) == input.getShape())
     return input;
-  if (llvm::is_contained(input.getShape(), 0))
+  if (isEmpty(input.getShape()))
     return broadcast(reshape(filler, {}), shape);
   if (input.isKnown() && filler.isKnown() && areConstant(low) && isSmall(shape))
     return tabulate(
@@ -187,52 +235,15 @@ Tensor Builder::pad(const Tensor &input, ArrayRef<Size> low,
               shape);
 }
 
-/// `element` as another type, if that can be told at import.
-static std::optional<Size> convertElement(const Size &element, Type from,
-                                          Type to) {
-  if (isa<FloatType>(from)) {
-    double value = decodeFloat(element);
-    if (to.isInteger(1))
-      return Size(value != 0);
-    return Tensor::getScalar(to, value).getElements().front();
-  }
-  if (element.isConstant()) {
-    int64_t value = element.getConstantTerm();
-    if (!isa<FloatType>(to))
-      return encodeInteger(to, value);
-    return encodeFloat(to, to.isF64() ? static_cast<double>(value)
-                                      : static_cast<float>(value));
-  }
-  if (to.isInteger(1))
-    return min(max(element, -element), 1);
-  // A model that keeps sizes in 32 bits means them to fit.
-  if (to.isInteger(32) || to.isInteger(64))
-    return element;
-  return std::nullopt;
-}
-
 Tensor Builder::convert(const Tensor &input, Type elementType) {
   if (!input || input.getElementType() == elementType)
     return input;
-  if (input.isKnown()) {
-    std::vector<Size> elements;
-    for (const Size &element : input.getElements())
-      if (std::optional<Size> converted =
-              convertElement(element, input.getElementType(), elementType))
-        elements.push_back(*converted);
-    if (elements.size() == input.getElements().size())
-      return Tensor(elementType, input.getShape(), std::move(elements));
-  }
+  if (Tensor known = foldCast(input, elementType))
+    return known;
   if (input.getCountStart() &&
       (elementType.isInteger(32) || elementType.isInteger(64)))
     return count(*input.getCountStart(), input.getShape(), elementType);
-  if (input.storage->castSizes && isa<IntegerType>(elementType))
-    return convert(input.getWholeNumbers(), elementType);
-  Tensor result = createElementwise<CastOp>(input, elementType);
-  // Likewise, a size is meant to be exact in these.
-  if (input.isKnown() && (elementType.isF32() || elementType.isF64()))
-    result.storage->castSizes = input.getElements().vec();
-  return result;
+  return createElementwise<CastOp>(input, elementType);
 }
 
 } // namespace mlir::fuse::importer

@@ -37,6 +37,18 @@ Value Builder::readSymbol(unsigned index) {
   return indices[symbol.name] = size;
 }
 
+/// `replacement` if `size` is 1, and otherwise `size`.
+Value Builder::replaceOne(const Size &size, Value replacement) {
+  Value index = getIndex(size), one = getIndex(1);
+  Value &result = replacedOnes[{index, replacement}];
+  if (!result)
+    result = arith::SelectOp::create(
+        prologue,
+        arith::CmpIOp::create(prologue, CmpIPredicate::eq, index, one),
+        replacement, index);
+  return result;
+}
+
 Value Builder::createIndex(const Size::Atom &atom) {
   if (atom.kind == Kind::Symbol)
     return readSymbol(atom.symbol);
@@ -44,7 +56,16 @@ Value Builder::createIndex(const Size::Atom &atom) {
     fail("the formula for a size is too complex");
     return getIndex(0);
   }
+  if (atom.kind == Kind::Float)
+    return createFloatOp(
+        prologue, *atom.floatFormula,
+        [&](const Size &operand) { return getIndex(operand); });
+  assert(atom.kind != Kind::Broadcast && "`broadcastSizes` gives it its value");
   Value lhs = getIndex(atom.lhs);
+  if (atom.kind == Kind::Sum)
+    return arith::AddIOp::create(prologue, lhs, getIndex(atom.rhs));
+  if (atom.kind == Kind::Product)
+    return arith::MulIOp::create(prologue, lhs, getIndex(atom.rhs));
   if (atom.kind == Kind::Min)
     return arith::MinSIOp::create(prologue, lhs, getIndex(atom.rhs));
   if (atom.kind == Kind::Max)
@@ -137,60 +158,16 @@ void Builder::assertSymbols() {
   }
 }
 
-static bool isLess(const Size &lhs, const Size &rhs) {
-  return rhs != INT64_MIN && isAtMost(lhs, rhs - 1);
-}
-
 LogicalResult Builder::requireAtMost(const Size &lhs, const Size &rhs,
                                      const Twine &message) {
   if (isAtMost(lhs, rhs))
     return success();
   if (isLess(rhs, lhs))
     return fail("{0}, but {1} exceeds {2}", message.str(), lhs, rhs);
-  if (!symbols.learnNonNegative(rhs - lhs)) {
-    Value left = getIndex(lhs);
-    assertSizes(CmpIPredicate::sle, left, getIndex(rhs), message);
-  }
+  symbols.learnNonNegative(rhs - lhs);
+  Value left = getIndex(lhs);
+  assertSizes(CmpIPredicate::sle, left, getIndex(rhs), message);
   return success();
-}
-
-/// Looks for operands of minima and maxima whose choice makes `size` zero, and
-/// appends what must not be negative for that choice to be made.
-static bool chooseOperands(const Size &size, unsigned depth,
-                           Shape &conditions) {
-  if (size == 0 || depth == 0)
-    return size == 0;
-  for (const Size::Term &term : size.getTerms()) {
-    const Size::Atom &atom = *term.factors.front();
-    if (term.factors.size() != 1 ||
-        (atom.kind != Kind::Min && atom.kind != Kind::Max))
-      continue;
-    for (const auto &[chosen, other] :
-         {std::pair(atom.lhs, atom.rhs), std::pair(atom.rhs, atom.lhs)}) {
-      if (chooseOperands(size - Size(term) + chosen * term.coefficient,
-                         depth - 1, conditions)) {
-        conditions.push_back(atom.kind == Kind::Min ? other - chosen
-                                                    : chosen - other);
-        return true;
-      }
-    }
-    return false;
-  }
-  return false;
-}
-
-/// Notes what `lhs == rhs` says about the symbols, if it is a simple fact.
-static void learnFromEquality(Symbols &symbols, const Size &lhs,
-                              const Size &rhs) {
-  constexpr unsigned kMaxDepth = 4;
-  Shape conditions;
-  if (symbols.learnEqual(lhs, rhs))
-    return;
-  if (!chooseOperands(lhs - rhs, kMaxDepth, conditions))
-    conditions = {lhs - rhs, rhs - lhs};
-  for (const Size &condition : conditions)
-    if (!isAtMost(0, condition))
-      symbols.learnNonNegative(condition);
 }
 
 FailureOr<Size> Builder::unify(const Size &lhs, const Size &rhs,
@@ -199,12 +176,56 @@ FailureOr<Size> Builder::unify(const Size &lhs, const Size &rhs,
     return lhs;
   if (isLess(lhs, rhs) || isLess(rhs, lhs))
     return fail("{0} must be equal, but are {1} and {2}", what.str(), lhs, rhs);
-  learnFromEquality(symbols, lhs, rhs);
+  symbols.learnEqual(lhs, rhs);
   Value left = getIndex(lhs);
   assertSizes(CmpIPredicate::eq, left, getIndex(rhs), what + " must be equal");
   if (lhs.isConstant() || rhs.isConstant())
     return lhs.isConstant() ? lhs : rhs;
   return lhs.str().size() <= rhs.str().size() ? lhs : rhs;
+}
+
+//===----------------------------------------------------------------------===//
+// Broadcasts
+//===----------------------------------------------------------------------===//
+
+void Builder::assertBroadcastsTo(const Size &size, const Size &target,
+                                 const Twine &what) {
+  symbols.noteBroadcastsTo(size, target);
+  Value wanted = getIndex(target);
+  assertSizes(CmpIPredicate::eq, replaceOne(size, wanted), wanted,
+              what + " must be equal or 1");
+}
+
+LogicalResult Builder::requireBroadcastsTo(const Size &size, const Size &target,
+                                           const Twine &what) {
+  if (size == 1 || size == target)
+    return success();
+  if (!symbols.mayStretch(size, target))
+    return unify(size, target, what);
+  assertBroadcastsTo(size, target, what);
+  return success();
+}
+
+FailureOr<Size> Builder::broadcastSizes(const Size &lhs, const Size &rhs,
+                                        const Twine &what) {
+  // Stretching has a cost, so it is left to the sizes that can need it.
+  bool stretchesLeft = symbols.mayStretch(lhs, rhs),
+       stretchesRight = symbols.mayStretch(rhs, lhs);
+  if (!stretchesLeft && !stretchesRight)
+    return unify(lhs, rhs, what);
+  Size result = stretchesLeft ? rhs : lhs;
+  if (stretchesLeft && stretchesRight) {
+    result = importer::broadcastSizes(lhs, rhs);
+    if (std::string text = result.str(); !indices.contains(text)) {
+      Value size = replaceOne(lhs, getIndex(rhs));
+      indices[text] = size;
+    }
+  }
+  if (stretchesLeft)
+    assertBroadcastsTo(lhs, result, what);
+  if (stretchesRight)
+    assertBroadcastsTo(rhs, result, what);
+  return result;
 }
 
 FailureOr<Shape> Builder::broadcastShapes(ArrayRef<Size> lhs,
@@ -216,26 +237,14 @@ FailureOr<Shape> Builder::broadcastShapes(ArrayRef<Size> lhs,
        llvm::zip(llvm::reverse(shape), llvm::reverse(rhs))) {
     if (size == other || other == 1)
       continue;
-    if (size == 1) {
-      size = other;
-      continue;
-    }
-    // A size such as min(seq, 1) is meant to stretch.
-    auto isUnit = [](const Size &each) {
-      return !each.isConstant() && isAtMost(each, 1);
-    };
-    std::string what = llvm::formatv("to broadcast {0} and {1}, sizes",
-                                     toString(lhs), toString(rhs));
-    bool stretches = isUnit(size) || isUnit(other);
-    FailureOr<Size> both = stretches
-                               ? unify(isUnit(size) ? size : other, 1, what)
-                               : unify(size, other, what);
+    FailureOr<Size> both =
+        size == 1 ? other
+                  : broadcastSizes(size, other,
+                                   "to broadcast " + toString(lhs) + " and " +
+                                       toString(rhs) + ", sizes");
     if (failed(both))
       return failure();
-    if (!stretches)
-      size = *both;
-    else if (isUnit(size))
-      size = other;
+    size = *both;
   }
   return shape;
 }

@@ -6,6 +6,7 @@
 
 #include "Import/Onnx/Builder.h"
 
+#include "Import/Onnx/Fold.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -34,10 +35,16 @@ static DenseElementsAttr getConstantAttr(const Tensor &tensor) {
 Value Builder::createKnown(const Tensor &tensor) {
   if (areConstant(tensor.getElements()))
     return arith::ConstantOp::create(*this, getConstantAttr(tensor));
-  SmallVector<Value> elements;
-  for (const Size &element : tensor.getElements())
-    elements.push_back(arith::IndexCastOp::create(
-        *this, tensor.getElementType(), getIndex(element)));
+  Type type = tensor.getElementType();
+  SmallVector<Value> elements = llvm::map_to_vector(
+      tensor.getElements(), [&](const Size &element) -> Value {
+        if (!tensor.isFloat())
+          return arith::IndexCastOp::create(*this, type, getIndex(element));
+        if (!element.isConstant())
+          return getIndex(element);
+        return arith::ConstantOp::create(
+            *this, getFloatAttr(type, decodeFloat(element)));
+      });
   return tensor::FromElementsOp::create(*this, tensor.getType(), elements);
 }
 
@@ -100,9 +107,28 @@ Tensor Builder::createElementwise(StringRef name, ArrayRef<Tensor> operands,
   FailureOr<Shape> shape = broadcastShapes(operands);
   if (failed(shape))
     return {};
-  return createOp(name, *shape,
-                  elementType ? elementType : operands.back().getElementType(),
-                  operands, attributes);
+  if (Tensor known = foldElementwise(*this, name, operands, attributes))
+    return known;
+  SmallVector<Tensor> stretched = stretchAll(operands, *shape);
+  if (!elementType)
+    elementType = operands.back().getElementType();
+  Tensor result = createOp(name, *shape, elementType, stretched, attributes);
+
+  // Scores are scaled or capped by a few ops before they meet their mask.
+  constexpr unsigned kMaxRecipeDepth = 6;
+  unsigned depth = 0;
+  for (const Tensor &operand : stretched)
+    if (operand && operand.storage->recipe)
+      depth = std::max(depth, operand.storage->recipe->depth);
+  if (result && depth > 0 && depth < kMaxRecipeDepth)
+    result.setRecipe({[=, attributes = attributes.vec()](
+                          Builder &builder, ArrayRef<Size> target) {
+                        return builder.createOp(
+                            name, target, elementType,
+                            builder.stretchAll(stretched, target), attributes);
+                      },
+                      depth + 1});
+  return result;
 }
 
 Tensor Builder::createGeneric(ArrayRef<Size> shape, Type elementType,
@@ -132,7 +158,7 @@ AffineMap Builder::getBroadcastMap(ArrayRef<Size> shape, ArrayRef<Size> loops) {
   SmallVector<AffineExpr> results;
   for (auto [dim, size] : llvm::enumerate(shape)) {
     size_t loop = loops.size() - shape.size() + dim;
-    bool stretches = size != loops[loop] && size != 0 && isAtMost(size, 1);
+    bool stretches = size == 1 && loops[loop] != 1;
     results.push_back(stretches ? getAffineConstantExpr(0)
                                 : getAffineDimExpr(loop));
   }
@@ -147,7 +173,8 @@ Tensor Builder::createMap(Type elementType, ArrayRef<Tensor> inputs,
   SmallVector<AffineMap> maps;
   for (const Tensor &input : inputs)
     maps.push_back(getBroadcastMap(input.getShape(), *shape));
-  return createGeneric(*shape, elementType, inputs, maps, body);
+  return createGeneric(*shape, elementType, stretchAll(inputs, *shape), maps,
+                       body);
 }
 
 } // namespace mlir::fuse::importer

@@ -39,8 +39,7 @@ struct Failure {
 class Builder : public ImplicitLocOpBuilder {
 public:
   /// Appends to `body`, whose arguments are the inputs, and starts with checks
-  /// of
-  /// what is known about `symbols`.
+  /// of what is known about `symbols`.
   Builder(Location loc, Block &body, Symbols &symbols);
 
   /// Records an error, unless there is one already. The importer adds the names
@@ -57,7 +56,8 @@ public:
   // Sizes
   //===--------------------------------------------------------------------===//
 
-  /// An `index`; equal sizes give the same value.
+  /// An `index`, or a float for the formula of one. Equal sizes give the same
+  /// value.
   Value getIndex(const Size &size);
   /// An attribute for a constant, and `getIndex` otherwise.
   OpFoldResult getMixed(const Size &size);
@@ -69,7 +69,10 @@ public:
   /// Likewise requires that `lhs <= rhs`, which `message` says in words.
   LogicalResult requireAtMost(const Size &lhs, const Size &rhs,
                               const Twine &message);
-  /// NumPy's broadcasting, in which only a static 1 stretches.
+  /// Likewise requires that `size` is `target` or 1.
+  LogicalResult requireBroadcastsTo(const Size &size, const Size &target,
+                                    const Twine &what);
+  /// NumPy's broadcasting, in which a dynamic size stretches too if it is 1.
   FailureOr<Shape> broadcastShapes(ArrayRef<Size> lhs, ArrayRef<Size> rhs);
   FailureOr<Shape> broadcastShapes(ArrayRef<Tensor> tensors);
 
@@ -92,8 +95,8 @@ public:
                     attributes);
   }
 
-  /// Creates a graph op that broadcasts its operands. The element type defaults
-  /// to that of the last operand.
+  /// Creates a graph op that broadcasts its operands, unless its result can be
+  /// told at import. The element type defaults to that of the last operand.
   template <typename OpTy>
   Tensor createElementwise(ArrayRef<Tensor> operands, Type elementType = {},
                            ArrayRef<NamedAttribute> attributes = {}) {
@@ -113,19 +116,23 @@ public:
                        BodyFn body);
   /// Likewise, over the shape that `inputs` broadcast to.
   Tensor createMap(Type elementType, ArrayRef<Tensor> inputs, BodyFn body);
-  /// From `loops` to the dimensions of a `shape` that broadcasts to them.
-  AffineMap getBroadcastMap(ArrayRef<Size> shape, ArrayRef<Size> loops);
 
   //===--------------------------------------------------------------------===//
   // Data movement, done at import where the elements are known
   //===--------------------------------------------------------------------===//
 
+  /// The tensor of a `shape` with a static size of 0.
+  Tensor getEmpty(ArrayRef<Size> shape, Type elementType);
   Tensor reshape(const Tensor &input, ArrayRef<Size> shape);
   /// `input` with rank 0. Fails, with `what` as the subject, unless it has one
   /// element.
   Tensor getScalar(const Tensor &input, StringRef what);
   Tensor transpose(const Tensor &input, ArrayRef<int64_t> permutation);
   Tensor broadcast(const Tensor &input, ArrayRef<Size> shape);
+  /// The part of a broadcast to `shape` that graph ops and indexing maps cannot
+  /// do: repeats `input` along each dynamic size that turns out to be 1.
+  Tensor stretch(const Tensor &input, ArrayRef<Size> shape);
+  SmallVector<Tensor> stretchAll(ArrayRef<Tensor> inputs, ArrayRef<Size> shape);
   /// The caller keeps it within bounds. Steps may be negative.
   Tensor slice(const Tensor &input, ArrayRef<Size> starts, ArrayRef<Size> sizes,
                ArrayRef<int64_t> steps);
@@ -148,7 +155,14 @@ private:
   Tensor createElementwise(StringRef name, ArrayRef<Tensor> operands,
                            Type elementType,
                            ArrayRef<NamedAttribute> attributes);
+  /// From `loops` to the dimensions of a `shape` that is stretched to them.
+  AffineMap getBroadcastMap(ArrayRef<Size> shape, ArrayRef<Size> loops);
+  FailureOr<Size> broadcastSizes(const Size &lhs, const Size &rhs,
+                                 const Twine &what);
   void assertSymbols();
+  void assertBroadcastsTo(const Size &size, const Size &target,
+                          const Twine &what);
+  Value replaceOne(const Size &size, Value replacement);
   void assertSizes(arith::CmpIPredicate predicate, Value lhs, Value rhs,
                    const Twine &message);
   Value readSymbol(unsigned index);
@@ -164,6 +178,8 @@ private:
   /// The results of `getIndex`, by their text.
   llvm::StringMap<Value> indices;
   DenseSet<std::tuple<arith::CmpIPredicate, Value, Value>> checks;
+  /// The results of `replaceOne`.
+  DenseMap<std::pair<Value, Value>, Value> replacedOnes;
 };
 
 /// In the body of a generic: turns the integer `position`, which counts from

@@ -6,6 +6,7 @@ fuse_add_library(FuseOnnx
   Builder.cpp
   ConvOps.cpp
   ElementwiseOps.cpp
+  FloatFormula.cpp
   Fold.cpp
   Functions.cpp
   GatherOps.cpp
@@ -18,6 +19,7 @@ fuse_add_library(FuseOnnx
   NormOps.cpp
   OpTable.cpp
   PoolOps.cpp
+  Ranges.cpp
   Reduction.cpp
   ReductionOps.cpp
   ShapeOps.cpp
@@ -25,6 +27,7 @@ fuse_add_library(FuseOnnx
   Symbols.cpp
   Tensor.cpp
   Weights.cpp
+  WideSums.cpp
   Window.cpp
   LINK FuseDialect FuseSupport)
 target_link_libraries(FuseOnnx PRIVATE onnx_proto)

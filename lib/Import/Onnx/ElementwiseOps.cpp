@@ -39,28 +39,26 @@ static LogicalResult importMath(Builder &builder, Node &node) {
   return node.setOutput(applyMath<OpTy>(builder, node.getInput(0)));
 }
 
-/// Combines `inputs` from left to right.
-template <typename OpTy>
-static Tensor combine(Builder &builder, ArrayRef<Tensor> inputs) {
-  if (failed(requireSameType(builder, inputs)))
-    return {};
-  Tensor result = inputs.front();
-  for (const Tensor &input : inputs.drop_front())
-    result = apply<OpTy>(builder, result, input);
-  return result;
-}
-
 template <typename OpTy>
 static LogicalResult importVariadic(Builder &builder, Node &node) {
+  if (failed(requireSameType(builder, node.getInputs())))
+    return failure();
   return node.setOutput(combine<OpTy>(builder, node.getInputs()));
 }
 
 static LogicalResult importMean(Builder &builder, Node &node) {
-  if (failed(requireFloats(builder, node.getInputs())))
+  if (failed(requireFloats(builder, node.getInputs())) ||
+      failed(requireSameType(builder, node.getInputs())))
     return failure();
-  return node.setOutput(apply<DivOp>(builder,
-                                     combine<AddOp>(builder, node.getInputs()),
-                                     node.getInputs().size()));
+  // The sum of narrow floats may overflow where their mean does not.
+  SmallVector<Tensor> terms =
+      llvm::map_to_vector(node.getInputs(), [&](const Tensor &input) {
+        return widen(builder, input);
+      });
+  Tensor mean =
+      apply<DivOp>(builder, combine<AddOp>(builder, terms), terms.size());
+  return node.setOutput(
+      builder.convert(mean, node.getInput(0).getElementType()));
 }
 
 static LogicalResult importReciprocal(Builder &builder, Node &node) {
@@ -81,6 +79,32 @@ static Type getPowerType(Builder &builder, Type base, Type exponent) {
   return builder.getF32Type();
 }
 
+/// Whether f32 may round one of the integers in `exponent`. A formula of sizes
+/// is taken to be small.
+static bool mayLoseParity(const Tensor &exponent) {
+  if (exponent.isFloat() ||
+      exponent.getElementType().getIntOrFloatBitWidth() < 32)
+    return false;
+  return !exponent.isKnown() ||
+         llvm::any_of(exponent.getElements(), [](const Size &element) {
+           return !llvm::isInt<24>(element.getConstantTerm());
+         });
+}
+
+/// Gives `power` the sign of `base` where the integer `exponent` is odd. As a
+/// float, a large one is always even.
+static Tensor restoreSign(Builder &builder, const Tensor &power,
+                          const Tensor &base, const Tensor &exponent) {
+  return builder.createMap(
+      base.getElementType(), {power, base, exponent},
+      [](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
+        Value isOdd =
+            arith::TruncIOp::create(body, body.getI1Type(), elements[2]);
+        Value odd = math::CopySignOp::create(body, elements[0], elements[1]);
+        return arith::SelectOp::create(body, isOdd, odd, elements[0]);
+      });
+}
+
 static LogicalResult importPow(Builder &builder, Node &node) {
   Tensor base = node.getInput(0), exponent = node.getInput(1);
   Type type =
@@ -88,6 +112,8 @@ static LogicalResult importPow(Builder &builder, Node &node) {
   Tensor wideBase = builder.convert(base, type);
   Tensor power =
       apply<PowOp>(builder, wideBase, builder.convert(exponent, type));
+  if (base.isFloat() && mayLoseParity(exponent))
+    power = restoreSign(builder, power, wideBase, exponent);
   return node.setOutput(builder.convert(power, base.getElementType()));
 }
 
@@ -95,11 +121,7 @@ static LogicalResult importPow(Builder &builder, Node &node) {
 static Tensor createRemainder(Builder &builder, const Tensor &dividend,
                               const Tensor &divisor) {
   if (dividend.isFloat())
-    return builder.createMap(
-        dividend.getElementType(), {dividend, divisor},
-        [](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
-          return arith::RemFOp::create(body, elements[0], elements[1]);
-        });
+    return applyMath<arith::RemFOp>(builder, {dividend, divisor});
   Tensor quotient = apply<DivOp>(builder, dividend, divisor);
   return apply<SubOp>(builder, dividend,
                       apply<MulOp>(builder, quotient, divisor));
@@ -108,12 +130,19 @@ static Tensor createRemainder(Builder &builder, const Tensor &dividend,
 static LogicalResult importMod(Builder &builder, Node &node) {
   if (failed(requireSameType(builder, node.getInputs())))
     return failure();
-  Tensor divisor = node.getInput(1);
-  Tensor rest = createRemainder(builder, node.getInput(0), divisor);
+  Tensor dividend = node.getInput(0), divisor = node.getInput(1);
   if (node.getInt("fmod", 0))
-    return node.setOutput(rest);
+    return node.setOutput(createRemainder(builder, dividend, divisor));
+  // For sizes, this is a far simpler formula than the one below.
+  if (!dividend.isFloat())
+    if (Tensor known = mapElements(builder, dividend.getElementType(),
+                                   node.getInputs(), [](ArrayRef<Size> x) {
+                                     return x[0] - floorDiv(x[0], x[1]) * x[1];
+                                   }))
+      return node.setOutput(known);
 
   // The result takes the sign of the divisor.
+  Tensor rest = createRemainder(builder, dividend, divisor);
   Tensor isNegative = compare(builder, Predicate::Less, rest, 0);
   Tensor signsDiffer = compare(builder, Predicate::NotEqual, isNegative,
                                compare(builder, Predicate::Less, divisor, 0));
@@ -147,13 +176,14 @@ static Tensor getBound(Node &node, StringRef name, size_t index) {
 
 static LogicalResult importClip(Builder &builder, Node &node) {
   Tensor result = node.getInput(0);
-  if (failed(requireSameType(builder, node.getInputs())) ||
+  if (failed(node.checkInputsSince(1, 11)) ||
+      failed(requireSameType(builder, node.getInputs())) ||
       (node.getOpset() < 12 && failed(requireFloats(builder, result))))
     return failure();
   if (Tensor lower = getBound(node, "min", 1))
-    result = apply<MaxOp>(builder, result, builder.reshape(lower, {}));
+    result = apply<MaxOp>(builder, result, builder.getScalar(lower, "min"));
   if (Tensor upper = getBound(node, "max", 2))
-    result = apply<MinOp>(builder, result, builder.reshape(upper, {}));
+    result = apply<MinOp>(builder, result, builder.getScalar(upper, "max"));
   return node.setOutput(result);
 }
 

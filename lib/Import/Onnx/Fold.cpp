@@ -4,202 +4,267 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Import/Onnx/Node.h"
+#include "Import/Onnx/Fold.h"
+
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/StringSwitch.h"
 
-#include <cmath>
+#include <functional>
 
 namespace mlir::fuse::importer {
 
 using Operands = ArrayRef<Size>;
 
+//===----------------------------------------------------------------------===//
+// Elements
+//===----------------------------------------------------------------------===//
+
 namespace {
-/// How an elementwise op treats known elements.
+/// How an op treats known elements. It is null where the op does not fold.
 struct Rule {
-  unsigned numOperands = 0;
-  /// Booleans count as integers.
   Size (*onIntegers)(Operands) = nullptr;
-  double (*onFloats)(double, double) = nullptr;
-  bool givesBoolean = false;
+  Size (*onFloats)(Type, Operands) = nullptr;
+  Size (*onBooleans)(Operands) = nullptr;
 };
 } // namespace
 
-/// 1 if `lhs <= rhs`, and 0 otherwise.
-static Size testAtMost(const Size &lhs, const Size &rhs) {
-  if (isAtMost(lhs, rhs))
-    return 1;
-  if (lhs.getBounds().lower > rhs.getBounds().upper)
-    return 0;
-  return min(max(rhs - lhs + 1, 0), 1);
+template <FloatOp op>
+static Size applyFloat(Type type, Operands x) {
+  return applyFloatOp(op, type, x);
 }
 
-static Size testEqual(const Size &lhs, const Size &rhs) {
-  return testAtMost(lhs, rhs) * testAtMost(rhs, lhs);
+template <Size (*function)(const Size &, const Size &)>
+static Size applyBinary(Operands x) {
+  return function(x[0], x[1]);
 }
 
-static Size choose(const Size &condition, const Size &onTrue,
-                   const Size &onFalse) {
-  return onFalse + condition * (onTrue - onFalse);
-}
-
-static Size truncDiv(const Size &lhs, const Size &rhs) {
-  return choose(testEqual(testAtMost(0, lhs), testAtMost(0, rhs)),
-                floorDiv(lhs, rhs), ceilDiv(lhs, rhs));
-}
-
-static Rule getRule(Node &node) {
-  if (node.getOpType() == "Mod") {
-    if (node.getInt("fmod", 0))
-      return {2, [](Operands x) { return x[0] - truncDiv(x[0], x[1]) * x[1]; }};
-    return {2, [](Operands x) { return x[0] - floorDiv(x[0], x[1]) * x[1]; }};
+/// As `fuse.pow` on integers.
+static Size raiseInteger(const Size &base, const Size &exponent, Type f64) {
+  if (!exponent.isConstant() ||
+      (exponent.getConstantTerm() < 0 && !base.isConstant())) {
+    auto toFloat = [&](const Size &x) {
+      return x.isConstant()
+                 ? encodeFloat(f64, static_cast<double>(x.getConstantTerm()))
+                 : applyFloatOp(FloatOp::FromInteger, f64, x);
+    };
+    Size power =
+        applyFloatOp(FloatOp::Pow, f64, {toFloat(base), toFloat(exponent)});
+    return applyFloatOp(FloatOp::ToInteger, f64,
+                        applyFloatOp(FloatOp::Round, f64, power));
   }
-  return llvm::StringSwitch<Rule>(node.getOpType())
-      .Case("Add", {2, [](Operands x) { return x[0] + x[1]; },
-                    [](double x, double y) { return x + y; }})
-      .Case("Sub", {2, [](Operands x) { return x[0] - x[1]; },
-                    [](double x, double y) { return x - y; }})
-      .Case("Mul", {2, [](Operands x) { return x[0] * x[1]; },
-                    [](double x, double y) { return x * y; }})
-      .Case("Div", {2, [](Operands x) { return truncDiv(x[0], x[1]); },
-                    [](double x, double y) { return x / y; }})
-      .Case("Pow",
-            {2, nullptr, [](double x, double y) { return std::pow(x, y); }})
-      .Case("Neg", {1, [](Operands x) { return -x[0]; },
-                    [](double x, double) { return -x; }})
-      .Case("Abs", {1, [](Operands x) { return max(x[0], -x[0]); },
-                    [](double x, double) { return std::abs(x); }})
-      .Case("Sqrt", {1, nullptr, [](double x, double) { return std::sqrt(x); }})
-      .Case("Floor",
-            {1, nullptr, [](double x, double) { return std::floor(x); }})
-      .Case("Ceil", {1, nullptr, [](double x, double) { return std::ceil(x); }})
-      .Case("Reciprocal", {1, nullptr, [](double x, double) { return 1 / x; }})
-      .Case("Min", {2, [](Operands x) { return min(x[0], x[1]); }})
-      .Case("Max", {2, [](Operands x) { return max(x[0], x[1]); }})
-      .Case("Not",
-            {1, [](Operands x) { return testEqual(x[0], 0); }, nullptr, true})
-      .Case("And", {2, [](Operands x) { return min(x[0], x[1]); }})
-      .Case("Or", {2, [](Operands x) { return max(x[0], x[1]); }})
-      .Case("Equal", {2, [](Operands x) { return testEqual(x[0], x[1]); },
-                      nullptr, true})
-      .Case("Less", {2, [](Operands x) { return 1 - testAtMost(x[1], x[0]); },
-                     nullptr, true})
-      .Case("Greater",
-            {2, [](Operands x) { return 1 - testAtMost(x[0], x[1]); }, nullptr,
-             true})
+  int64_t count = exponent.getConstantTerm();
+  if (count < 0 && base != 1 && base != -1)
+    return 0;
+  Size power = 1, square = base;
+  for (uint64_t bits = llvm::AbsoluteValue(count); bits != 0; bits /= 2) {
+    if (bits % 2 != 0)
+      power = power * square;
+    square = square * square;
+  }
+  return power;
+}
+
+static Rule getRule(StringRef name) {
+  return llvm::StringSwitch<Rule>(name)
       .Case(
-          "LessOrEqual",
-          {2, [](Operands x) { return testAtMost(x[0], x[1]); }, nullptr, true})
+          AddOp::getOperationName(),
+          {applyBinary<operator+ >, applyFloat<FloatOp::Add>, applyBinary<max>})
+      .Case(SubOp::getOperationName(),
+            {[](Operands x) { return x[0] - x[1]; }, applyFloat<FloatOp::Sub>})
       .Case(
-          "GreaterOrEqual",
-          {2, [](Operands x) { return testAtMost(x[1], x[0]); }, nullptr, true})
+          MulOp::getOperationName(),
+          {applyBinary<operator*>, applyFloat<FloatOp::Mul>, applyBinary<min>})
+      .Case(DivOp::getOperationName(),
+            {applyBinary<truncDiv>, applyFloat<FloatOp::Div>})
+      .Case(MaxOp::getOperationName(),
+            {applyBinary<max>, applyFloat<FloatOp::Max>, applyBinary<max>})
+      .Case(MinOp::getOperationName(),
+            {applyBinary<min>, applyFloat<FloatOp::Min>, applyBinary<min>})
+      .Case(NegOp::getOperationName(),
+            {[](Operands x) { return -x[0]; },
+             [](Type type, Operands x) {
+               return applyFloatOp(FloatOp::Mul, type,
+                                   {x[0], encodeFloat(type, -1)});
+             }})
+      .Case(AbsOp::getOperationName(),
+            {[](Operands x) { return max(x[0], -x[0]); },
+             applyFloat<FloatOp::Abs>})
+      .Case(ReluOp::getOperationName(),
+            {[](Operands x) { return max(x[0], 0); },
+             [](Type type, Operands x) {
+               return applyFloatOp(FloatOp::Max, type,
+                                   {x[0], encodeFloat(type, 0)});
+             }})
+      .Case(RoundOp::getOperationName(),
+            {[](Operands x) { return x[0]; }, applyFloat<FloatOp::Round>})
+      .Case(PowOp::getOperationName(), {nullptr, applyFloat<FloatOp::Pow>})
+      .Case(SqrtOp::getOperationName(), {nullptr, applyFloat<FloatOp::Sqrt>})
+      .Case(ExpOp::getOperationName(), {nullptr, applyFloat<FloatOp::Exp>})
+      .Case(LogOp::getOperationName(), {nullptr, applyFloat<FloatOp::Log>})
+      .Case(math::FloorOp::getOperationName(),
+            {nullptr, applyFloat<FloatOp::Floor>})
+      .Case(math::CeilOp::getOperationName(),
+            {nullptr, applyFloat<FloatOp::Ceil>})
+      .Case(arith::RemFOp::getOperationName(),
+            {nullptr, applyFloat<FloatOp::Rem>})
       .Default({});
 }
 
-/// Applies `compute` to the broadcast elements of `inputs`, if they are few.
-static Tensor mapElements(Builder &builder, Type type, ArrayRef<Tensor> inputs,
+static Size compareElements(Predicate predicate, Type type, const Size &lhs,
+                            const Size &rhs) {
+  bool isFloat = isa<FloatType>(type);
+  switch (predicate) {
+  case Predicate::Equal:
+    return isFloat ? applyFloatOp(FloatOp::Equal, type, {lhs, rhs})
+                   : testEqual(lhs, rhs);
+  case Predicate::NotEqual:
+    return 1 - compareElements(Predicate::Equal, type, lhs, rhs);
+  case Predicate::Less:
+    return isFloat ? applyFloatOp(FloatOp::Less, type, {lhs, rhs})
+                   : 1 - testAtMost(rhs, lhs);
+  case Predicate::LessOrEqual:
+    return isFloat ? max(compareElements(Predicate::Less, type, lhs, rhs),
+                         compareElements(Predicate::Equal, type, lhs, rhs))
+                   : testAtMost(lhs, rhs);
+  case Predicate::Greater:
+    return compareElements(Predicate::Less, type, rhs, lhs);
+  case Predicate::GreaterOrEqual:
+    return compareElements(Predicate::LessOrEqual, type, rhs, lhs);
+  }
+  llvm_unreachable("unknown predicate");
+}
+
+static Size convertConstant(const Size &constant, Type from, Type to) {
+  if (isa<FloatType>(from)) {
+    double value = decodeFloat(constant);
+    if (to.isInteger(1))
+      return value != 0;
+    return Tensor::getScalar(to, value).getElements().front();
+  }
+  int64_t value = constant.getConstantTerm();
+  if (!isa<FloatType>(to))
+    return encodeInteger(to, value);
+  return encodeFloat(to, to.isF64() ? static_cast<double>(value)
+                                    : static_cast<float>(value));
+}
+
+static Size convertElement(const Size &element, Type from, Type to) {
+  if (element.isConstant())
+    return convertConstant(element, from, to);
+  bool isFloat = isa<FloatType>(from);
+  if (isa<FloatType>(to))
+    return applyFloatOp(isFloat ? FloatOp::Convert : FloatOp::FromInteger, to,
+                        element);
+  // The bits of the float 0 are 0 too.
+  if (to.isInteger(1))
+    return isFloat ? compareElements(Predicate::NotEqual, from, element, 0)
+                   : min(max(element, -element), 1);
+  // A model that keeps sizes in 32 bits means them to fit.
+  return isFloat ? applyFloatOp(FloatOp::ToInteger, from, element) : element;
+}
+
+//===----------------------------------------------------------------------===//
+// Tensors
+//===----------------------------------------------------------------------===//
+
+/// Whether a tensor of `type` and of the small `shape` can depend on sizes.
+static bool canHoldFormulas(Type type, ArrayRef<Size> shape) {
+  if (isa<FloatType>(type))
+    return holdsFormulas(type) && isAtMost(getProduct(shape), kMaxSizeList);
+  return !type.isInteger(8);
+}
+
+static Tensor mapElements(Type type, ArrayRef<Size> shape,
+                          ArrayRef<Tensor> operands,
                           function_ref<Size(Operands)> compute) {
-  FailureOr<Shape> shape = builder.broadcastShapes(inputs);
-  if (failed(shape) || !isSmall(*shape))
+  auto isConstant = [](const Tensor &operand) {
+    return areConstant(operand.getElements());
+  };
+  if (!isSmall(shape) ||
+      (!llvm::all_of(operands, isConstant) && !canHoldFormulas(type, shape)))
     return {};
-  return tabulate(type, *shape, [&](ArrayRef<int64_t> position) {
-    Shape operands;
-    for (const Tensor &input : inputs)
-      operands.push_back(input.getElement(position));
-    Size result = compute(operands);
-    if (isa<FloatType>(type) || !result.isConstant())
-      return result;
-    return encodeInteger(type, result.getConstantTerm());
+  Tensor result = tabulate(type, shape, [&](ArrayRef<int64_t> position) {
+    Shape elements;
+    for (const Tensor &operand : operands)
+      elements.push_back(operand.getElement(position));
+    Size element = compute(elements);
+    if (isa<FloatType>(type) || !element.isConstant())
+      return element;
+    return encodeInteger(type, element.getConstantTerm());
   });
+  if (llvm::any_of(result.getElements(), std::mem_fn(&Size::isTooComplex)))
+    return {};
+  return result;
 }
 
-static bool haveSameType(ArrayRef<Tensor> tensors) {
-  return llvm::all_equal(llvm::map_range(
-      tensors, [](const Tensor &each) { return each.getElementType(); }));
+static bool areKnown(ArrayRef<Tensor> tensors) {
+  return llvm::all_of(
+      tensors, [](const Tensor &each) { return each && each.isKnown(); });
 }
 
-static Tensor foldElementwise(Builder &builder, Node &node) {
-  ArrayRef<Tensor> inputs = node.getInputs();
-  Rule rule = getRule(node);
-  if (inputs.size() != rule.numOperands || !haveSameType(inputs))
+Tensor mapElements(Builder &builder, Type type, ArrayRef<Tensor> operands,
+                   function_ref<Size(Operands)> compute) {
+  if (!areKnown(operands))
     return {};
-  Type type =
-      rule.givesBoolean ? builder.getI1Type() : inputs[0].getElementType();
-  if (!inputs[0].isFloat())
-    return rule.onIntegers ? mapElements(builder, type, inputs, rule.onIntegers)
-                           : Tensor();
-  if (!rule.onFloats)
+  FailureOr<Shape> shape = builder.broadcastShapes(operands);
+  if (failed(shape))
     return {};
-  return mapElements(builder, type, inputs, [&](Operands x) {
-    return encodeFloat(
-        type, rule.onFloats(decodeFloat(x.front()), decodeFloat(x.back())));
+  return mapElements(type, *shape, operands, compute);
+}
+
+Tensor foldCast(const Tensor &input, Type type) {
+  if (!input.isKnown())
+    return {};
+  return mapElements(type, input.getShape(), input, [&](Operands x) {
+    return convertElement(x[0], input.getElementType(), type);
   });
-}
-
-static Tensor foldWhere(Builder &builder, ArrayRef<Tensor> inputs) {
-  if (!inputs[0].getElementType().isInteger(1) ||
-      !haveSameType(inputs.drop_front()))
-    return {};
-  // Only i1, i32 and i64 hold formulas.
-  Type type = inputs[1].getElementType();
-  if ((inputs[1].isFloat() || type.isInteger(8)) &&
-      !areConstant(inputs[0].getElements()))
-    return {};
-  return mapElements(builder, type, inputs, [](Operands x) {
-    if (x[0].isConstant())
-      return x[0] == 0 ? x[2] : x[1];
-    return choose(x[0], x[1], x[2]);
-  });
-}
-
-/// Reduces a list of integers, where no axes are given.
-static Tensor foldReduction(Node &node) {
-  using Combiner = Size (*)(const Size &, const Size &);
-  Combiner combine = llvm::StringSwitch<Combiner>(node.getOpType())
-                         .Case("ReduceSum", operator+)
-                         .Case("ReduceProd", operator*)
-                         .Case("ReduceMin", min)
-                         .Case("ReduceMax", max)
-                         .Default(nullptr);
-  Tensor input = node.getInput(0);
-  if (!combine || !input.getElementType().isInteger(64) ||
-      input.getRank() != 1 || input.getElements().empty() ||
-      node.getInt("noop_with_empty_axes", 0))
-    return {};
-  Size result = input.getElements().front();
-  for (const Size &element : input.getElements().drop_front())
-    result = combine(result, element);
-  return Tensor(input.getElementType(),
-                Shape(node.getInt("keepdims", 1) ? 1 : 0, 1), {result});
 }
 
 /// Adds a known scalar to positions, which so remain fit for a slice.
-static Tensor foldShiftedCount(Builder &builder, ArrayRef<Tensor> inputs) {
-  for (const auto &[count, shift] :
-       {std::pair(inputs[0], inputs[1]), std::pair(inputs[1], inputs[0])})
-    if (count.getCountStart() && !count.isKnown() && shift.isKnown() &&
-        haveSameType(inputs) && shift.getElements().size() == 1 &&
-        shift.getRank() <= count.getRank())
-      return builder.count(*count.getCountStart() + shift.getElements().front(),
-                           count.getShape(), count.getElementType());
-  return {};
+static Tensor foldShiftedCount(Builder &builder, const Tensor &count,
+                               const Tensor &shift) {
+  if (!count.getCountStart() || !shift.isKnown() ||
+      shift.getElements().size() != 1 || shift.getRank() > count.getRank())
+    return {};
+  return builder.count(*count.getCountStart() + shift.getElements().front(),
+                       count.getShape(), count.getElementType());
 }
 
-Tensor foldNode(Builder &builder, Node &node) {
-  ArrayRef<Tensor> inputs = node.getInputs();
-  StringRef op = node.getOpType();
-  if (op == "Cast") {
-    FailureOr<Type> type = node.getDataType("to");
-    return succeeded(type) ? builder.convert(inputs[0], *type) : Tensor();
+Tensor foldElementwise(Builder &builder, StringRef name,
+                       ArrayRef<Tensor> operands,
+                       ArrayRef<NamedAttribute> attributes) {
+  if (name == AddOp::getOperationName() && !areKnown(operands))
+    return operands[0].isKnown()
+               ? foldShiftedCount(builder, operands[1], operands[0])
+               : foldShiftedCount(builder, operands[0], operands[1]);
+  Type type = operands.back().getElementType();
+  bool isFloat = operands.back().isFloat();
+  if (name == CompareOp::getOperationName()) {
+    Predicate predicate =
+        cast<PredicateAttr>(attributes.front().getValue()).getValue();
+    return mapElements(builder, builder.getI1Type(), operands, [&](Operands x) {
+      return compareElements(predicate, type, x[0], x[1]);
+    });
   }
-  if (inputs.empty() || !llvm::all_of(inputs, [](const Tensor &input) {
-        return input && input.isKnown();
-      }))
-    return op == "Add" ? foldShiftedCount(builder, inputs) : Tensor();
-  if (op == "Where")
-    return foldWhere(builder, inputs);
-  if (op.starts_with("Reduce"))
-    return foldReduction(node);
-  return foldElementwise(builder, node);
+  if (name == SelectOp::getOperationName())
+    return mapElements(builder, type, operands, [&](Operands x) {
+      return isFloat ? applyFloatOp(FloatOp::Select, type, x)
+                     : choose(x[0], x[1], x[2]);
+    });
+  if (name == PowOp::getOperationName() && !isFloat && !type.isInteger(1))
+    return mapElements(builder, type, operands, [&](Operands x) {
+      return raiseInteger(x[0], x[1], builder.getF64Type());
+    });
+
+  Rule rule = getRule(name);
+  if (isFloat && rule.onFloats)
+    return mapElements(builder, type, operands,
+                       [&](Operands x) { return rule.onFloats(type, x); });
+  auto *compute = type.isInteger(1) ? rule.onBooleans : rule.onIntegers;
+  if (isFloat || !compute)
+    return {};
+  return mapElements(builder, type, operands, compute);
 }
 
 } // namespace mlir::fuse::importer

@@ -69,6 +69,28 @@ static void bindAttributes(NodeProto &node, const NodeProto &call,
   }
 }
 
+/// The version of each domain, where the default one is "".
+using Opsets = llvm::StringMap<int64_t>;
+
+static StringRef normalizeDomain(StringRef domain) {
+  return isDefaultDomain(domain) ? "" : domain;
+}
+
+/// `opsets`, with the versions that a model or function `imports` instead. Of
+/// several for one domain, the highest holds.
+static Opsets overrideOpsets(
+    Opsets opsets,
+    const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>
+        &imports) {
+  for (const onnx::OperatorSetIdProto &import : imports)
+    opsets.erase(normalizeDomain(import.domain()));
+  for (const onnx::OperatorSetIdProto &import : imports) {
+    int64_t &version = opsets[normalizeDomain(import.domain())];
+    version = std::max(version, import.version());
+  }
+  return opsets;
+}
+
 namespace {
 class Inliner {
 public:
@@ -79,37 +101,42 @@ public:
   }
 
   /// Appends `node` to the graph, or else the nodes of the function it calls.
-  Error append(NodeProto node, unsigned depth);
+  Error append(NodeProto node, const Opsets &opsets, unsigned depth);
+  std::vector<VersionedNode> takeNodes() { return std::move(nodes); }
 
 private:
   Error appendBody(const NodeProto &call, const FunctionProto &function,
-                   unsigned depth);
+                   const Opsets &opsets, unsigned depth);
 
   onnx::GraphProto &graph;
   std::map<std::tuple<StringRef, StringRef, SmallVector<StringRef>>,
            const FunctionProto *>
       functions;
+  std::vector<VersionedNode> nodes;
   int numCalls = 0;
   size_t numBytes = 0;
 };
 } // namespace
 
-Error Inliner::append(NodeProto node, unsigned depth) {
+Error Inliner::append(NodeProto node, const Opsets &opsets, unsigned depth) {
   auto callee = functions.find(
       {node.domain(), node.op_type(), getNewerField(node, kNodeOverloadField)});
   if (callee == functions.end()) {
-    *graph.add_node() = std::move(node);
+    NodeProto &added = *graph.add_node() = std::move(node);
+    nodes.push_back({&added, opsets.lookup(normalizeDomain(added.domain()))});
     return Error::success();
   }
   if (depth == kMaxCallDepth)
     return makeError(
         "the function '{0}' is recursive, or calls nest deeper than {1}",
         node.op_type(), kMaxCallDepth);
-  return appendBody(node, *callee->second, depth + 1);
+  const FunctionProto &function = *callee->second;
+  return appendBody(node, function,
+                    overrideOpsets(opsets, function.opset_import()), depth + 1);
 }
 
 Error Inliner::appendBody(const NodeProto &call, const FunctionProto &function,
-                          unsigned depth) {
+                          const Opsets &opsets, unsigned depth) {
   std::string prefix = llvm::formatv("{0}#{1}/", function.name(), numCalls++);
   llvm::StringMap<StringRef> arguments{{"", ""}};
   for (auto [index, input] : llvm::enumerate(function.input()))
@@ -131,7 +158,7 @@ Error Inliner::appendBody(const NodeProto &call, const FunctionProto &function,
       return makeError("with its functions inlined, the graph exceeds the "
                        "limit of {0} nodes or 1 GiB",
                        kMaxNodes);
-    if (Error error = append(std::move(node), depth))
+    if (Error error = append(std::move(node), opsets, depth))
       return error;
   }
   for (auto [inner, outer] : llvm::zip(function.output(), call.output())) {
@@ -140,16 +167,19 @@ Error Inliner::appendBody(const NodeProto &call, const FunctionProto &function,
     copy.add_input(inner);
     rename(*copy.mutable_input(0));
     copy.add_output(outer);
+    nodes.push_back({&copy, kNewestOpset});
   }
   return Error::success();
 }
 
-Error importer::inlineFunctions(onnx::ModelProto &model) {
+llvm::Expected<std::vector<VersionedNode>>
+importer::inlineFunctions(onnx::ModelProto &model) {
   google::protobuf::RepeatedPtrField<NodeProto> nodes;
   nodes.Swap(model.mutable_graph()->mutable_node());
   Inliner inliner(model);
+  Opsets opsets = overrideOpsets({}, model.opset_import());
   for (NodeProto &node : nodes)
-    if (Error error = inliner.append(std::move(node), 0))
+    if (Error error = inliner.append(std::move(node), opsets, 0))
       return error;
-  return Error::success();
+  return inliner.takeNodes();
 }

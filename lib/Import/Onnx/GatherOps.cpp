@@ -67,10 +67,13 @@ static Tensor gatherRun(Builder &builder, const Tensor &data, int64_t axis,
     FailureOr<Size> index = resolveIndex(builder, start, data.getSize(axis));
     return succeeded(index) ? builder.slice(data, axis, *index, 1) : Tensor();
   }
-  if (failed(builder.requireAtMost(length, data.getSize(axis) - start,
+  // An empty run may start anywhere.
+  const Size &size = data.getSize(axis);
+  Size first = isAtMost(1, length) ? start : min(start, size);
+  if (failed(builder.requireAtMost(length, size - first,
                                    "the indices must fit in the axis")))
     return {};
-  return builder.slice(data, axis, start, length);
+  return builder.slice(data, axis, first, length);
 }
 
 static LogicalResult importGather(Builder &builder, Node &node) {

@@ -9,6 +9,7 @@
 #include "Import/Onnx/Model.h"
 #include "Import/Onnx/Symbols.h"
 #include "Import/Onnx/Weights.h"
+#include "Import/Onnx/WideSums.h"
 #include "Support/Errors.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
@@ -18,9 +19,9 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Verifier.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <set>
 
@@ -45,7 +46,7 @@ public:
   GraphImporter(const Model &model, const OpTable &table, StringRef path,
                 MLIRContext &context)
       : model(model), graph(model.proto->graph()), table(table),
-        weights(model.proto, path, context),
+        weights(model.proto, path, context), wideSums(model),
         fileLoc(NameLoc::get(StringAttr::get(&context, path))) {
     for (const onnx::TensorProto &initializer : graph.initializer())
       initializers[initializer.name()] = &initializer;
@@ -56,16 +57,18 @@ public:
 
 private:
   Error declareInput(const onnx::ValueInfoProto &input,
+                     const llvm::StringSet<> &placeholders,
                      const OnnxOptions &options);
   Error buildFunction(ModuleOp module);
   LogicalResult importNode(importer::Builder &builder,
-                           const onnx::NodeProto &proto);
+                           const onnx::NodeProto &proto, int64_t opset);
   Tensor lookUp(importer::Builder &builder, StringRef name);
 
   const Model &model;
   const onnx::GraphProto &graph;
   const OpTable &table;
   Weights weights;
+  WideSums wideSums;
   Location fileLoc;
   DenseMap<StringRef, const onnx::TensorProto *> initializers;
   SmallVector<Argument, 4> arguments;
@@ -81,7 +84,29 @@ private:
 // Inputs
 //===----------------------------------------------------------------------===//
 
+static bool looksLikePlaceholder(StringRef name) {
+  static constexpr StringLiteral kWords[] = {"any",  "dynamic", "none",
+                                             "null", "unk",     "unknown"};
+  return llvm::none_of(name, llvm::isAlpha) ||
+         llvm::is_contained(kWords, name.lower());
+}
+
+/// The words that `graph` writes for sizes without a name. Exporters use "?"
+/// only so. One such as "None" gives itself away by repeating in one tensor.
+static llvm::StringSet<> findPlaceholders(const onnx::GraphProto &graph) {
+  llvm::StringSet<> placeholders = {"?"};
+  for (const onnx::ValueInfoProto &input : graph.input()) {
+    llvm::StringSet<> seen;
+    for (const auto &dim : input.type().tensor_type().shape().dim())
+      if (!seen.insert(dim.dim_param()).second &&
+          looksLikePlaceholder(dim.dim_param()))
+        placeholders.insert(dim.dim_param());
+  }
+  return placeholders;
+}
+
 Error GraphImporter::declareInput(const onnx::ValueInfoProto &input,
+                                  const llvm::StringSet<> &placeholders,
                                   const OnnxOptions &options) {
   if (!input.type().has_tensor_type())
     return makeError("it is not a tensor");
@@ -96,8 +121,9 @@ Error GraphImporter::declareInput(const onnx::ValueInfoProto &input,
   Argument argument{input.name(), {}, {}, {}};
   Shape shape;
   for (const onnx::TensorShapeProto::Dimension &dim : tensor.shape().dim()) {
-    // Some exporters write "?" for each size that has no name.
-    StringRef name = dim.dim_param() == "?" ? "" : StringRef(dim.dim_param());
+    StringRef name = placeholders.contains(dim.dim_param())
+                         ? ""
+                         : StringRef(dim.dim_param());
     if (dim.has_dim_value() && dim.dim_value() >= 0) {
       shape.push_back(dim.dim_value());
       continue;
@@ -124,10 +150,11 @@ Error GraphImporter::declareInput(const onnx::ValueInfoProto &input,
 
 Error GraphImporter::declareInputs(const OnnxOptions &options) {
   SmallVector<StringRef> frozen;
+  llvm::StringSet<> placeholders = findPlaceholders(graph);
   for (const onnx::ValueInfoProto &input : graph.input()) {
     if (initializers.contains(input.name()) && !options.keepInitializerInputs)
       frozen.push_back(input.name());
-    else if (Error error = declareInput(input, options))
+    else if (Error error = declareInput(input, placeholders, options))
       return makeError("input '{0}': {1}", input.name(),
                        llvm::toString(std::move(error)));
   }
@@ -185,14 +212,20 @@ static LogicalResult verifyOpsAfter(importer::Builder &builder,
   ScopedDiagnosticHandler handler(
       builder.getContext(),
       [&](Diagnostic &diagnostic) { builder.fail("{0}", diagnostic.str()); });
+  // `verify` would also check dominance, which renumbers the whole block.
+  auto verifyOne = [](Operation *op) {
+    return WalkResult(op->getName().verifyInvariants(op));
+  };
   for (Operation *op = last->getNextNode(); op; op = op->getNextNode())
-    if (failed(verify(op)))
+    if (op->walk(verifyOne).wasInterrupted() ||
+        failed(op->getName().verifyRegionInvariants(op)))
       return failure();
   return success();
 }
 
 LogicalResult GraphImporter::importNode(importer::Builder &builder,
-                                        const onnx::NodeProto &proto) {
+                                        const onnx::NodeProto &proto,
+                                        int64_t opset) {
   SmallVector<Tensor> inputs;
   for (const std::string &name : proto.input())
     inputs.push_back(name.empty() ? Tensor() : lookUp(builder, name));
@@ -201,9 +234,9 @@ LogicalResult GraphImporter::importNode(importer::Builder &builder,
     return failure();
 
   Operation *last = &builder.getBlock()->back();
-  Node node(proto, model.opset, inputs, builder, weights);
-  if (failed(node.setOutput(foldNode(builder, node))) &&
-      (failed(info.import(builder, node)) || failed(node.checkAttrsAreRead())))
+  Type narrowType = wideSums.widenInputs(builder, proto, inputs);
+  Node node(proto, opset, inputs, builder, weights);
+  if (failed(info.import(builder, node)) || failed(node.checkAttrsAreRead()))
     return failure();
   for (auto [name, tensor] :
        llvm::zip_equal(proto.output(), node.getOutputs())) {
@@ -211,7 +244,14 @@ LogicalResult GraphImporter::importNode(importer::Builder &builder,
       continue;
     if (Error error = checkShape(tensor.getShape()))
       return builder.fail("{0}", llvm::toString(std::move(error)));
-    values[name] = tensor;
+    Tensor result =
+        narrowType ? wideSums.finishOutput(builder, name, tensor, narrowType)
+                   : tensor;
+    // The ops of a result without elements thus become dead.
+    values[name] =
+        isEmpty(result.getShape())
+            ? builder.getEmpty(result.getShape(), result.getElementType())
+            : result;
   }
   return failure(!builder.getError().empty() ||
                  failed(verifyOpsAfter(builder, last)));
@@ -257,11 +297,11 @@ Error GraphImporter::buildFunction(ModuleOp module) {
                                          getArgumentShape(argument, symbols));
   }
 
-  for (const onnx::NodeProto *node : model.nodes) {
+  for (auto [node, opset] : model.nodes) {
     builder.setLoc(NameLoc::get(builder.getStringAttr(getNodeName(*node))));
-    if (failed(importNode(builder, *node)))
+    if (failed(importNode(builder, *node, opset)))
       return makeError("node '{0}' ({1}, opset {2}): {3}", getNodeName(*node),
-                       node->op_type(), model.opset, builder.getError());
+                       node->op_type(), opset, builder.getError());
   }
 
   builder.setLoc(fileLoc);
@@ -283,7 +323,16 @@ Error GraphImporter::buildFunction(ModuleOp module) {
 }
 
 Expected<OwningOpRef<ModuleOp>> GraphImporter::import() {
-  constexpr unsigned kMaxRounds = 6;
+  auto unknown = llvm::find_if(model.nodes, [](const VersionedNode &node) {
+    return node.opset > kNewestOpset;
+  });
+  if (unknown != model.nodes.end())
+    emitWarning(fileLoc)
+        << "opset " << unknown->opset
+        << " is newer than Fuse knows; its ops follow the rules of opset "
+        << kNewestOpset;
+
+  constexpr unsigned kMaxRounds = 8;
   for (unsigned round = 1;; ++round) {
     if (round == kMaxRounds)
       symbols.stopLearning();

@@ -35,6 +35,24 @@ static FailureOr<Shape> getProductShape(Builder &builder, const Tensor &lhs,
   return shape;
 }
 
+/// The product of the given `shape`, to which the factors stretch in all but
+/// their inner dimension.
+static Tensor createProduct(Builder &builder, const Tensor &lhs,
+                            const Tensor &rhs, ArrayRef<Size> shape,
+                            Type elementType) {
+  Shape left(shape), right(shape);
+  if (rhs.getRank() > 1)
+    left.pop_back();
+  left.push_back(lhs.getShape().back());
+  if (lhs.getRank() > 1)
+    right.erase(right.end() - std::min<int64_t>(rhs.getRank(), 2));
+  right.insert(right.end() - (rhs.getRank() > 1),
+               rhs.getShape().take_back(2).front());
+  return builder.createOp<MatmulOp>(
+      shape, elementType,
+      {builder.stretch(lhs, left), builder.stretch(rhs, right)});
+}
+
 static Tensor multiply(Builder &builder, const Tensor &lhs, const Tensor &rhs,
                        Type elementType) {
   if (!lhs || !rhs)
@@ -42,7 +60,14 @@ static Tensor multiply(Builder &builder, const Tensor &lhs, const Tensor &rhs,
   FailureOr<Shape> shape = getProductShape(builder, lhs, rhs);
   if (failed(shape))
     return {};
-  return builder.createOp<MatmulOp>(*shape, elementType, {lhs, rhs});
+  Tensor product = createProduct(builder, lhs, rhs, *shape, elementType);
+  // With dynamic rows and columns, it grows faster than its factors do.
+  if (product && lhs.getRank() > 1 && rhs.getRank() > 1 &&
+      !shape->back().isConstant() && !shape->end()[-2].isConstant())
+    product.setRecipe({[=](Builder &later, ArrayRef<Size> target) {
+      return createProduct(later, lhs, rhs, target, elementType);
+    }});
+  return product;
 }
 
 static LogicalResult importMatMul(Builder &builder, Node &node) {

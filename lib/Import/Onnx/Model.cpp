@@ -47,19 +47,6 @@ static Error parse(StringRef contents, onnx::ModelProto &model) {
   return Error::success();
 }
 
-static bool isDefaultDomain(StringRef domain) {
-  return domain.empty() || domain == "ai.onnx";
-}
-
-/// 0 if the model does not import `domain`.
-static int64_t getOpset(const onnx::ModelProto &model, StringRef domain) {
-  for (const onnx::OperatorSetIdProto &opset : model.opset_import())
-    if (isDefaultDomain(domain) ? isDefaultDomain(opset.domain())
-                                : opset.domain() == domain)
-      return opset.version();
-  return 0;
-}
-
 //===----------------------------------------------------------------------===//
 // Order
 //===----------------------------------------------------------------------===//
@@ -151,18 +138,17 @@ static Expected<std::vector<int>> sortLiveNodes(const onnx::GraphProto &graph) {
 //===----------------------------------------------------------------------===//
 
 /// Empty if the op of `node` is supported.
-static std::string describeUnsupportedOp(const Model &model,
-                                         const NodeProto &node,
+static std::string describeUnsupportedOp(const NodeProto &node, int64_t opset,
                                          const OpTable &table) {
   if (!isDefaultDomain(node.domain()))
     return llvm::formatv("{0}.{1} (opset {2})", node.domain(), node.op_type(),
-                         getOpset(*model.proto, node.domain()));
+                         opset);
   auto entry = table.find(node.op_type());
   if (entry == table.end())
-    return llvm::formatv("{0} (opset {1})", node.op_type(), model.opset);
-  if (model.opset < entry->second.minOpset)
+    return llvm::formatv("{0} (opset {1})", node.op_type(), opset);
+  if (opset < entry->second.minOpset)
     return llvm::formatv("{0} (opset {1}; supported from {2})", node.op_type(),
-                         model.opset, entry->second.minOpset);
+                         opset, entry->second.minOpset);
   return "";
 }
 
@@ -170,8 +156,8 @@ static Error checkOps(const Model &model, const OpTable &table) {
   llvm::MapVector<std::string, SmallVector<StringRef>,
                   std::map<std::string, unsigned>>
       uses;
-  for (const NodeProto *node : model.nodes)
-    if (std::string op = describeUnsupportedOp(model, *node, table);
+  for (auto [node, opset] : model.nodes)
+    if (std::string op = describeUnsupportedOp(*node, opset, table);
         !op.empty())
       uses[op].push_back(getNodeName(*node));
   if (uses.empty())
@@ -192,8 +178,9 @@ Expected<Model> importer::readModel(StringRef contents, const OpTable &table) {
   if (proto->opset_import_size() == 0)
     return makeError(
         "it names no operator set: the file is truncated, or damaged");
-  if (Error error = inlineFunctions(*proto))
-    return error;
+  Expected<std::vector<VersionedNode>> nodes = inlineFunctions(*proto);
+  if (!nodes)
+    return nodes.takeError();
   const onnx::GraphProto &graph = proto->graph();
   if (graph.node_size() > kMaxNodes)
     return makeError("the graph has {0} nodes, and the limit is {1}",
@@ -202,9 +189,9 @@ Expected<Model> importer::readModel(StringRef contents, const OpTable &table) {
   if (!order)
     return order.takeError();
 
-  Model model{proto, getOpset(*proto, ""), {}};
+  Model model{proto, {}};
   for (int index : *order)
-    model.nodes.push_back(&graph.node(index));
+    model.nodes.push_back((*nodes)[index]);
   if (Error error = checkOps(model, table))
     return error;
   return model;

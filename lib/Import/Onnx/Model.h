@@ -21,20 +21,33 @@ namespace mlir::fuse::importer {
 /// The most nodes of a graph, after its functions are inlined.
 constexpr int kMaxNodes = 200'000;
 
+/// The last version of the default operator set whose rules are known.
+constexpr int64_t kNewestOpset = 26;
+
+struct VersionedNode {
+  const onnx::NodeProto *proto;
+  /// The version of its domain, in the model or function that it comes from.
+  int64_t opset;
+};
+
 /// A model whose graph is acyclic, defines each name once, and has only ops
 /// that can be imported.
 struct Model {
   std::shared_ptr<const onnx::ModelProto> proto;
-  /// The version of the default operator set.
-  int64_t opset = 0;
   /// The nodes that the outputs depend on, each after its inputs.
-  std::vector<const onnx::NodeProto *> nodes;
+  std::vector<VersionedNode> nodes;
 };
 
 llvm::Expected<Model> readModel(StringRef contents, const OpTable &table);
 
-/// Replaces calls of the functions that `model` defines by their nodes.
-llvm::Error inlineFunctions(onnx::ModelProto &model);
+/// Replaces calls of the functions that `model` defines by their nodes, and
+/// returns all nodes of its graph.
+llvm::Expected<std::vector<VersionedNode>>
+inlineFunctions(onnx::ModelProto &model);
+
+inline bool isDefaultDomain(StringRef domain) {
+  return domain.empty() || domain == "ai.onnx";
+}
 
 /// The name of `node`, or else that of its first output.
 StringRef getNodeName(const onnx::NodeProto &node);

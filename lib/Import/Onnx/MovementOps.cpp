@@ -20,6 +20,8 @@ static FailureOr<Shape> getSizesAttrOrInput(Node &node, StringRef name,
                                             size_t index, int64_t inputSince) {
   if (node.getOpset() >= inputSince)
     return node.getSizesInput(index);
+  if (failed(node.checkInputsSince(index, inputSince)))
+    return failure();
   return llvm::to_vector_of<Size, 4>(node.getInts(name));
 }
 
@@ -287,7 +289,7 @@ static LogicalResult importPad(Builder &builder, Node &node) {
   int64_t rank = input.getRank();
   FailureOr<Shape> pads = getSizesAttrOrInput(node, "pads", 1, 11);
   FailureOr<SmallVector<int64_t>> axes = node.getIntsInput(3);
-  if (failed(pads) || failed(axes) ||
+  if (failed(pads) || failed(node.checkInputsSince(3, 18)) || failed(axes) ||
       failed(axes = node.normalizeAxes(
                  node.getInput(3) ? *axes : getFirstAxes(rank), rank)))
     return failure();

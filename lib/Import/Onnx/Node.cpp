@@ -25,6 +25,15 @@ StringRef Node::getOpType() const { return proto.op_type(); }
 // Inputs and outputs
 //===----------------------------------------------------------------------===//
 
+LogicalResult Node::checkInputsSince(size_t index, int64_t since) {
+  for (; opset < since && index < inputs.size(); ++index)
+    if (inputs[index])
+      return builder.fail("it has the input '{0}', but takes an input {1} only "
+                          "from opset {2} on",
+                          proto.input(static_cast<int>(index)), index, since);
+  return success();
+}
+
 FailureOr<Shape> Node::getSizesInput(size_t index) {
   Tensor input = getInput(index);
   if (!input)
@@ -161,6 +170,8 @@ FailureOr<SmallVector<int64_t>>
 Node::getIntsAttrOrInput(StringRef name, size_t index, int64_t inputSince) {
   if (opset >= inputSince)
     return getIntsInput(index);
+  if (failed(checkInputsSince(index, inputSince)))
+    return failure();
   return getInts(name);
 }
 

@@ -37,6 +37,9 @@ public:
   Tensor getInput(size_t index) const {
     return index < inputs.size() ? inputs[index] : Tensor();
   }
+  /// Fails if the node has an input from `index` on, although those came only
+  /// with the opset `since`.
+  LogicalResult checkInputsSince(size_t index, int64_t since);
   /// The elements of an integer input that shapes the result, such as a list of
   /// sizes; none if it is left out. Fails if they depend on the model's data.
   FailureOr<Shape> getSizesInput(size_t index);
@@ -99,9 +102,8 @@ private:
 
 /// How to import an op of the default domain.
 ///
-/// Where all inputs are known, `foldNode` evaluates arithmetic, comparisons,
-/// logic, Where, Cast and simple reductions, and the entry is not asked. So an
-/// entry only builds ops, and treats a known input as any other.
+/// An entry treats a known input as any other: the `Builder` evaluates what it
+/// can at import, instead of creating ops.
 struct OpInfo {
   static constexpr unsigned kVariadic = ~0U;
 
@@ -127,9 +129,6 @@ void addReductionOps(OpTable &table);
 void addShapeOps(OpTable &table);
 
 OpTable createOpTable();
-
-/// The result of `node` if it can be computed at import; otherwise null.
-Tensor foldNode(Builder &builder, Node &node);
 
 } // namespace mlir::fuse::importer
 

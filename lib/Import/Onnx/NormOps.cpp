@@ -75,8 +75,9 @@ static FailureOr<Type> getStashType(Builder &builder, Node &node) {
 
 /// The graph op for a norm over the last axis.
 static Tensor createRowNorm(Builder &builder, Node &node, bool isCentered) {
-  Tensor input = node.getInput(0), scale = node.getInput(1),
-         bias = node.getInput(2);
+  Tensor input = node.getInput(0);
+  Tensor scale = builder.stretch(node.getInput(1), input.getShape());
+  Tensor bias = builder.stretch(node.getInput(2), input.getShape());
   NamedAttribute epsilon = builder.getNamedAttr(
       "epsilon", builder.getF32FloatAttr(getEpsilon(node)));
   if (!isCentered)
@@ -145,12 +146,12 @@ static LogicalResult importSoftmax(Builder &builder, Node &node) {
 // By channel
 //===----------------------------------------------------------------------===//
 
-/// Checks that all inputs are floats, and that those after the first are lists
-/// of `length`.
+/// Checks that all inputs are floats, and that those after the first have the
+/// given `shape`.
 static LogicalResult checkLists(Builder &builder, Node &node,
-                                const Size &length) {
+                                ArrayRef<Size> shape) {
   for (const Tensor &list : node.getInputs().drop_front())
-    if (failed(requireShape(builder, list, length, "parameters")))
+    if (failed(requireShape(builder, list, shape, "parameters")))
       return failure();
   return requireFloats(builder, node.getInputs());
 }
@@ -173,12 +174,15 @@ static LogicalResult importBatchNormalization(Builder &builder, Node &node) {
   // Before opset 14, the further outputs are what asks for training.
   if (node.getInt("training_mode", 0) || node.hasOutput(1))
     return builder.fail("is in training mode, which is not supported");
-  if (!node.getInt("spatial", 1))
-    return builder.fail("has 'spatial' = 0, which is not supported");
   Tensor input = node.getInput(0);
-  if (failed(requireMinRank(builder, input, 1)) ||
-      failed(checkLists(builder, node,
-                        input.getRank() > 1 ? input.getSize(1) : 1)))
+  if (failed(requireMinRank(builder, input, 1)))
+    return failure();
+  // With `spatial` = 0, each place in an image has parameters of its own. Some
+  // exporters set it, and still give one for each channel.
+  Shape shape(input.getShape().drop_front());
+  if (node.getInt("spatial", 1) || node.getInput(1).getRank() == 1)
+    shape.resize(1, 1);
+  if (failed(checkLists(builder, node, shape)))
     return failure();
   Tensor wide = widen(builder, input);
   if (!wide)

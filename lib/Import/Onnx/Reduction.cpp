@@ -71,14 +71,14 @@ Tensor createReduction(Builder &builder, arith::AtomicRMWKind kind,
   return builder.wrap(generic.getResult(0), shape);
 }
 
-static Shape getReducedShape(const Tensor &input, ArrayRef<int64_t> axes) {
+Shape getReducedShape(const Tensor &input, ArrayRef<int64_t> axes) {
   Shape shape(input.getShape());
   for (int64_t axis : axes)
     shape[axis] = 1;
   return shape;
 }
 
-static Shape dropSizes(ArrayRef<Size> shape, ArrayRef<int64_t> axes) {
+Shape dropSizes(ArrayRef<Size> shape, ArrayRef<int64_t> axes) {
   Shape kept;
   for (auto [axis, size] : llvm::enumerate(shape))
     if (!llvm::is_contained(axes, int64_t(axis)))
@@ -94,11 +94,36 @@ static Tensor createAxisOp(Builder &builder, const Tensor &input,
       builder.getNamedAttr("axis", builder.getI64IntegerAttr(axis)));
 }
 
+/// Combines the slices of `input` one by one, which folds for a known one.
+static Tensor reduceSlices(Builder &builder, Combiner combiner, Tensor input,
+                           ArrayRef<int64_t> axes) {
+  auto *combineAll = combiner == Combiner::Sum       ? combine<AddOp>
+                     : combiner == Combiner::Product ? combine<MulOp>
+                     : combiner == Combiner::Max     ? combine<MaxOp>
+                                                     : combine<MinOp>;
+  for (int64_t axis : axes) {
+    SmallVector<Tensor> slices;
+    for (int64_t index : llvm::seq(input.getSize(axis).getConstantTerm()))
+      slices.push_back(builder.slice(input, axis, index, 1));
+    input = combineAll(builder, slices);
+  }
+  return input;
+}
+
+/// Whether `input` is a list from which a model may compute a size.
+static bool mayHoldSizes(const Tensor &input) {
+  return input.isKnown() && !input.getElements().empty() &&
+         (!input.isFloat() || llvm::size(input.getElements()) <= kMaxSizeList);
+}
+
 Tensor reduce(Builder &builder, Combiner combiner, const Tensor &input,
               ArrayRef<int64_t> axes) {
   if (!input || axes.empty())
     return input;
   Type type = input.getElementType();
+  if (mayHoldSizes(input))
+    return builder.convert(
+        reduceSlices(builder, combiner, widen(builder, input), axes), type);
   if (axes.size() == 1 && !type.isInteger(1)) {
     if (combiner == Combiner::Sum)
       return createAxisOp<ReduceSumOp>(builder, input, axes.front());
@@ -122,10 +147,13 @@ Tensor reduceMean(Builder &builder, const Tensor &input,
                   ArrayRef<int64_t> axes) {
   if (!input || axes.empty())
     return input;
-  if (axes.size() == 1 && input.isFloat())
+  if (axes.size() == 1 && input.isFloat() && !mayHoldSizes(input))
     return createAxisOp<ReduceMeanOp>(builder, input, axes.front());
 
-  Tensor sum = reduce(builder, Combiner::Sum, widen(builder, input), axes);
+  // The sum of integers may overflow their type where their mean does not.
+  Tensor terms = input.isFloat() ? widen(builder, input)
+                                 : builder.convert(input, builder.getI64Type());
+  Tensor sum = reduce(builder, Combiner::Sum, terms, axes);
   if (!sum)
     return {};
   Size count = 1;

@@ -36,6 +36,9 @@ Tensor reduce(Builder &builder, Combiner combiner, const Tensor &input,
 Tensor reduceMean(Builder &builder, const Tensor &input,
                   ArrayRef<int64_t> axes);
 
+/// The shape of `input`, with size 1 along `axes`.
+Shape getReducedShape(const Tensor &input, ArrayRef<int64_t> axes);
+Shape dropSizes(ArrayRef<Size> shape, ArrayRef<int64_t> axes);
 /// `input` without `axes`, which have size 1.
 Tensor dropAxes(Builder &builder, const Tensor &input, ArrayRef<int64_t> axes);
 

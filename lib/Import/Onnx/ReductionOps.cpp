@@ -66,12 +66,6 @@ static Tensor reduceLogSumExp(Builder &builder, const Tensor &input,
   return apply<AddOp>(builder, apply<LogOp>(builder, sum), shift);
 }
 
-static LogicalResult setReducedOutput(Builder &builder, Node &node,
-                                      const Tensor &result, Axes axes) {
-  return node.setOutput(
-      node.getInt("keepdims", 1) ? result : dropAxes(builder, result, axes));
-}
-
 /// The axes are an attribute before the opset `inputSince`.
 template <Tensor (*create)(Builder &, const Tensor &, Axes),
           int64_t inputSince = 18>
@@ -87,7 +81,8 @@ static LogicalResult importReduce(Builder &builder, Node &node) {
     axes = getAxesFrom(0, input);
   Tensor result =
       builder.convert(create(builder, input, *axes), input.getElementType());
-  return setReducedOutput(builder, node, result, *axes);
+  return node.setOutput(
+      node.getInt("keepdims", 1) ? result : dropAxes(builder, result, *axes));
 }
 
 //===----------------------------------------------------------------------===//
@@ -98,16 +93,28 @@ static LogicalResult importReduce(Builder &builder, Node &node) {
 /// for both at once, these are plain reductions, which vectorize.
 template <Combiner combiner>
 static LogicalResult importArgExtreme(Builder &builder, Node &node) {
-  Tensor input = widen(builder, node.getInput(0));
-  FailureOr<int64_t> axis = node.getAxis(0, node.getInput(0).getRank());
-  if (!input || failed(axis) ||
+  Tensor input = node.getInput(0);
+  FailureOr<int64_t> axis = node.getAxis(0, input.getRank());
+  if (failed(axis) ||
       failed(builder.requireAtMost(1, input.getSize(*axis),
                                    "the axis must not be empty")))
     return failure();
 
+  Tensor extremes =
+      dropAxes(builder, reduce(builder, combiner, input, *axis), *axis);
+  // `arith` takes no ui8, and equality does not depend on the sign.
+  Type type = input.getElementType().isUnsignedInteger()
+                  ? builder.getI8Type()
+                  : input.getElementType();
+  AffineMap all = builder.getMultiDimIdentityMap(input.getRank());
+  AffineMap kept = all.dropResult(*axis);
   bool takesLast = node.getInt("select_last_index", 0);
-  Tensor positions = builder.createMap(
-      builder.getI64Type(), {input, reduce(builder, combiner, input, *axis)},
+  Tensor positions = createReduction(
+      builder,
+      takesLast ? arith::AtomicRMWKind::maxs : arith::AtomicRMWKind::mins,
+      dropSizes(input.getShape(), *axis), builder.getI64Type(),
+      {builder.convert(input, type), builder.convert(extremes, type)},
+      {all, kept, kept},
       [&](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
         Value isHit = createIsExtreme(body, elements[0], elements[1]);
         Value position = createPosition(body, *axis);
@@ -115,9 +122,9 @@ static LogicalResult importArgExtreme(Builder &builder, Node &node) {
             arith::ConstantIntOp::create(body, takesLast ? 0 : INT64_MAX, 64);
         return arith::SelectOp::create(body, isHit, position, miss);
       });
-  Tensor result = reduce(builder, takesLast ? Combiner::Max : Combiner::Min,
-                         positions, *axis);
-  return setReducedOutput(builder, node, result, *axis);
+  if (node.getInt("keepdims", 1))
+    positions = builder.reshape(positions, getReducedShape(input, *axis));
+  return node.setOutput(positions);
 }
 
 //===----------------------------------------------------------------------===//
@@ -127,7 +134,7 @@ static LogicalResult importArgExtreme(Builder &builder, Node &node) {
 /// A loop along `axis` that carries the sums of one slice.
 static Tensor createScan(Builder &builder, const Tensor &input, int64_t axis,
                          bool isExclusive, bool isReversed) {
-  if (input.getSize(axis) == 0)
+  if (isEmpty(input.getShape()))
     return input;
   Type type = input.getElementType();
   Shape sliceShape(input.getShape());
@@ -170,6 +177,25 @@ static Tensor createScan(Builder &builder, const Tensor &input, int64_t axis,
   return builder.wrap(loop.getResult(0), input.getShape());
 }
 
+/// The same for known integers, such as the offsets of parts.
+static Tensor scanKnown(const Tensor &input, int64_t axis, bool isExclusive,
+                        bool isReversed) {
+  int64_t length = input.getSize(axis).getConstantTerm();
+  return tabulate(input.getElementType(), input.getShape(),
+                  [&](ArrayRef<int64_t> position) {
+                    SmallVector<int64_t> source(position);
+                    int64_t step = isReversed ? 1 : -1, &index = source[axis];
+                    Size sum = 0;
+                    for (index += isExclusive ? step : 0;
+                         0 <= index && index < length; index += step)
+                      sum = sum + input.getElement(source);
+                    return sum.isConstant()
+                               ? encodeInteger(input.getElementType(),
+                                               sum.getConstantTerm())
+                               : sum;
+                  });
+}
+
 static LogicalResult importCumSum(Builder &builder, Node &node) {
   FailureOr<SmallVector<int64_t>> axes = node.getIntsInput(1);
   if (failed(axes))
@@ -180,8 +206,12 @@ static LogicalResult importCumSum(Builder &builder, Node &node) {
   FailureOr<int64_t> axis = node.normalizeAxis(axes->front(), input.getRank());
   if (!wide || failed(axis))
     return failure();
-  Tensor sums = createScan(builder, wide, *axis, node.getInt("exclusive", 0),
-                           node.getInt("reverse", 0));
+  bool isExclusive = node.getInt("exclusive", 0),
+       isReversed = node.getInt("reverse", 0);
+  Tensor sums = wide.isKnown() && !wide.isFloat() &&
+                        isAtMost(wide.getSize(*axis), kMaxSizeList)
+                    ? scanKnown(wide, *axis, isExclusive, isReversed)
+                    : createScan(builder, wide, *axis, isExclusive, isReversed);
   return node.setOutput(builder.convert(sums, input.getElementType()));
 }
 

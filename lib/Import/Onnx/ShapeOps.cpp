@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Import/Onnx/Arithmetic.h"
 #include "Import/Onnx/Node.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace mlir::fuse::importer {
 
@@ -51,24 +51,34 @@ static LogicalResult importConstantOfShape(Builder &builder, Node &node) {
 /// `positions * step + start`, in the type of the last two.
 static Tensor scaleAndShift(Builder &builder, const Tensor &positions,
                             const Tensor &step, const Tensor &start) {
-  Tensor scaled = builder.createElementwise<MulOp>(
-      {builder.convert(positions, step.getElementType()),
-       builder.reshape(step, {})});
-  return builder.createElementwise<AddOp>({scaled, builder.reshape(start, {})});
+  Tensor result = builder.convert(positions, step.getElementType());
+  if (step.getScalarValue() != 1.0)
+    result = apply<MulOp>(builder, result, step);
+  return start.getScalarValue() == 0.0 ? result
+                                       : apply<AddOp>(builder, result, start);
 }
 
-/// The next two take the start, the limit and the step, which are known.
+/// The next two take the start, the limit and the step, which are known
+/// scalars.
 static Tensor createFloatRange(Builder &builder, ArrayRef<Tensor> inputs) {
   auto get = [&](size_t index) {
-    return decodeFloat(inputs[index].getElements().front());
+    return builder.convert(inputs[index], builder.getF64Type());
   };
-  double length = std::max(std::ceil((get(1) - get(0)) / get(2)), 0.0);
-  if (!(length <= INT32_MAX))
-    return builder.fail("the range from {0} to {1} in steps of {2} is too long",
-                        get(0), get(1), get(2));
-  Tensor positions = builder.count(0, Size(static_cast<int64_t>(length)),
+  Tensor steps =
+      apply<DivOp>(builder, apply<SubOp>(builder, get(1), get(0)), get(2));
+  if (std::optional<double> value = steps.getScalarValue();
+      value && !(*value <= INT32_MAX))
+    return builder.fail("the range is too long: it has {0} steps", *value);
+  Tensor length = builder.convert(applyMath<math::CeilOp>(builder, steps),
+                                  builder.getI64Type());
+  if (!length.isKnown())
+    return builder.fail("the formula for a size is too complex");
+  Tensor positions = builder.count(0, max(length.getElements().front(), 0),
                                    builder.getI64Type());
-  return scaleAndShift(builder, positions, inputs[2], inputs[0]);
+  return builder.convert(scaleAndShift(builder, positions,
+                                       widen(builder, inputs[2]),
+                                       widen(builder, inputs[0])),
+                         inputs[0].getElementType());
 }
 
 static Tensor createIntegerRange(Builder &builder, ArrayRef<Tensor> inputs) {
@@ -88,26 +98,24 @@ static Tensor createIntegerRange(Builder &builder, ArrayRef<Tensor> inputs) {
 
 static LogicalResult importRange(Builder &builder, Node &node) {
   Type type = node.getInput(0).getElementType();
-  SmallVector<Tensor> integers;
+  SmallVector<Tensor> scalars;
   for (const Tensor &input : node.getInputs()) {
     if (getProduct(input.getShape()) != 1 || input.getElementType() != type ||
         type.isInteger(1) || type.isInteger(8))
       return builder.fail(
           "the inputs must be single numbers of one type, but one is a {0}",
           input.getType());
-    integers.push_back(input.isFloat() ? input.getWholeNumbers() : input);
+    if (!input.isKnown())
+      return builder.fail(
+          "the result has a data-dependent shape: the start, limit and step "
+          "must follow from constants and the sizes of the model's inputs");
+    scalars.push_back(builder.reshape(input, {}));
   }
   if (node.getInput(2).getScalarValue() == 0.0)
     return builder.fail("the step is 0");
-  auto isKnown = [](const Tensor &input) { return input && input.isKnown(); };
-  if (llvm::all_of(integers, isKnown))
-    return node.setOutput(
-        builder.convert(createIntegerRange(builder, integers), type));
-  if (llvm::all_of(node.getInputs(), isKnown))
-    return node.setOutput(createFloatRange(builder, node.getInputs()));
-  return builder.fail(
-      "the result has a data-dependent shape: the start, limit and step must "
-      "follow from constants and the sizes of the model's inputs");
+  return node.setOutput(isa<FloatType>(type)
+                            ? createFloatRange(builder, scalars)
+                            : createIntegerRange(builder, scalars));
 }
 
 static LogicalResult importIdentity(Builder &, Node &node) {
@@ -115,6 +123,8 @@ static LogicalResult importIdentity(Builder &, Node &node) {
 }
 
 static LogicalResult importDropout(Builder &builder, Node &node) {
+  if (failed(node.checkInputsSince(1, 12)))
+    return failure();
   if (node.getInput(2) && node.getInput(2).getScalarValue() != 0.0)
     return builder.fail("training mode is not supported");
   Tensor input = node.getInput(0);

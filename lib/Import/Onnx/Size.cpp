@@ -11,8 +11,10 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 using namespace mlir;
@@ -24,7 +26,9 @@ using Kind = Size::Atom::Kind;
 // Without these, a few nodes could make formulas grow exponentially.
 constexpr size_t kMaxTerms = 32;
 constexpr size_t kMaxFactors = 16;
-constexpr size_t kMaxAtomText = 1024;
+constexpr size_t kMaxAtomText = 256;
+// Formulas are walked by recursion.
+constexpr unsigned kMaxAtomDepth = 256;
 
 static int64_t addWrapping(int64_t lhs, int64_t rhs) {
   return static_cast<int64_t>(static_cast<uint64_t>(lhs) + rhs);
@@ -119,6 +123,10 @@ bool importer::isAtMost(const Size &lhs, const Size &rhs) {
   return isNonNegative(rhs - lhs, kMaxDepth);
 }
 
+bool importer::isLess(const Size &lhs, const Size &rhs) {
+  return rhs != INT64_MIN && isAtMost(lhs, rhs - 1);
+}
+
 //===----------------------------------------------------------------------===//
 // Polynomials
 //===----------------------------------------------------------------------===//
@@ -145,13 +153,28 @@ Size Size::getTooComplex() {
   return size;
 }
 
-Size Size::fromAtom(Atom atom) {
-  if (atom.lhs.isTooComplex() || atom.rhs.isTooComplex() ||
-      atom.text.size() > kMaxAtomText)
+Size Size::fromAtom(Atom atom, ArrayRef<Size> operands) {
+  for (const Size &operand : operands)
+    for (const Term &term : operand.terms)
+      for (const auto &factor : term.factors)
+        atom.depth = std::max(atom.depth, factor->depth + 1);
+  if (atom.depth > kMaxAtomDepth ||
+      llvm::any_of(operands, std::mem_fn(&Size::isTooComplex)))
     return getTooComplex();
   if (atom.bounds.lower == atom.bounds.upper)
     return atom.bounds.lower;
+  if (atom.text.size() > kMaxAtomText) {
+    atom.text = "formula#" + llvm::utohexstr(llvm::xxh3_64bits(atom.text));
+    atom.isTextHashed = true;
+  }
   return Size(Term{1, {std::make_shared<Atom>(std::move(atom))}});
+}
+
+static Size makeAtom(Kind kind, StringRef name, const Size &lhs,
+                     const Size &rhs, Interval bounds) {
+  return Size::fromAtom(
+      {kind, llvm::formatv("{0}({1}, {2})", name, lhs, rhs), bounds, lhs, rhs},
+      {lhs, rhs});
 }
 
 Size::Size(std::vector<Term> unsorted) {
@@ -166,7 +189,7 @@ Size::Size(std::vector<Term> unsorted) {
       terms.push_back(std::move(term));
   }
   llvm::erase_if(terms, [](const Term &term) { return term.coefficient == 0; });
-  if (terms.size() > kMaxTerms || llvm::any_of(terms, [](const Term &term) {
+  if (llvm::any_of(terms, [](const Term &term) {
         return term.factors.size() > kMaxFactors;
       }))
     *this = getTooComplex();
@@ -205,7 +228,10 @@ Size importer::operator+(const Size &lhs, const Size &rhs) {
     return Size::getTooComplex();
   std::vector<Size::Term> terms = lhs.getAllTerms();
   llvm::append_range(terms, rhs.getAllTerms());
-  return Size(std::move(terms));
+  Size sum(std::move(terms));
+  if (sum.terms.size() > kMaxTerms)
+    return makeAtom(Kind::Sum, "sum", lhs, rhs, sum.getBounds());
+  return sum;
 }
 
 Size importer::operator*(const Size &lhs, const Size &rhs) {
@@ -222,7 +248,11 @@ Size importer::operator*(const Size &lhs, const Size &rhs) {
       llvm::sort(term.factors, isAtomBefore);
     }
   }
-  return Size(std::move(terms));
+  Size product(std::move(terms));
+  if (product.terms.size() > kMaxTerms)
+    return makeAtom(Kind::Product, "product", lhs, rhs,
+                    multiply(lhs.getBounds(), rhs.getBounds()));
+  return product;
 }
 
 bool importer::operator==(const Size &lhs, const Size &rhs) {
@@ -266,12 +296,6 @@ Size Size::divideExactly(const Term &factor) const {
                         std::back_inserter(part.factors), isAtomBefore);
   }
   return Size(std::move(quotient));
-}
-
-static Size makeAtom(Kind kind, StringRef name, const Size &lhs,
-                     const Size &rhs, Interval bounds) {
-  return Size::fromAtom(
-      {kind, llvm::formatv("{0}({1}, {2})", name, lhs, rhs), bounds, lhs, rhs});
 }
 
 static Size makeQuotient(const Size &lhs, const Size &rhs) {
@@ -332,6 +356,13 @@ Size importer::ceilDiv(const Size &lhs, const Size &rhs) {
   return floorDiv(lhs + rhs + (rhs.getConstantTerm() < 0 ? 1 : -1), rhs);
 }
 
+Size importer::truncDiv(const Size &lhs, const Size &rhs) {
+  if (lhs.isConstant() && rhs.isConstant() && rhs != 0 && rhs != -1)
+    return lhs.getConstantTerm() / rhs.getConstantTerm();
+  return choose(testEqual(testAtMost(0, lhs), testAtMost(0, rhs)),
+                floorDiv(lhs, rhs), ceilDiv(lhs, rhs));
+}
+
 static Size makeExtreme(Kind kind, const Size &lhs, const Size &rhs) {
   bool isMin = kind == Kind::Min;
   if (isAtMost(lhs, rhs))
@@ -357,12 +388,64 @@ Size importer::max(const Size &lhs, const Size &rhs) {
 }
 
 //===----------------------------------------------------------------------===//
+// Choices
+//===----------------------------------------------------------------------===//
+
+Size importer::testAtMost(const Size &lhs, const Size &rhs) {
+  if (isAtMost(lhs, rhs))
+    return 1;
+  if (lhs.getBounds().lower > rhs.getBounds().upper)
+    return 0;
+  return min(max(rhs - lhs + 1, 0), 1);
+}
+
+Size importer::testEqual(const Size &lhs, const Size &rhs) {
+  return testAtMost(lhs, rhs) * testAtMost(rhs, lhs);
+}
+
+Size importer::choose(const Size &condition, const Size &onTrue,
+                      const Size &onFalse) {
+  if (condition.isConstant())
+    return condition == 0 ? onFalse : onTrue;
+  return onFalse + condition * (onTrue - onFalse);
+}
+
+ArrayRef<Size> importer::getBroadcastParts(const Size &size) {
+  const Size::Atom *atom = size.getAtom();
+  return atom && atom->kind == Kind::Broadcast ? ArrayRef(atom->parts)
+                                               : ArrayRef(size);
+}
+
+Size importer::broadcastSizes(const Size &lhs, const Size &rhs) {
+  // The text depends only on the parts, so the order of broadcasts is moot.
+  std::vector<Size> parts;
+  ArrayRef<Size> leftParts = getBroadcastParts(lhs),
+                 rightParts = getBroadcastParts(rhs);
+  std::set_union(leftParts.begin(), leftParts.end(), rightParts.begin(),
+                 rightParts.end(), std::back_inserter(parts),
+                 [](const Size &first, const Size &second) {
+                   return first.str() < second.str();
+                 });
+  Interval left = lhs.getBounds(), right = rhs.getBounds();
+  Size::Atom atom{Kind::Broadcast,
+                  "broadcast" + toString(parts),
+                  {std::max<int64_t>(std::min(left.lower, right.lower), 0),
+                   std::max(left.upper, right.upper)}};
+  atom.parts = parts;
+  return Size::fromAtom(std::move(atom), parts);
+}
+
+//===----------------------------------------------------------------------===//
 // Shapes and text
 //===----------------------------------------------------------------------===//
 
 bool importer::areConstant(ArrayRef<Size> sizes) {
   return llvm::all_of(sizes,
                       [](const Size &size) { return size.isConstant(); });
+}
+
+bool importer::isEmpty(ArrayRef<Size> shape) {
+  return llvm::is_contained(shape, 0);
 }
 
 bool importer::isLine(ArrayRef<Size> shape) {
@@ -382,6 +465,8 @@ SmallVector<int64_t> importer::getTypeShape(ArrayRef<Size> shape) {
 }
 
 std::string Size::str() const {
+  if (const Atom *atom = getAtom())
+    return atom->text;
   std::string text;
   for (const Term &term : getAllTerms()) {
     SmallVector<std::string> parts;

@@ -19,6 +19,8 @@
 
 namespace mlir::fuse::importer {
 
+struct FloatFormula;
+
 /// The values that an integer may have. The ends of int64_t stand for "no
 /// bound".
 struct Interval {
@@ -42,7 +44,8 @@ public:
 
   Size(int64_t constant = 0) : constant(constant) {}
   explicit Size(Term term) : Size(std::vector<Term>{std::move(term)}) {}
-  static Size fromAtom(Atom atom);
+  /// Gives `atom` a depth beyond that of its `operands`.
+  static Size fromAtom(Atom atom, ArrayRef<Size> operands = {});
   /// The dynamic size number `index` of the inputs.
   static Size getSymbol(unsigned index, StringRef name, Interval bounds);
 
@@ -85,15 +88,37 @@ private:
   std::vector<Term> terms;
 };
 
+using Shape = SmallVector<Size, 4>;
+
 /// A factor that a polynomial cannot express.
 struct Size::Atom {
-  enum class Kind { Symbol, FloorDiv, Min, Max, TooComplex };
+  enum class Kind {
+    Symbol,
+    FloorDiv,
+    Min,
+    Max,
+    /// These two stand for polynomials with too many terms to spell out.
+    Sum,
+    Product,
+    /// The one of `parts` that is not 1.
+    Broadcast,
+    /// The result of `floatFormula`.
+    Float,
+    TooComplex
+  };
   Kind kind;
-  /// Identifies the atom, and shows it in messages.
+  /// Identifies the atom, and shows it in messages. A long one is replaced by
+  /// its hash.
   std::string text;
   Interval bounds;
   Size lhs = 0, rhs = 0;
   unsigned symbol = 0;
+  /// How deeply atoms nest in this one.
+  unsigned depth = 0;
+  bool isTextHashed = false;
+  /// All sizes that meet in a broadcast, sorted by their text.
+  std::vector<Size> parts = {};
+  std::shared_ptr<const FloatFormula> floatFormula = nullptr;
 };
 
 Size operator+(const Size &lhs, const Size &rhs);
@@ -108,15 +133,31 @@ inline bool operator!=(const Size &lhs, const Size &rhs) {
 /// A quotient by 0 is 0.
 Size floorDiv(const Size &lhs, const Size &rhs);
 Size ceilDiv(const Size &lhs, const Size &rhs);
+/// Rounds toward zero.
+Size truncDiv(const Size &lhs, const Size &rhs);
 Size min(const Size &lhs, const Size &rhs);
 Size max(const Size &lhs, const Size &rhs);
 
+/// The size that `lhs` and `rhs` broadcast to, where either may be 1. It has a
+/// meaning only if they are equal or one is 1, which the caller must check.
+Size broadcastSizes(const Size &lhs, const Size &rhs);
+/// The sizes that broadcast to `size`, or else just itself.
+ArrayRef<Size> getBroadcastParts(const Size &size);
+
+/// 1 if the relation holds, and 0 otherwise.
+Size testAtMost(const Size &lhs, const Size &rhs);
+Size testEqual(const Size &lhs, const Size &rhs);
+/// `condition` is 0 or 1.
+Size choose(const Size &condition, const Size &onTrue, const Size &onFalse);
+
 /// Whether `lhs <= rhs` evidently holds for all sizes of the inputs.
 bool isAtMost(const Size &lhs, const Size &rhs);
-
-using Shape = SmallVector<Size, 4>;
+/// Whether `lhs < rhs` evidently does.
+bool isLess(const Size &lhs, const Size &rhs);
 
 bool areConstant(ArrayRef<Size> sizes);
+/// Whether a size is the constant 0.
+bool isEmpty(ArrayRef<Size> shape);
 /// Whether at most one size is not 1.
 bool isLine(ArrayRef<Size> shape);
 Size getProduct(ArrayRef<Size> sizes);

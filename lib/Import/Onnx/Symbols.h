@@ -10,6 +10,7 @@
 #include "Import/Onnx/Size.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,9 +43,16 @@ public:
   /// The simplest expression of a symbol.
   Size getSize(unsigned index) const;
 
-  /// These note a demand, and return false if it is not of a kind to be noted.
-  bool learnNonNegative(const Size &size);
-  bool learnEqual(const Size &lhs, const Size &rhs);
+  /// These note what follows from a demand. That may be less than the demand,
+  /// which the caller must check too, but is never more.
+  void learnNonNegative(const Size &size);
+  void learnEqual(const Size &lhs, const Size &rhs);
+  /// Notes that `size` must be 1 or `target`. It returns whether that is new,
+  /// but does not count as news.
+  bool noteBroadcastsTo(const Size &size, const Size &target);
+
+  /// Whether `size` may be 1 while `other` is not.
+  bool mayStretch(const Size &size, const Size &other) const;
 
   /// Whether a demand was noted since the last call.
   bool takeNews() { return std::exchange(hasNews, false); }
@@ -52,10 +60,16 @@ public:
 
 private:
   unsigned findLeader(unsigned index) const;
-  bool restrict(unsigned index, Interval bounds);
+  LogicalResult restrict(unsigned index, Interval bounds);
+  void learnBounds(const Size &size, Interval wanted);
+  void learnEqualSymbols(const Size &difference);
+  void learnBroadcastResult(const Size &broadcast, const Size &result);
+  bool isKnownToBroadcastTo(const Size &size, const Size &target) const;
 
   std::vector<Symbol> symbols;
   llvm::StringMap<unsigned> indices;
+  /// The texts of a size, and of one that it must equal unless it is 1.
+  std::set<std::pair<std::string, std::string>> broadcasts;
   bool hasNews = false;
   bool isLearning = true;
 };

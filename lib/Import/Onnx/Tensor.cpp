@@ -7,11 +7,9 @@
 #include "Import/Onnx/Tensor.h"
 
 #include "llvm/ADT/APSInt.h"
-#include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
-#include <cmath>
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -82,22 +80,6 @@ std::optional<double> Tensor::getScalarValue() const {
                    : static_cast<double>(element.getConstantTerm());
 }
 
-Tensor Tensor::getWholeNumbers() const {
-  Type i64 = IntegerType::get(getElementType().getContext(), 64);
-  if (storage->castSizes)
-    return Tensor(i64, getShape(), *storage->castSizes);
-  if (!isKnown() || !isFloat())
-    return {};
-  std::vector<Size> numbers;
-  for (const Size &element : getElements()) {
-    double value = decodeFloat(element);
-    if (value != std::trunc(value) || std::abs(value) > INT32_MAX)
-      return {};
-    numbers.emplace_back(static_cast<int64_t>(value));
-  }
-  return Tensor(i64, getShape(), std::move(numbers));
-}
-
 bool importer::isSmall(ArrayRef<Size> shape) {
   uint64_t count = 1;
   for (const Size &size : shape) {
@@ -122,22 +104,6 @@ Tensor importer::tabulate(Type elementType, ArrayRef<Size> shape,
     }
   }
   return Tensor(elementType, shape, std::move(elements));
-}
-
-APFloat importer::roundFloat(Type type, double value) {
-  APFloat rounded(value);
-  bool losesInfo = false;
-  rounded.convert(cast<FloatType>(type).getFloatSemantics(),
-                  APFloat::rmNearestTiesToEven, &losesInfo);
-  return rounded;
-}
-
-Size importer::encodeFloat(Type type, double value) {
-  return llvm::bit_cast<int64_t>(roundFloat(type, value).convertToDouble());
-}
-
-double importer::decodeFloat(const Size &element) {
-  return llvm::bit_cast<double>(element.getConstantTerm());
 }
 
 Size importer::encodeInteger(Type type, int64_t value) {

@@ -7,11 +7,12 @@
 #ifndef FUSE_LIB_IMPORT_ONNX_TENSOR_H
 #define FUSE_LIB_IMPORT_ONNX_TENSOR_H
 
-#include "Import/Onnx/Size.h"
+#include "Import/Onnx/FloatFormula.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Value.h"
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,6 +22,11 @@ namespace mlir::fuse::importer {
 /// The most elements of a tensor that are computed at import.
 constexpr int64_t kMaxKnownElements = 1024;
 constexpr int64_t kMaxRank = 16;
+/// The length of the longest shape or list of pads. Costly formulas are made
+/// only for tensors this short, since a kernel suits the others better.
+constexpr int64_t kMaxSizeList = 2 * kMaxRank;
+
+class Builder;
 
 /// A handle to an immutable value of the graph, with its symbolic shape. It is
 /// a weight, a small tensor whose elements are known, or the result of an op.
@@ -33,8 +39,8 @@ public:
   /// `value` has the static sizes that `shape` has; see `Builder::wrap`.
   Tensor(Value value, ArrayRef<Size> shape);
   explicit Tensor(ElementsAttr weight);
-  /// `elements` are in row-major order. A boolean is 0 or 1, and a float is the
-  /// bits of its value as a double.
+  /// `elements` are in row-major order. A boolean is 0 or 1, and a float is as
+  /// `FloatFormula.h` describes.
   Tensor(Type elementType, ArrayRef<Size> shape, std::vector<Size> elements);
 
   static Tensor getScalar(Type elementType, double value);
@@ -59,8 +65,7 @@ public:
   std::optional<double> getScalarValue() const;
 
   /// The first element, if the others are known to count up from it by one,
-  /// along
-  /// the only dimension that is not 1.
+  /// along the only dimension that is not 1.
   const std::optional<Size> &getCountStart() const {
     return storage->countStart;
   }
@@ -68,9 +73,16 @@ public:
     storage->countStart = std::move(start);
   }
 
-  /// For floats that are known to be whole numbers, such as sizes, those as
-  /// i64; otherwise null.
-  Tensor getWholeNumbers() const;
+  /// How to compute a tensor again in a stretched shape, from stretched
+  /// operands. Only a tensor that is far larger than those has one, as
+  /// attention's scores are. Stretching it directly would store it, and keep it
+  /// from fusing.
+  struct Recipe {
+    std::function<Tensor(Builder &, ArrayRef<Size>)> compute;
+    /// The length of the chain of ops that it repeats.
+    unsigned depth = 1;
+  };
+  void setRecipe(Recipe recipe) { storage->recipe = std::move(recipe); }
 
 private:
   friend class Builder;
@@ -82,8 +94,7 @@ private:
     ElementsAttr weight;
     std::optional<std::vector<Size>> elements;
     std::optional<Size> countStart;
-    /// The sizes that floats were cast from.
-    std::optional<std::vector<Size>> castSizes;
+    std::optional<Recipe> recipe;
   };
   std::shared_ptr<Storage> storage;
 };
@@ -94,11 +105,6 @@ bool isSmall(ArrayRef<Size> shape);
 /// A known tensor of the small `shape`, with an element for each position.
 Tensor tabulate(Type elementType, ArrayRef<Size> shape,
                 function_ref<Size(ArrayRef<int64_t>)> getElement);
-
-APFloat roundFloat(Type type, double value);
-/// The known element that stands for `value`, rounded to the float `type`.
-Size encodeFloat(Type type, double value);
-double decodeFloat(const Size &element);
 
 /// The known element that stands for `value`, wrapped to the integer `type`.
 Size encodeInteger(Type type, int64_t value);

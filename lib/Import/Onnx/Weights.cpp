@@ -103,10 +103,15 @@ static size_t getByteWidth(Type type) {
 
 Weights::Weights(std::shared_ptr<const onnx::ModelProto> model,
                  StringRef modelPath, MLIRContext &context)
-    : model(std::move(model)), folder(path::parent_path(modelPath)),
-      context(context) {
-  if (folder.empty())
-    folder = ".";
+    : model(std::move(model)), context(context) {
+  SmallString<128> real;
+  StringRef folder = path::parent_path(modelPath);
+  if (!fs::real_path(folder.empty() ? "." : folder, real))
+    folders.emplace_back(real);
+  // In Hugging Face's cache, a model and its data are links to one other
+  // folder.
+  if (!fs::real_path(modelPath, real) && fs::is_regular_file(real))
+    folders.emplace_back(path::parent_path(real));
 }
 
 static bool isWithin(StringRef file, StringRef folder) {
@@ -129,13 +134,17 @@ Weights::openDataFile(StringRef location) {
       (!plain.empty() && *path::begin(plain) == ".."))
     return fail("it lies outside the model's folder");
 
-  SmallString<128> realFolder, realFile;
-  std::error_code code = fs::real_path(folder, realFolder);
-  if (!code)
-    code = fs::real_path(folder + "/" + plain, realFile);
+  SmallString<128> realFile;
+  std::error_code code =
+      std::make_error_code(std::errc::no_such_file_or_directory);
+  for (const std::string &folder : folders)
+    if (code == std::errc::no_such_file_or_directory)
+      code = fs::real_path(folder + "/" + plain, realFile);
   if (code)
     return fail(code.message());
-  if (!isWithin(realFile, realFolder))
+  if (llvm::none_of(folders, [&](StringRef folder) {
+        return isWithin(realFile, folder);
+      }))
     return fail("it is a link to a file outside the model's folder");
   if (!fs::is_regular_file(realFile))
     return fail("it is not a regular file");
@@ -233,6 +242,9 @@ ElementsAttr Weights::createAttr(RankedTensorType type, StringRef name,
   std::string key = name.empty() ? "weight" : name.str();
   std::replace_if(
       key.begin(), key.end(), [](char c) { return !llvm::isAlnum(c); }, '_');
+  // MLIR would number a repeated name too, but by trying each number in turn.
+  if (unsigned count = nameCounts[key]++)
+    key += "_" + std::to_string(count);
   return DenseResourceElementsAttr::get(type, key, std::move(blob));
 }
 

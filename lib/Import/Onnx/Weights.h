@@ -46,14 +46,17 @@ private:
   llvm::Expected<Bytes> getExternalBytes(const onnx::TensorProto &proto);
   llvm::Expected<std::shared_ptr<llvm::MemoryBuffer>>
   openDataFile(StringRef location);
-  static ElementsAttr createAttr(RankedTensorType type, StringRef name,
-                                 Bytes bytes);
+  ElementsAttr createAttr(RankedTensorType type, StringRef name, Bytes bytes);
 
   std::shared_ptr<const onnx::ModelProto> model;
-  std::string folder;
+  /// Where external data may lie: the model's folder, and the one that the
+  /// model resolves to. Symbolic links in these paths are resolved.
+  SmallVector<std::string, 2> folders;
   MLIRContext &context;
   llvm::StringMap<std::shared_ptr<llvm::MemoryBuffer>> files;
   DenseMap<const onnx::TensorProto *, ElementsAttr> attributes;
+  /// How many resources were given each name.
+  llvm::StringMap<unsigned> nameCounts;
 };
 
 /// As `convertDataType`, with an error that names the type.

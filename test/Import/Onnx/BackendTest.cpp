@@ -10,11 +10,14 @@
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/LineIterator.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
+
+#include <set>
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -64,11 +67,18 @@ int main(int argc, char **argv) {
   cl::opt<std::string> skip(
       "skip", cl::init("^$"),
       cl::desc("A regular expression for names to leave out"));
-  cl::opt<unsigned> least("least", cl::init(1),
-                          cl::desc("The number of cases that must pass"));
-  cl::ParseCommandLineOptions(
-      argc, argv,
-      "Checks that each case is either refused or computed right\n");
+  cl::opt<std::string> listPath(
+      "must-pass", cl::Required,
+      cl::desc("A file that names a case on each line"));
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Checks that each case is computed right, or is "
+                              "refused and not listed\n");
+  auto list = llvm::ExitOnError("error: ")(
+      llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(listPath)));
+  std::set<StringRef> pending;
+  for (llvm::line_iterator line(*list, /*SkipBlanks=*/true, '#');
+       !line.is_at_end(); ++line)
+    pending.insert(*line);
 
   DialectRegistry registry;
   registerEverything(registry);
@@ -96,8 +106,12 @@ int main(int argc, char **argv) {
       ++numFailed;
     } else {
       ++numPassed;
+      if (!pending.erase(name))
+        llvm::outs() << "not listed, but passes: " << name << "\n";
     }
   }
+  for (StringRef name : pending)
+    llvm::errs() << "error: " << name << " is listed, but did not pass\n";
   llvm::outs() << numPassed << " passed, and " << numFailed << " failed\n";
-  return numFailed == 0 && numPassed >= least ? 0 : 1;
+  return numFailed == 0 && pending.empty() ? 0 : 1;
 }
