@@ -96,7 +96,8 @@ static std::vector<Cursor> makeCursors(ArrayRef<int64_t> sizes,
 static void load(const ConstantInput &input, int64_t base,
                  ArrayRef<int64_t> offsets, Lanes &lanes) {
   if (!input.data) {
-    llvm::copy(offsets, lanes.begin());
+    llvm::transform(offsets, lanes.begin(),
+                    [&](int64_t offset) { return base + offset; });
     return;
   }
   Type type = input.elementType;
