@@ -28,6 +28,8 @@ static void appendLoops(ImplicitLocOpBuilder &body, int64_t first,
 /// A known `index` into an axis of `size`, counted from the front.
 static FailureOr<Size> resolveIndex(Builder &builder, const Size &index,
                                     const Size &size) {
+  if (isAtMost(0, index) && isLess(index, size))
+    return index;
   std::string message = llvm::formatv(
       "the index {0} must be within an axis of size {1}", index, size);
   if (failed(builder.requireAtMost(-size, index, message)) ||
@@ -36,29 +38,37 @@ static FailureOr<Size> resolveIndex(Builder &builder, const Size &index,
   return index - min(max(index, -1), 0) * size;
 }
 
+/// Whether a gather with a result of `shape` can be done at import.
+static bool canGatherKnown(const Tensor &data, const Tensor &indices,
+                           ArrayRef<Size> shape) {
+  return data.isKnown() && indices.isKnown() &&
+         areConstant(indices.getElements()) && isSmall(shape);
+}
+
+/// `getSource` gives the indices into `data` for each position of the result.
+static Tensor gatherKnown(Builder &builder, const Tensor &data,
+                          ArrayRef<Size> shape,
+                          function_ref<Shape(ArrayRef<int64_t>)> getSource) {
+  bool isValid = true;
+  Tensor result =
+      tabulate(data.getElementType(), shape, [&](ArrayRef<int64_t> position) {
+        Shape indices = getSource(position);
+        SmallVector<int64_t> source;
+        for (auto [index, size] : llvm::zip_equal(indices, data.getShape())) {
+          FailureOr<Size> resolved = resolveIndex(builder, index, size);
+          isValid &= succeeded(resolved);
+          if (!isValid)
+            return Size();
+          source.push_back(resolved->getConstantTerm());
+        }
+        return data.getElement(source);
+      });
+  return isValid ? result : Tensor();
+}
+
 //===----------------------------------------------------------------------===//
 // Gather
 //===----------------------------------------------------------------------===//
-
-static Tensor gatherKnown(Builder &builder, const Tensor &data,
-                          const Tensor &indices, int64_t axis,
-                          ArrayRef<Size> shape) {
-  for (const Size &index : indices.getElements())
-    if (failed(resolveIndex(builder, index, data.getSize(axis))))
-      return {};
-  return tabulate(
-      data.getElementType(), shape, [&](ArrayRef<int64_t> position) {
-        int64_t index =
-            indices.getElement(position.slice(axis, indices.getRank()))
-                .getConstantTerm();
-        SmallVector<int64_t> source(position.take_front(axis));
-        source.push_back(
-            index < 0 ? index + data.getSize(axis).getConstantTerm() : index);
-        llvm::append_range(source,
-                           position.drop_front(axis + indices.getRank()));
-        return data.getElement(source);
-      });
-}
 
 /// The part of `data` that `length` consecutive indices from `start` select.
 static Tensor gatherRun(Builder &builder, const Tensor &data, int64_t axis,
@@ -85,9 +95,16 @@ static LogicalResult importGather(Builder &builder, Node &node) {
   llvm::append_range(shape, indices.getShape());
   llvm::append_range(shape, data.getShape().drop_front(*axis + 1));
 
-  if (data.isKnown() && indices.isKnown() &&
-      areConstant(indices.getElements()) && isSmall(shape))
-    return node.setOutput(gatherKnown(builder, data, indices, *axis, shape));
+  if (canGatherKnown(data, indices, shape))
+    return node.setOutput(
+        gatherKnown(builder, data, shape, [&](ArrayRef<int64_t> position) {
+          Shape source(position.take_front(*axis));
+          source.push_back(
+              indices.getElement(position.slice(*axis, indices.getRank())));
+          llvm::append_range(source,
+                             position.drop_front(*axis + indices.getRank()));
+          return source;
+        }));
   Size length = getProduct(indices.getShape());
   if (std::optional<Size> start = indices.getCountStart();
       start && (length == 1 || isAtMost(0, *start)))
@@ -128,6 +145,13 @@ static LogicalResult importGatherElements(Builder &builder, Node &node) {
             indices.getSize(dim), data.getSize(dim),
             "the indices must fit in the data along axis " + Twine(dim))))
       return failure();
+  if (canGatherKnown(data, indices, indices.getShape()))
+    return node.setOutput(gatherKnown(
+        builder, data, indices.getShape(), [&](ArrayRef<int64_t> position) {
+          Shape source(position);
+          source[*axis] = indices.getElement(position);
+          return source;
+        }));
   return node.setOutput(builder.createMap(
       data.getElementType(), indices,
       [&](ImplicitLocOpBuilder &body, ValueRange index) {
@@ -159,6 +183,16 @@ static LogicalResult importGatherND(Builder &builder, Node &node) {
       return failure();
   Shape shape(indices.getShape().drop_back());
   llvm::append_range(shape, data.getShape().drop_front(numBatches + depth));
+  if (canGatherKnown(data, indices, shape))
+    return node.setOutput(
+        gatherKnown(builder, data, shape, [&](ArrayRef<int64_t> position) {
+          Shape source(position.take_front(numBatches));
+          SmallVector<int64_t> place(position.take_front(numOuter));
+          for (place.push_back(0); place.back() < depth; ++place.back())
+            source.push_back(indices.getElement(place));
+          llvm::append_range(source, position.drop_front(numOuter));
+          return source;
+        }));
 
   // Each coordinate is an input of its own.
   AffineMap map =

@@ -85,10 +85,9 @@ private:
 //===----------------------------------------------------------------------===//
 
 static bool looksLikePlaceholder(StringRef name) {
-  static constexpr StringLiteral kWords[] = {"any",  "dynamic", "none",
-                                             "null", "unk",     "unknown"};
-  return llvm::none_of(name, llvm::isAlpha) ||
-         llvm::is_contained(kWords, name.lower());
+  static constexpr StringLiteral kWords[] = {
+      "-1", "*", "_", "any", "dynamic", "none", "null", "unk", "unknown"};
+  return llvm::is_contained(kWords, name.lower());
 }
 
 /// The words that `graph` writes for sizes without a name. Exporters use "?"
