@@ -38,3 +38,12 @@ func.func @broadcasts(
   %2 = fuse.add %column, %none {check.is = ""} : (tensor<2x1xf32>, tensor<0xf32>) -> tensor<2x0xf32>
   return
 }
+
+func.func @slices_that_drop_dimensions_and_take_steps(
+    %x: tensor<2x3x2xi32> {check.is = "0 1 2 3 4 5 6 7 8 9 10 11"}) {
+  %0 = tensor.extract_slice %x[1, 0, 1] [1, 1, 1] [3, 2, 2] {check.is = "7"} : tensor<2x3x2xi32> to tensor<1xi32>
+  %1 = tensor.extract_slice %x[1, 0, 1] [1, 2, 1] [2, 2, 3] {check.is = "7 11"} : tensor<2x3x2xi32> to tensor<2x1xi32>
+  %2 = tensor.insert_slice %1 into %x[0, 2, 0] [2, 1, 1] [1, 2, 2] {check.is = "0 1 2 3 7 5 6 7 8 9 11 11"}
+      : tensor<2x1xi32> into tensor<2x3x2xi32>
+  return
+}

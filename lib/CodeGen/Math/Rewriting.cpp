@@ -6,9 +6,9 @@
 
 #include "CodeGen/Math/Rewriting.h"
 
+#include "Support/Rewriting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::fuse {
 
@@ -67,9 +67,7 @@ void generalizeParent(Operation *op, RewriterBase &rewriter) {
 }
 
 LogicalResult expandGreedily(Operation *root, RewritePatternSet &&patterns) {
-  GreedyRewriteConfig config;
-  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
-  config.setUseTopDownTraversal();
+  GreedyRewriteConfig config = getCappedConfig(root).setUseTopDownTraversal();
   if (failed(applyPatternsGreedily(root, std::move(patterns), config)))
     return root->emitError("the expansion of arithmetic did not converge");
   return success();

@@ -9,6 +9,7 @@
 #include "CodeGen/Support/Globals.h"
 #include "CodeGen/Support/Index.h"
 #include "CodeGen/Support/Markers.h"
+#include "CodeGen/Support/StridedView.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
@@ -306,6 +307,34 @@ static bool isSameView(Value lhs, Value rhs) {
                             OperationEquivalence::IgnoreLocations));
 }
 
+/// Upstream tells which dimensions a slice drops by comparing strides, and
+/// crashes if the slice takes steps. Any dimensions of size 1 will do.
+static void spellOutStrides(memref::SubViewOp slice) {
+  MemRefType type = slice.getType();
+  if (type.getRank() == slice.getSourceType().getRank() ||
+      slice.hasUnitStride())
+    return;
+  ImplicitLocOpBuilder b(slice.getLoc(), slice);
+  StridedView whole = StridedView::of(b, slice.getSource());
+  StridedView view{whole.base, whole.offset, {}};
+  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
+  for (auto [dim, offset, size, step] :
+       llvm::zip_equal(whole.dims, slice.getMixedOffsets(),
+                       slice.getMixedSizes(), slice.getMixedStrides())) {
+    view.offset = view.offset + Index(b, offset) * dim.stride;
+    size_t next = view.dims.size();
+    bool isKept = !isa<Attribute>(size) || !isOneInteger(size) ||
+                  (next < strides.size() && type.getDimSize(next) == 1);
+    if (isKept)
+      view.dims.push_back({Index(b, size), ShapedType::isStatic(strides[next])
+                                               ? strides[next]
+                                               : dim.stride * Index(b, step)});
+  }
+  slice.replaceAllUsesWith(
+      b.createOrFold<memref::CastOp>(type, view.materialize(b)));
+  slice.erase();
+}
+
 /// Takes the offsets of slices out of the types of a kernel's operands, so that
 /// kernels that differ only in them, as unrolled steps do, share their code.
 static void hideOffsets(DestinationStyleOpInterface kernel) {
@@ -371,6 +400,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
                                copy.getTarget());
       rewriter.eraseOp(copy);
     });
+    module.walk(spellOutStrides);
     module.walk(hideOffsets);
   }
 };
