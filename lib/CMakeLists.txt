@@ -1,5 +1,6 @@
 add_subdirectory(Support)
 
+add_subdirectory(Analysis)
 add_subdirectory(Conversion/FuseToLinalg)
 add_subdirectory(Conversion/LinalgToFuse)
 add_subdirectory(Conversion/TosaToLinalg)

@@ -19,7 +19,7 @@ target_include_directories(FuseTesting PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 fuse_add_executable(fuse-composite-test Property/CompositeTest.cpp LINK FuseDriver)
 fuse_add_executable(fuse-inference-test Dialect/Fuse/IR/InferenceTest.cpp LINK FuseDialect)
 fuse_add_executable(fuse-literal-test Semantics/LiteralTest.cpp LINK FuseTesting)
-fuse_add_executable(fuse-math-sweep CodeGen/Math/Sweep.cpp)
+fuse_add_executable(fuse-math-sweep CodeGen/Common/Math/Sweep.cpp)
 fuse_add_executable(fuse-property-test
   Property/Estimate.cpp
   Property/GraphBuilder.cpp

@@ -7,7 +7,7 @@
 #include "fuse-c/Model.h"
 
 #include "Driver/ElementTypes.h"
-#include "Driver/Statuses.h"
+#include "Driver/Emit/Statuses.h"
 #include "fuse/Driver/Executable.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"

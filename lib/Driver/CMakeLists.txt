@@ -1,30 +1,30 @@
 fuse_add_library(FuseDriver
-  Calling.cpp
-  Compiler.cpp
-  CountFlops.cpp
+  Compile/Compiler.cpp
+  Compile/CountFlops.cpp
+  Compile/Entry.cpp
+  Compile/Limits.cpp
+  Compile/Sizes.cpp
+  Compile/SystemNames.cpp
   ElementTypes.cpp
-  Emit.cpp
-  Emulator.cpp
-  Entry.cpp
-  Executable.cpp
+  Emit/Emit.cpp
+  Emit/Header.cpp
+  Emit/Identifiers.cpp
+  Emit/Link.cpp
+  Emit/OpenMP.cpp
+  Emit/Weights.cpp
   Files.cpp
-  Header.cpp
-  Identifiers.cpp
-  Limits.cpp
-  Link.cpp
-  Npy.cpp
-  OpenMP.cpp
   Registration.cpp
-  Sizes.cpp
+  Run/AArch64/Emulator.cpp
+  Run/Calling.cpp
+  Run/Executable.cpp
+  Run/Npy.cpp
+  Run/Tensor.cpp
+  Run/Timing.cpp
   Subprocess.cpp
-  SystemNames.cpp
   TemporaryFile.cpp
-  Tensor.cpp
-  Timing.cpp
-  Tuner/Bench.cpp
-  Tuner/Search.cpp
-  Tuner/Tuner.cpp
-  Weights.cpp
+  Tune/Bench.cpp
+  Tune/Search.cpp
+  Tune/Tuner.cpp
   LINK FuseCodeGenPipelines)
 
 if(FUSE_ENABLE_ONNX)
@@ -32,9 +32,9 @@ if(FUSE_ENABLE_ONNX)
   set_source_files_properties(Files.cpp PROPERTIES COMPILE_DEFINITIONS FUSE_ENABLE_ONNX)
 endif()
 
-# Emulator.cpp holds Harness.c as a string.
-file(READ Harness.c harness)
+# Emulator.cpp holds Run/AArch64/Harness.c as a string.
+file(READ Run/AArch64/Harness.c harness)
 file(CONFIGURE OUTPUT Harness.inc CONTENT "R\"harness(@harness@)harness\"\n" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Harness.c)
-set_source_files_properties(Emulator.cpp PROPERTIES
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Run/AArch64/Harness.c)
+set_source_files_properties(Run/AArch64/Emulator.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

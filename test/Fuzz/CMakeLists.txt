@@ -19,7 +19,7 @@ function(fuse_add_fuzzer name)
 endfunction()
 
 fuse_add_fuzzer(fuse-npy-fuzzer NpyFuzzer.cpp
-  INSTRUMENT Driver/ElementTypes.cpp Driver/Npy.cpp Driver/Tensor.cpp)
+  INSTRUMENT Driver/ElementTypes.cpp Driver/Run/Npy.cpp Driver/Run/Tensor.cpp)
 
 if(FUSE_ENABLE_ONNX)
   get_target_property(importer_sources FuseOnnx SOURCES)

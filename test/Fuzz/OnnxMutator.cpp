@@ -7,7 +7,7 @@
 // Most changes of bytes only break the encoding. Changes of fields reach the
 // ops.
 
-#include "Import/Onnx/Node.h"
+#include "Import/Onnx/Model/Node.h"
 
 #include "onnx/onnx_pb.h"
 

@@ -1,7 +1,7 @@
 // Which schedule wins depends on timing, so nothing here looks at that.
 
 // DEFINE: %{tune} = fuse-tune %s -o %t/tuning.json --budget=1e6
-// RUN: rm -rf %t && mkdir %t && cp %S/../CodeGen/Schedule/Inputs/tuning-1.json %t/tuning.json
+// RUN: rm -rf %t && mkdir %t && cp %S/../CodeGen/CPU/Schedule/Inputs/tuning-1.json %t/tuning.json
 
 // Equal kernels are tuned once, and a second run tries other candidates.
 // RUN: %{tune} --entry=twice --candidates=1 2>&1 | FileCheck %s --check-prefix=TWICE

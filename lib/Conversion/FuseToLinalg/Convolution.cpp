@@ -6,10 +6,10 @@
 
 #include "Conversion/FuseToLinalg/Convolution.h"
 
+#include "Analysis/SizeResolver.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
 #include "Conversion/Windows/Windows.h"
 #include "Dialect/Fuse/IR/Convolution.h"
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/SizeResolver.h"
 #include "Conversion/ControlledPattern.h"
 #include "Conversion/FuseToLinalg/Convolution.h"
 #include "Conversion/FuseToLinalg/Reshape.h"
@@ -11,7 +12,6 @@
 #include "Conversion/FuseToLinalg/Scalars.h"
 #include "Conversion/UserSchedule.h"
 #include "Dialect/Fuse/IR/Products.h"
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

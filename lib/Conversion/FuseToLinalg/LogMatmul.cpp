@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/SizeResolver.h"
 #include "Conversion/FuseToLinalg/RowBuilder.h"
 #include "Conversion/FuseToLinalg/Rows.h"
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -6,7 +6,7 @@
 
 #include "Conversion/FuseToLinalg/Reshape.h"
 
-#include "Dialect/Fuse/IR/SizeProduct.h"
+#include "Analysis/SizeProduct.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

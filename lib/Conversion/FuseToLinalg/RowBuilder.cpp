@@ -6,8 +6,8 @@
 
 #include "Conversion/FuseToLinalg/RowBuilder.h"
 
+#include "Analysis/SizeResolver.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

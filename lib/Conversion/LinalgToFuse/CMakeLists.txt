@@ -1,4 +1,4 @@
 fuse_add_library(FuseFromLinalg
   LinalgToFuse.cpp
   WidenSums.cpp
-  LINK FuseDialect FuseWindows)
+  LINK FuseAnalysis FuseWindows)

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/SizeResolver.h"
 #include "Conversion/ControlledPattern.h"
 #include "Conversion/LinalgToFuse/WidenSums.h"
 #include "Conversion/UserSchedule.h"
 #include "Conversion/Windows/Windows.h"
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

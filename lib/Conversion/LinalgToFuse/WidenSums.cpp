@@ -6,7 +6,7 @@
 
 #include "Conversion/LinalgToFuse/WidenSums.h"
 
-#include "Dialect/Fuse/IR/SizeResolver.h"
+#include "Analysis/SizeResolver.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

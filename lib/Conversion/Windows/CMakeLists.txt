@@ -1,4 +1,4 @@
 fuse_add_library(FuseWindows
   ChannelsLast.cpp
   Windows.cpp
-  LINK FuseDialect)
+  LINK FuseAnalysis)

@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
 #define FUSE_LIB_CONVERSION_WINDOWS_WINDOWS_H
 
-#include "Dialect/Fuse/IR/SizeResolver.h"
+#include "Analysis/SizeResolver.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/Builders.h"

@@ -6,10 +6,10 @@
 
 #include "fuse/Import/Onnx.h"
 
-#include "Import/Onnx/Model.h"
-#include "Import/Onnx/Symbols.h"
-#include "Import/Onnx/Weights.h"
-#include "Import/Onnx/WideSums.h"
+#include "Import/Onnx/Model/Model.h"
+#include "Import/Onnx/Model/Weights.h"
+#include "Import/Onnx/Ops/WideSums.h"
+#include "Import/Onnx/Symbolic/Symbols.h"
 #include "Support/Errors.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"

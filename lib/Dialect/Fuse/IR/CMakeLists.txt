@@ -9,6 +9,4 @@ fuse_add_library(FuseDialect
   Names.cpp
   Products.cpp
   RowOps.cpp
-  Shapes.cpp
-  SizeProduct.cpp
-  SizeResolver.cpp)
+  Shapes.cpp)

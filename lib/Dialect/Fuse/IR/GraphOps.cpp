@@ -7,7 +7,6 @@
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "Dialect/Fuse/IR/Products.h"
-#include "Dialect/Fuse/IR/SizeResolver.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -149,13 +148,13 @@ LogicalResult ReshapeOp::inferReturnTypeComponents(
 /// The size of the only `?` of the result of `op`.
 static OpFoldResult createInferredSize(OpBuilder &builder, ReshapeOp op) {
   Location loc = op.getLoc();
-  OpFoldResult count = builder.getIndexAttr(1);
+  Value count = arith::ConstantIndexOp::create(builder, loc, 1);
   for (OpFoldResult size : tensor::getMixedSizes(builder, loc, op.getInput()))
-    count = multiplySizes(builder, loc, count, size);
+    count = builder.createOrFold<arith::MulIOp>(
+        loc, count, getValueOrCreateConstantIndexOp(builder, loc, size));
   Value known = arith::ConstantIndexOp::create(
       builder, loc, getStaticProduct(op.getType().getShape()));
-  return builder.createOrFold<arith::DivUIOp>(
-      loc, getValueOrCreateConstantIndexOp(builder, loc, count), known);
+  return builder.createOrFold<arith::DivUIOp>(loc, count, known);
 }
 
 LogicalResult

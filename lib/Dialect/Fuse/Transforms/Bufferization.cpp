@@ -6,7 +6,7 @@
 
 #include "fuse/Dialect/Fuse/Transforms/Bufferization.h"
 
-#include "Dialect/Fuse/IR/SizeResolver.h"
+#include "Analysis/SizeResolver.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

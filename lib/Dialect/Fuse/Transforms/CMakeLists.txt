@@ -1,7 +1,5 @@
 fuse_add_library(FuseTransforms
   Bufferization.cpp
-  AffineIndex.cpp
-  CombineMatmuls.cpp
   Composites/Compare.cpp
   Composites/Decompositions.cpp
   Composites/GroupComposites.cpp
@@ -10,31 +8,32 @@ fuse_add_library(FuseTransforms
   Composites/MergeComposites.cpp
   Composites/Pattern.cpp
   Composites/Subgraph.cpp
-  ConstantData.cpp
-  ConstantKernel.cpp
-  ExplainFusion.cpp
-  Flatten.cpp
-  FoldConstants.cpp
-  FoldLogOfSoftmax.cpp
-  FoldReshapes.cpp
-  FoldTransposes.cpp
+  Constants/Batch.cpp
+  Constants/ConstantData.cpp
+  Constants/ConstantKernel.cpp
+  Constants/FoldConstants.cpp
+  Constants/ScalarProgram.cpp
   FunctionPool.cpp
-  FuseElementwise.cpp
-  FuseEpilogues.cpp
-  FuseKernels.cpp
-  HoistInvariants.cpp
+  Fusion/CombineMatmuls.cpp
+  Fusion/ExplainFusion.cpp
+  Fusion/FoldLogOfSoftmax.cpp
+  Fusion/FuseElementwise.cpp
+  Fusion/FuseEpilogues.cpp
+  Fusion/FuseKernels.cpp
+  Fusion/HoistInvariants.cpp
+  Fusion/Merge.cpp
+  Fusion/NormalizeKernels.cpp
+  Fusion/SimplifyKernels.cpp
   InsertSizeChecks.cpp
-  KeepChannelsLast.cpp
   Kernel.cpp
   KernelBuilder.cpp
   KernelPattern.cpp
-  Lanes.cpp
-  LoopReshape.cpp
-  Merge.cpp
-  NormalizeKernels.cpp
-  ScalarProgram.cpp
-  Seams.cpp
-  Shapes.cpp
-  SimplifyKernels.cpp
+  Layout/Flatten.cpp
+  Layout/FoldReshapes.cpp
+  Layout/FoldTransposes.cpp
+  Layout/KeepChannelsLast.cpp
+  Layout/LoopReshape.cpp
+  Layout/Seams.cpp
+  Layout/Shapes.cpp
   SourceLines.cpp
-  LINK FuseDialect FuseSupport)
+  LINK FuseAnalysis FuseSupport)

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Fuse/IR/SizeProduct.h"
-#include "Dialect/Fuse/Transforms/AffineIndex.h"
+#include "Analysis/AffineIndex.h"
+#include "Analysis/SizeProduct.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

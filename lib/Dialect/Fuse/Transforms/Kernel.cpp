@@ -6,7 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/Kernel.h"
 
-#include "Dialect/Fuse/Transforms/Shapes.h"
+#include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -1,0 +1,60 @@
+//===- SizeResolver.h - Tensor sizes, traced to their origin --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_ANALYSIS_SIZERESOLVER_H
+#define FUSE_LIB_ANALYSIS_SIZERESOLVER_H
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OpDefinition.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace mlir::fuse {
+
+/// Expresses the sizes of tensors by those of the tensors that they are
+/// computed from, so that asking for a size keeps no kernel alive.
+///
+/// A size is created once, where its tensor is defined: equal questions get the
+/// same value, and it is visible wherever the tensor is. Asking in program
+/// order takes constant time for each question.
+class SizeResolver {
+public:
+  explicit SizeResolver(OpBuilder &builder) : builder(builder) {}
+
+  OpFoldResult getSize(Value tensor, int64_t dim);
+  SmallVector<OpFoldResult> getSizes(Value tensor);
+
+  /// The origin of `size` if it is a constant or a `tensor.dim`, else `size`.
+  OpFoldResult resolve(OpFoldResult size);
+
+  /// The size of each loop of `maps`, which index `operands`; a constant where
+  /// any operand has one, and null where no dimension is just that loop.
+  SmallVector<OpFoldResult> getLoopSizes(ValueRange operands,
+                                         ArrayRef<AffineMap> maps);
+
+private:
+  using Dimension = std::pair<Value, int64_t>;
+
+  OpFoldResult createSize(Value tensor, int64_t dim);
+
+  OpBuilder &builder;
+  DenseMap<Dimension, OpFoldResult> sizes;
+};
+
+/// If `tensor` is the result of an `scf.for` that only updates elements of it,
+/// returns the value that the loop starts from; otherwise null.
+Value getUpdatedTensor(Value tensor);
+
+/// Creates `lhs * rhs`, folded where possible.
+OpFoldResult multiplySizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
+                           OpFoldResult rhs);
+
+/// Creates a `cf.assert` that `lhs` equals `rhs`.
+void assertEqualSizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
+                      OpFoldResult rhs, const Twine &message);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_ANALYSIS_SIZERESOLVER_H

@@ -1,0 +1,133 @@
+//===- Finalize.cpp - Checks and annotates the LLVM dialect ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Common/TargetAnalysis.h"
+#include "Dialect/Fuse/IR/Markers.h"
+#include "fuse/CodeGen/Passes.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_FINALIZE
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// OpenMP, and intrinsics of the Arm dialects, translate to LLVM IR as they
+/// are.
+static bool isTranslatable(Operation *op) {
+  return isa<ModuleOp>(op) ||
+         isa_and_present<LLVM::LLVMDialect, omp::OpenMPDialect>(
+             op->getDialect()) ||
+         op->getName().stripDialect().starts_with("intr.");
+}
+
+static LogicalResult checkOp(Operation *op) {
+  // A cast is only ever left beside the op that is to blame.
+  if (!isTranslatable(op) && !isa<UnrealizedConversionCastOp>(op))
+    return emitError(op->getLoc())
+           << "cannot compile '" << op->getName() << "'";
+
+  auto function = op->getParentOfType<LLVM::LLVMFuncOp>();
+  if (!function || !function.isPrivate())
+    return success();
+  if (auto alloca = dyn_cast<LLVM::AllocaOp>(op))
+    if (function->hasAttr(kKernelAttrName) &&
+        (!op->getBlock()->isEntryBlock() ||
+         !matchPattern(alloca.getArraySize(), m_Constant())))
+      return emitError(
+          op->getLoc(),
+          "this kernel would need stack space without a fixed bound");
+  if (auto call = dyn_cast<LLVM::CallOp>(op);
+      call && call.getCallee() == "malloc")
+    return emitError(op->getLoc(),
+                     "cannot place this value in the workspace, since it is "
+                     "allocated inside a loop or branch");
+  return success();
+}
+
+static LogicalResult checkModule(ModuleOp module) {
+  if (module
+          .walk<WalkOrder::PreOrder>(
+              [](Operation *op) { return WalkResult(checkOp(op)); })
+          .wasInterrupted())
+    return failure();
+  return failure(module
+                     .walk([](UnrealizedConversionCastOp cast) -> WalkResult {
+                       return emitError(cast.getLoc())
+                              << "cannot convert " << cast.getOperandTypes()
+                              << " to " << cast.getResultTypes();
+                     })
+                     .wasInterrupted());
+}
+
+static bool switchesStreamingMode(LLVM::LLVMFuncOp function,
+                                  const SymbolTable &symbols) {
+  auto callsStreamingFunction = [&](LLVM::CallOp call) {
+    auto callee =
+        symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
+    return callee && callee.getArmStreaming() ? WalkResult::interrupt()
+                                              : WalkResult::advance();
+  };
+  return function.getArmLocallyStreaming() ||
+         function.walk(callsStreamingFunction).wasInterrupted();
+}
+
+/// Tables for a function that switches modes record SVE's vector length. To
+/// read that without SVE, LLVM calls `__arm_get_current_vg`, which libgcc 12
+/// lacks. Darwin's tables do without it.
+static bool canHaveUnwindTable(LLVM::LLVMFuncOp function, const Target &target,
+                               const SymbolTable &symbols) {
+  return target.has("sve") || target.getTriple().isOSDarwin() ||
+         !switchesStreamingMode(function, symbols);
+}
+
+namespace {
+struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    FailureOr<Target> target = lookupTarget(module);
+    if (failed(target) || failed(checkModule(module)))
+      return signalPassFailure();
+
+    // Stock tools do not know the dialect, so the target moves to LLVM's
+    // attributes.
+    MLIRContext *context = &getContext();
+    module->removeAttr(kTargetAttrName);
+    module->removeAttr(kThreadsAttrName);
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    StringAttr::get(context, target->getTriple().str()));
+    Target baseline = target->getBaseline();
+    SymbolTable symbols(module);
+    for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {
+      if (function.isExternal())
+        continue;
+      const Target &own =
+          function->removeAttr(kBaselineAttrName) ? baseline : *target;
+      function.setTargetCpu(own.getCpu());
+      if (!own.getFeatures().empty())
+        function.setTargetFeaturesAttr(
+            LLVM::TargetFeaturesAttr::get(context, own.getFeatures()));
+      function.setNoUnwind(true);
+      // Nothing throws, but profilers and crash reporters walk the stack.
+      if (canHaveUnwindTable(function, own, symbols))
+        function.setUwtableKindAttr(LLVM::UWTableKindAttr::get(
+            context, LLVM::uwtable::UWTableKind::Async));
+      // A call must not reach a function of the same name in another library.
+      function.setDsoLocal(true);
+      if (function.isPrivate())
+        function.setLinkage(LLVM::Linkage::Internal);
+      if (function->removeAttr(kKernelAttrName))
+        function.setNoInline(true);
+    }
+  }
+};
+} // namespace

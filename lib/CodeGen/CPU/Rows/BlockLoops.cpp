@@ -1,0 +1,286 @@
+//===- BlockLoops.cpp - The loops over blocks of rows ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Rows/BlockLoops.h"
+
+#include "CodeGen/CPU/Threads/Parts.h"
+#include "CodeGen/CPU/Threads/Work.h"
+#include "CodeGen/CPU/Vector/ScalarBody.h"
+#include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/Kernels.h"
+#include "CodeGen/Common/StridedView.h"
+#include "Dialect/Fuse/IR/Markers.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+namespace {
+class BlockEmitter {
+public:
+  BlockEmitter(const RowGroup &group, int64_t blockRows)
+      : group(group), blockRows(blockRows),
+        b(group.getKernels().back().op->getLoc(),
+          group.getKernels().back().op) {}
+
+  void run();
+
+private:
+  Index getSize(Value memref, unsigned dim);
+  Value slice(const RowKernel &kernel, OpOperand &operand,
+              ArrayRef<Index> begins, Index rows);
+  Value getBlockBuffer(Value buffer);
+  SmallVector<Index> locate(const RowKernel &kernel, Index outer, Index row);
+
+  void addPrefetches(linalg::GenericOp copy, const RowKernel &busy, Index outer,
+                     Index row, Index rows);
+  void emitBlock(Index outer, Index row, Index rows);
+  void emitRows(Index outer, Span rows);
+  int64_t chooseGranule(Index outerRows, Part part) const;
+
+  const RowGroup &group;
+  int64_t blockRows;
+  ImplicitLocOpBuilder b;
+  Index innerRows;
+  DenseMap<Value, Value> blockBuffers;
+  /// The slices that stay the same from block to block.
+  DenseMap<OpOperand *, Value> outerSlices;
+};
+} // namespace
+
+Index BlockEmitter::getSize(Value memref, unsigned dim) {
+  OpFoldResult size = lookUpSize(memref, dim);
+  return Index(b,
+               size ? size : memref::getMixedSize(b, b.getLoc(), memref, dim));
+}
+
+/// The position of each row loop of `kernel` at a row of the group.
+SmallVector<Index> BlockEmitter::locate(const RowKernel &kernel, Index outer,
+                                        Index row) {
+  if (kernel.rowLoops.size() == 1)
+    return {outer * innerRows + row};
+  SmallVector<Index> begins(kernel.rowLoops.size(), row);
+  for (unsigned index = begins.size() - 2; index > 0; --index) {
+    auto [operand, dim] = kernel.findDimension(kernel.rowLoops[index]);
+    Index size = getSize(operand, dim);
+    begins[index] = outer % size;
+    outer = outer / size;
+  }
+  begins.front() = outer;
+  return begins;
+}
+
+Value BlockEmitter::getBlockBuffer(Value buffer) {
+  Value &block = blockBuffers[buffer];
+  if (!block) {
+    int64_t length = group.getRowBuffers().lookup(buffer);
+    Index elements =
+        ShapedType::isStatic(length)
+            ? length
+            : getSize(buffer, cast<MemRefType>(buffer.getType()).getRank() - 1);
+    block = memref::AllocOp::create(b, (elements * blockRows).getFoldResult(b),
+                                    getElementTypeOrSelf(buffer));
+  }
+  return block;
+}
+
+Value BlockEmitter::slice(const RowKernel &kernel, OpOperand &operand,
+                          ArrayRef<Index> begins, Index rows) {
+  AffineMap map = kernel.getMap(operand);
+  if (llvm::none_of(kernel.rowLoops,
+                    [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
+    return operand.get();
+  SmallVector<Index> offsets, sizes;
+  for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
+    auto loop = dyn_cast<AffineDimExpr>(expr);
+    const unsigned *rowLoop =
+        loop ? llvm::find(kernel.rowLoops, loop.getPosition())
+             : kernel.rowLoops.end();
+    bool countsRows = rowLoop != kernel.rowLoops.end();
+    offsets.push_back(countsRows ? begins[rowLoop - kernel.rowLoops.begin()]
+                                 : 0);
+    sizes.push_back(!countsRows ? getSize(operand.get(), dim)
+                    : *rowLoop == kernel.rowLoops.back() ? rows
+                                                         : 1);
+  }
+  Value buffer = stripReshapes(operand.get());
+  if (group.getRowBuffers().contains(buffer) && group.isInternal(buffer))
+    return StridedView::contiguous(getBlockBuffer(buffer), sizes)
+        .materialize(b);
+  auto toFoldResults = [&](ArrayRef<Index> indices) {
+    return llvm::map_to_vector(
+        indices, [&](Index index) { return index.getFoldResult(b); });
+  };
+  return memref::SubViewOp::create(
+      b, operand.get(), toFoldResults(offsets), toFoldResults(sizes),
+      toFoldResults(SmallVector<Index>(sizes.size(), 1)));
+}
+
+/// The elementwise kernel or reduction that computes so much that memory is
+/// idle meanwhile.
+static const RowKernel *findBusyKernel(const RowGroup &group) {
+  constexpr int64_t kBusyCost = 16;
+  const auto *found =
+      llvm::find_if(group.getKernels(), [](const RowKernel &kernel) {
+        auto generic = dyn_cast<linalg::GenericOp>(kernel.op);
+        return generic && generic.getNumDpsInputs() > 0 &&
+               estimateCost(*generic.getBody()) >= kBusyCost &&
+               kernel.getMap(kernel.op->getOpOperand(0)).isIdentity() &&
+               generic.getNumLoops() > kernel.rowLoops.size();
+      });
+  return found == group.getKernels().end() ? nullptr : found;
+}
+
+/// Whether a block's slice of `operand` has only its last two dimensions.
+static bool isPlainMatrix(const RowKernel &kernel, OpOperand &operand) {
+  return llvm::all_of(
+      kernel.getMap(operand).getResults().drop_back(2), [&](AffineExpr expr) {
+        auto loop = dyn_cast<AffineDimExpr>(expr);
+        return !loop || llvm::is_contained(kernel.rowLoops, loop.getPosition());
+      });
+}
+
+/// Lets the busy kernel fetch the whole rows that the group next reads or
+/// writes outside itself.
+void BlockEmitter::addPrefetches(linalg::GenericOp copy, const RowKernel &busy,
+                                 Index outer, Index row, Index rows) {
+  ArrayRef<int64_t> shape =
+      cast<MemRefType>(busy.op->getOperand(0).getType()).getShape();
+  if (ShapedType::isDynamic(shape.back()) ||
+      copy.getNumLoops() != busy.rowLoops.size() + 1)
+    return;
+  SmallVector<AffineMap> maps = copy.getIndexingMapsArray();
+  Index nextRow = min(row + rows, innerRows - rows);
+  DenseSet<Value> fetched;
+  for (const RowKernel &kernel : group.getKernels()) {
+    for (OpOperand &operand : kernel.op->getOpOperands()) {
+      AffineMap map = kernel.getMap(operand);
+      Value buffer = stripReshapes(operand.get());
+      unsigned rank = map.getNumResults();
+      if (rank < 2 ||
+          map.getResult(rank - 2) !=
+              b.getAffineDimExpr(kernel.rowLoops.back()) ||
+          cast<MemRefType>(operand.get().getType()).getShape().back() !=
+              shape.back() ||
+          !isPlainMatrix(kernel, operand) ||
+          (group.getRowBuffers().contains(buffer) &&
+           group.isInternal(buffer)) ||
+          !fetched.insert(buffer).second)
+        continue;
+      Value rowsAhead =
+          slice(kernel, operand,
+                locate(kernel, outer, &kernel <= &busy ? nextRow : row), rows);
+      SmallVector<AffineExpr> exprs(rank - 2, b.getAffineConstantExpr(0));
+      exprs.append({b.getAffineDimExpr(busy.rowLoops.back()),
+                    b.getAffineDimExpr(copy.getNumLoops() - 1)});
+
+      unsigned position = copy.getNumDpsInputs();
+      maps.insert(maps.begin() + position,
+                  AffineMap::get(copy.getNumLoops(), 0, exprs, b.getContext()));
+      copy.getInputsMutable().append(rowsAhead);
+      copy.getBody()->insertArgument(position, getElementTypeOrSelf(rowsAhead),
+                                     b.getLoc());
+    }
+  }
+  copy.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
+  copy->setAttr(kPrefetchAttrName, b.getUnitAttr());
+}
+
+void BlockEmitter::emitBlock(Index outer, Index row, Index rows) {
+  const RowKernel *busy = findBusyKernel(group);
+  for (const RowKernel &kernel : group.getKernels()) {
+    SmallVector<Index> begins = locate(kernel, outer, row);
+    Values operands;
+    for (OpOperand &operand : kernel.op->getOpOperands()) {
+      Value known = outerSlices.lookup(&operand);
+      operands.push_back(known ? known : slice(kernel, operand, begins, rows));
+    }
+    Operation *copy = b.clone(*kernel.op);
+    copy->setOperands(operands);
+    offsetLoopIndices(b, copy, kernel.rowLoops, begins);
+    if (&kernel == busy && !row.isConstant()) {
+      OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPoint(copy);
+      addPrefetches(cast<linalg::GenericOp>(copy), kernel, outer, row, rows);
+    }
+  }
+}
+
+/// Erases a buffer with its views, unless something still asks for a size of
+/// it.
+static void eraseIfUnused(Operation *op) {
+  for (Operation *user : llvm::make_early_inc_range(op->getUsers()))
+    if (isa<ViewLikeOpInterface>(user))
+      eraseIfUnused(user);
+  if (op->use_empty())
+    op->erase();
+}
+
+void BlockEmitter::emitRows(Index outer, Span rows) {
+  // Sliced out here, so that a gemm can pack them once for all blocks.
+  for (const RowKernel &kernel : group.getKernels())
+    for (OpOperand &operand : kernel.op->getOpOperands())
+      if (!kernel.getMap(operand).isFunctionOfDim(kernel.rowLoops.back()))
+        outerSlices[&operand] =
+            slice(kernel, operand, locate(kernel, outer, 0), 1);
+  Block *outside = b.getBlock();
+  forEachBlock(b, rows, blockRows, [&](Span block) {
+    if (b.getBlock() != outside)
+      b.getBlock()->getParentOp()->setAttr(kRowBlocksAttrName, b.getUnitAttr());
+    emitBlock(outer, block.begin, block.size);
+  });
+}
+
+/// Threads take whole blocks if there are enough, and otherwise whole tiles.
+int64_t BlockEmitter::chooseGranule(Index outerRows, Part part) const {
+  constexpr int64_t kBlocksPerPart = 16, kTileRows = 8;
+  bool hasPlenty =
+      innerRows.isConstant() &&
+      innerRows.getStatic() / blockRows *
+              (outerRows.isConstant() ? outerRows.getStatic() : 1) >=
+          kBlocksPerPart * part.maxCount;
+  if (hasPlenty)
+    return blockRows;
+  return group.hasGemm() ? kTileRows : 1;
+}
+
+void BlockEmitter::run() {
+  const RowKernel &leader = group.getLeader();
+  Index outerRows = 1;
+  innerRows = 1;
+  for (unsigned loop : leader.rowLoops) {
+    auto [operand, dim] = leader.findDimension(loop);
+    outerRows = outerRows * innerRows;
+    innerRows = getSize(operand, dim);
+  }
+
+  Threads threads = lookUpThreads(leader.op);
+  Index cycles = 0;
+  if (threads.limit > 1)
+    for (const RowKernel &kernel : group.getKernels())
+      cycles = cycles + estimateCycles(b, kernel.op);
+  emitParts(b, threads, cycles, [&](Part part) {
+    forEachBox(b, part,
+               {{outerRows}, {innerRows, chooseGranule(outerRows, part)}},
+               [&](ArrayRef<Span> box) {
+                 forEachPoint(b, box.front(), [&](ArrayRef<Index> outer) {
+                   emitRows(outer.front(), box.back());
+                 });
+               });
+  });
+
+  for (const RowKernel &kernel : group.getKernels())
+    kernel.op->erase();
+  for (auto [buffer, block] : blockBuffers)
+    eraseIfUnused(buffer.getDefiningOp());
+}
+
+void mlir::fuse::emitBlockLoops(const RowGroup &group, int64_t blockRows) {
+  BlockEmitter(group, blockRows).run();
+}

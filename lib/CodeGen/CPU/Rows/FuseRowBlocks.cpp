@@ -1,0 +1,211 @@
+//===- FuseRowBlocks.cpp - Runs kernels together, by blocks of rows -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Machine.h"
+#include "CodeGen/CPU/Rows/BlockLoops.h"
+#include "CodeGen/CPU/Threads/Parts.h"
+#include "CodeGen/CPU/Threads/Work.h"
+#include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/TargetAnalysis.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_FUSEROWBLOCKS
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static double guessSize(int64_t size) {
+  constexpr int64_t kLikelyDynamicSize = 512;
+  return ShapedType::isDynamic(size) ? kLikelyDynamicSize : size;
+}
+
+static double guessLoopSize(const RowKernel &kernel, unsigned loop) {
+  auto [operand, dim] = kernel.findDimension(loop);
+  return guessSize(cast<MemRefType>(operand.getType()).getDimSize(dim));
+}
+
+/// The bytes of the gemms' factors that every block reads again.
+static double countWeightBytes(const RowGroup &group) {
+  double total = 0;
+  for (const RowKernel &kernel : group.getKernels()) {
+    for (OpOperand &factor : kernel.op->getOpOperands().take_front(
+             isa<GemmOp>(kernel.op) ? 2 : 0)) {
+      AffineMap map = kernel.getMap(factor);
+      if (map.isFunctionOfDim(kernel.rowLoops.back()))
+        continue;
+      double bytes = getElementBytes(getElementTypeOrSelf(factor.get()));
+      for (unsigned loop : llvm::seq(map.getNumDims()))
+        if (map.isFunctionOfDim(loop) &&
+            !llvm::is_contained(kernel.rowLoops, loop))
+          bytes *= guessLoopSize(kernel, loop);
+      total += bytes;
+    }
+  }
+  return total;
+}
+
+/// A multiple of the usual tiles' heights.
+static int64_t getRowStep(const Machine &machine) {
+  bool hasMatrixUnit =
+      llvm::any_of(machine.instructions, [](const Instruction &known) {
+        return known.unit == Unit::Matrix;
+      });
+  return hasMatrixUnit ? 64 : 24;
+}
+
+/// Where the weights come from beyond L2, it takes more rows to hide that.
+static int64_t getMinRows(double weightBytes, const Machine &machine) {
+  return weightBytes > machine.l2Bytes * 0.6 ? 144 : getRowStep(machine);
+}
+
+static bool isWorthThreads(const RowGroup &group) {
+  double cycles = 0;
+  for (const RowKernel &kernel : group.getKernels())
+    cycles += estimateStaticCycles(kernel.op);
+  return lookUpThreads(group.getLeader().op).limit > 1 &&
+         isWorthThreads(cycles);
+}
+
+/// Whether threads would have so few rows each that they had better divide the
+/// gemms' weights.
+static bool hasTooFewRowsForThreads(const RowGroup &group,
+                                    const Machine &machine) {
+  const RowKernel &leader = group.getLeader();
+  double weightBytes = countWeightBytes(group);
+  bool hasOwnWeights =
+      llvm::all_of(group.getKernels(), [](const RowKernel &kernel) {
+        return !isa<GemmOp>(kernel.op) ||
+               (kernel.rowLoops.size() > 1 &&
+                llvm::none_of(kernel.op->getOperands().take_front(2),
+                              isWholeConstant));
+      });
+  if (weightBytes == 0 || hasOwnWeights || !isWorthThreads(group))
+    return false;
+  int64_t minRows = getMinRows(weightBytes, machine);
+  double rows = 1;
+  for (unsigned loop : leader.rowLoops) {
+    auto [operand, dim] = leader.findDimension(loop);
+    if (cast<MemRefType>(operand.getType()).isDynamicDim(dim))
+      return minRows > getRowStep(machine);
+    rows *= guessLoopSize(leader, loop);
+  }
+  return rows < minRows * lookUpThreads(leader.op).limit;
+}
+
+/// The rows in a block, or failure and the reason why blocks would not pay.
+static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
+                                          const Machine &machine,
+                                          StringRef &reason) {
+  // A kernel reads one buffer while it writes the next.
+  double rowBytes = 1;
+  for (auto [buffer, length] : group.getRowBuffers())
+    rowBytes =
+        std::max(rowBytes, 2 * guessSize(length) *
+                               getElementBytes(getElementTypeOrSelf(buffer)));
+  const RowKernel &leader = group.getLeader();
+  double innerRows = guessLoopSize(leader, leader.rowLoops.back()), allRows = 1;
+  bool isStatic = true;
+  for (unsigned loop : leader.rowLoops) {
+    auto [operand, dim] = leader.findDimension(loop);
+    isStatic &= !cast<MemRefType>(operand.getType()).isDynamicDim(dim);
+    allRows *= guessLoopSize(leader, loop);
+  }
+
+  double weightBytes = countWeightBytes(group);
+  double rows = std::max(1.0, machine.l1Bytes / rowBytes),
+         enough = machine.l1Bytes;
+  if (weightBytes > 0) {
+    int64_t minRows = getMinRows(weightBytes, machine);
+    rows = llvm::alignTo(std::max<int64_t>(rows, minRows), getRowStep(machine));
+    enough = machine.l2Bytes / 4.0;
+    if (innerRows < minRows &&
+        llvm::any_of(
+            group.getKernels(),
+            [](const RowKernel &kernel) {
+              return isa<GemmOp>(kernel.op) && kernel.rowLoops.size() > 1 &&
+                     llvm::any_of(kernel.op->getOperands().take_front(2),
+                                  isWholeConstant);
+            })) {
+      reason = "the blocks would be too short to reuse the weights";
+      return failure();
+    }
+  }
+  bool fitsOneBlock = innerRows <= rows || innerRows * rowBytes <= enough;
+  // Threads that each take rows through all the kernels need no barriers.
+  if (isStatic && !isWorthThreads(group) &&
+      (allRows * rowBytes <= enough ||
+       (allRows == innerRows && fitsOneBlock))) {
+    reason = "the rows are few enough to be one block";
+    return failure();
+  }
+  auto [operand, dim] = leader.findDimension(leader.rowLoops.back());
+  return static_cast<int64_t>(
+      fitsOneBlock && !cast<MemRefType>(operand.getType()).isDynamicDim(dim)
+          ? std::max(innerRows, 1.0)
+          : rows);
+}
+
+namespace {
+struct FuseRowBlocksPass : fuse::impl::FuseRowBlocksBase<FuseRowBlocksPass> {
+  using Base::Base;
+
+  /// Fuses the group that starts at `seed` if that pays, and adds its members
+  /// to `seen`.
+  void tryToFuse(Operation *seed, const Machine &machine,
+                 DenseSet<Operation *> &seen) {
+    RowGroup group = RowGroup::grow(seed);
+    if (group.getKernels().size() > 1 &&
+        hasTooFewRowsForThreads(group, machine))
+      group = RowGroup::grow(seed, /*takesGemms=*/false);
+    ArrayRef<RowKernel> kernels = group.getKernels();
+    if (kernels.size() < 2 ||
+        llvm::any_of(kernels, [&](const RowKernel &kernel) {
+          return seen.contains(kernel.op);
+        }))
+      return;
+    for (const RowKernel &kernel : kernels)
+      seen.insert(kernel.op);
+
+    StringRef reason;
+    FailureOr<int64_t> rows = chooseBlockRows(group, machine, reason);
+    if (explain) {
+      InFlightDiagnostic remark = emitRemark(kernels.back().op->getLoc());
+      if (succeeded(rows))
+        remark << "the " << kernels.size()
+               << " steps that end here run as one kernel, in blocks of "
+               << *rows << " rows";
+      else
+        remark << "the " << kernels.size()
+               << " steps that end here run one after the other: " << reason;
+    }
+    if (succeeded(rows))
+      emitBlockLoops(group, *rows);
+  }
+
+  void runOnOperation() override {
+    FailureOr<Target> target = lookupTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    Machine machine = Machine::get(*target);
+    SmallVector<Operation *> seeds;
+    getOperation()->walk(
+        [&](DestinationStyleOpInterface op) { seeds.push_back(op); });
+    DenseSet<Operation *> seen;
+    for (Operation *seed : seeds)
+      if (!seen.contains(seed))
+        tryToFuse(seed, machine, seen);
+  }
+};
+} // namespace

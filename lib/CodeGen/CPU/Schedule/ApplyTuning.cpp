@@ -1,0 +1,187 @@
+//===- ApplyTuning.cpp - Takes schedules from a tuning file ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Schedule/TuningFile.h"
+#include "CodeGen/Common/TargetAnalysis.h"
+#include "fuse/CodeGen/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_APPLYTUNING
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Puts a copy of `gemm` with the schedule of `record` in a branch for its
+/// rows, and `gemm` in the other one.
+static void branchOnRows(GemmOp gemm, Value rows, const TuningRecord &record) {
+  ImplicitLocOpBuilder b(gemm.getLoc(), gemm);
+  auto compare = [&](arith::CmpIPredicate predicate, int64_t bound) -> Value {
+    return arith::CmpIOp::create(b, predicate, rows,
+                                 arith::ConstantIndexOp::create(b, bound));
+  };
+  Value isAbove = compare(arith::CmpIPredicate::sge, record.rows.first);
+  Value isBelow = compare(arith::CmpIPredicate::sle, record.rows.last);
+  auto branch = scf::IfOp::create(b, gemm.getResultTypes(),
+                                  arith::AndIOp::create(b, isAbove, isBelow),
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  gemm->replaceAllUsesWith(branch);
+  b.setInsertionPointToEnd(branch.thenBlock());
+  auto copy = cast<GemmOp>(b.clone(*gemm));
+  copy.setScheduleAttr(record.schedule);
+  scf::YieldOp::create(b, copy.getResults());
+  b.setInsertionPointToEnd(branch.elseBlock());
+  gemm->moveBefore(scf::YieldOp::create(b, gemm.getResults()));
+}
+
+static std::string describeMachine(const KernelKey &key) {
+  return llvm::formatv("{0} with {1}-bit vectors and threads={2}", key.cpu,
+                       key.vectorBits, key.threads);
+}
+
+namespace {
+class TuningApplier {
+public:
+  TuningApplier(const TuningFile &file, StringRef path, const Target &target,
+                bool explain)
+      : file(file), path(path), target(target), machine(Machine::get(target)),
+        explain(explain) {}
+
+  LogicalResult apply(GemmOp gemm);
+  void warnIfUnused(Location loc) const;
+
+private:
+  size_t getIndex(const TuningRecord &record) const {
+    return &record - file.records.data();
+  }
+  LogicalResult verify(GemmOp gemm, const TuningRecord &record) const;
+  void explainUse(GemmOp gemm, const TuningRecord &record) const;
+
+  const TuningFile &file;
+  StringRef path;
+  const Target &target;
+  Machine machine;
+  bool explain;
+  bool isUsed = false;
+  std::optional<KernelKey> missedKey;
+};
+} // namespace
+
+LogicalResult TuningApplier::verify(GemmOp gemm,
+                                    const TuningRecord &record) const {
+  ScopedDiagnosticHandler blameRecord(
+      gemm.getContext(), [&](Diagnostic &error) {
+        error << "; it is from record " << getIndex(record) << " of '" << path
+              << "'";
+        return failure();
+      });
+  return verifySchedule(gemm, record.schedule, machine);
+}
+
+void TuningApplier::explainUse(GemmOp gemm, const TuningRecord &record) const {
+  InFlightDiagnostic remark = emitRemark(gemm.getLoc());
+  remark << "record " << getIndex(record) << " of '" << path << "' "
+         << (record.schedule ? "gives the schedule"
+                             : "keeps the default schedule");
+  if (findDynamicRows(gemm))
+    remark << " for " << record.rows.describe();
+}
+
+LogicalResult TuningApplier::apply(GemmOp gemm) {
+  if (gemm.getScheduleAttr()) {
+    if (explain)
+      emitRemark(gemm.getLoc(),
+                 "the op's own schedule goes before any tuning record");
+    return success();
+  }
+  KernelKey key = KernelKey::get(gemm, target);
+  bool hasRecord = false;
+  std::vector<TuningRecord> winners;
+  for (const TuningRecord &record : file.records) {
+    if (!(record.key == key))
+      continue;
+    hasRecord = isUsed = true;
+    if (explain)
+      explainUse(gemm, record);
+    if (!record.schedule)
+      continue;
+    if (failed(verify(gemm, record)))
+      return failure();
+    winners.push_back(record);
+  }
+  if (!hasRecord) {
+    missedKey = key;
+    if (explain)
+      emitRemark(gemm.getLoc()) << "'" << path << "' has no record for "
+                                << key.types << ", " << key.shape;
+  }
+
+  std::optional<unsigned> loop = findDynamicRows(gemm);
+  for (const TuningRecord &record : winners) {
+    if (!loop || record.rows == RowRange()) {
+      gemm.setScheduleAttr(record.schedule);
+      continue;
+    }
+    OpBuilder b(gemm);
+    branchOnRows(gemm, cast<Value>(gemm.createLoopRanges(b)[*loop]), record);
+  }
+  return success();
+}
+
+void TuningApplier::warnIfUnused(Location loc) const {
+  if (isUsed)
+    return;
+  InFlightDiagnostic warning = emitWarning(loc);
+  warning << "no record of '" << path << "' was used";
+  if (!missedKey || file.records.empty())
+    return;
+  SmallVector<std::string> machines;
+  for (const TuningRecord &record : file.records) {
+    if (record.key.hasSameMachine(*missedKey)) {
+      warning << ": they are for other kernels or sizes";
+      return;
+    }
+    if (!llvm::is_contained(machines, describeMachine(record.key)))
+      machines.push_back(describeMachine(record.key));
+  }
+  warning << ": they are for " << llvm::join(machines, ", or ") << ", not for "
+          << describeMachine(*missedKey);
+}
+
+namespace {
+struct ApplyTuningPass : fuse::impl::ApplyTuningBase<ApplyTuningPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    FailureOr<Target> target = lookupTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    Location nowhere = UnknownLoc::get(&getContext());
+    llvm::Expected<TuningFile> file = TuningFile::read(path, getContext());
+    if (!file) {
+      emitError(nowhere, toString(file.takeError()));
+      return signalPassFailure();
+    }
+
+    SmallVector<GemmOp> gemms;
+    getOperation()->walk([&](GemmOp gemm) { gemms.push_back(gemm); });
+    TuningApplier applier(*file, path, *target, explain);
+    for (GemmOp gemm : gemms)
+      if (failed(applier.apply(gemm)))
+        return signalPassFailure();
+    applier.warnIfUnused(nowhere);
+  }
+};
+} // namespace

@@ -1,0 +1,407 @@
+//===- CostModel.cpp - Finds the cheapest schedule ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Schedule/CostModel.h"
+
+#include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/Common/Globals.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// More rows would run out of registers for their addresses, and a dynamic M
+/// needs a tile for each count.
+static constexpr int64_t kMaxTileRows = 8;
+static constexpr int64_t kMaxTileVectors = 8;
+
+namespace {
+struct Candidate {
+  const GemmShape *shape;
+  const Instruction *instruction;
+  TileForm form;
+  int64_t tileM, tileN;
+  Packing packM = Packing::InPlace, packN = Packing::InPlace;
+};
+
+class CostModel {
+public:
+  CostModel(const Candidate &candidate, const Machine &machine)
+      : choice(candidate), shape(*candidate.shape),
+        instruction(*candidate.instruction), machine(machine),
+        lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
+        columnBytes(getElementBytes(shape.columns.elementType)),
+        depth(shape.k.repeats * shape.k.getLikelySize()),
+        rowTiles(shape.m.repeats *
+                 llvm::divideCeil(shape.m.getLikelySize(), choice.tileM)),
+        panels(shape.n.repeats *
+               llvm::divideCeil(shape.n.getLikelySize(), choice.tileN)) {
+    choice.packM = chooseRowPacking();
+    choice.packN = chooseColumnPacking();
+  }
+
+  double estimateCycles() const;
+  ScheduleAttr getSchedule() const;
+
+private:
+  Packing chooseRowPacking() const;
+  Packing chooseColumnPacking() const;
+  bool isPanelReused() const {
+    return rowTiles > 1 && instruction.unit != Unit::Matrix;
+  }
+  bool doesPanelStayCached() const;
+  int64_t chooseBlockK() const;
+  Split chooseSplit() const;
+  double estimateTile(int64_t rows, int64_t columns) const;
+  double estimatePacking(const Factor &factor, const LoopGroup &loops,
+                         Packing packing) const;
+
+  Candidate choice;
+  const GemmShape &shape;
+  const Instruction &instruction;
+  const Machine &machine;
+  int64_t lanes, columnBytes;
+  /// The length of a sum, and how often a panel and a tile of rows are used.
+  double depth, rowTiles, panels;
+};
+} // namespace
+
+Packing CostModel::chooseRowPacking() const {
+  if (instruction.unit == Unit::Matrix || instruction.rowsPerVector != 1)
+    return Packing::Panels;
+  if (choice.form == TileForm::Lanes)
+    return Packing::InPlace;
+  bool isContiguous = shape.k.getStride(shape.rows.strides) == 1;
+  if (choice.form == TileForm::Dot)
+    return isContiguous ? Packing::InPlace : Packing::Rows;
+  // Rows are widened once, not for each panel.
+  if (shape.rows.elementType != shape.getOperandType(instruction) ||
+      !shape.hasWholeGroups(shape.rows, instruction))
+    return isContiguous ? Packing::Rows : Packing::Panels;
+  return isContiguous || panels <= 2 ? Packing::InPlace : Packing::Panels;
+}
+
+/// Whether a panel that is read in place stays in L2 from one tile of rows to
+/// the next. A stride with a large power of two in it reaches few of the sets,
+/// and a narrow panel wastes the lines that it straddles.
+bool CostModel::doesPanelStayCached() const {
+  int64_t stride = shape.k.getStride(shape.columns.strides),
+          width = choice.tileN * columnBytes;
+  if (stride <= 0 || width < 2 * machine.lineBytes)
+    return false;
+  int64_t spacing = (stride & -stride) * columnBytes;
+  return spacing <= width || depth * spacing <= machine.l2Bytes / 2.0;
+}
+
+Packing CostModel::chooseColumnPacking() const {
+  if (choice.form == TileForm::Dot)
+    return shape.k.getStride(shape.columns.strides) == 1 ? Packing::InPlace
+                                                         : Packing::Rows;
+  if (shape.columns.isConstant || instruction.group != 1 ||
+      instruction.unit == Unit::Matrix ||
+      shape.n.getStride(shape.columns.strides) != 1)
+    return Packing::Panels;
+  double bytes = depth * shape.n.getLikelySize() *
+                 getElementBytes(shape.columns.elementType);
+  bool isCompact = bytes <= machine.l1Bytes ||
+                   shape.k.getStride(shape.columns.strides) == choice.tileN;
+  bool hasTail = shape.n.getLikelySize() % lanes != 0 && !machine.hasCheapMasks;
+  // It takes many tiles of rows to repay the copy of a panel that stays cached.
+  constexpr double kTilesToRepay = 32;
+  bool isCopyWasted =
+      isCompact || (rowTiles <= kTilesToRepay && doesPanelStayCached());
+  return rowTiles <= 2 || (isCopyWasted && !hasTail) ? Packing::InPlace
+                                                     : Packing::Panels;
+}
+
+double CostModel::estimateTile(int64_t rows, int64_t columns) const {
+  if (rows == 0 || columns == 0)
+    return 0;
+  bool isDot = choice.form == TileForm::Dot;
+  int64_t length =
+      isDot ? columns
+            : llvm::divideCeil(
+                  columns, machine.getPanelLanes(
+                               instruction, getElementBytes(shape.sumType)));
+  double vectors = length,
+         strips = isDot ? 1 : llvm::divideCeil(columns, length * lanes);
+  double sums = rows * vectors;
+  double steps =
+      shape.k.repeats * llvm::divideCeil(shape.k.getLikelySize(),
+                                         isDot ? lanes : instruction.group);
+
+  double widenings =
+      shape.columns.elementType == shape.getOperandType(instruction) ? 0
+                                                                     : vectors;
+  // Constant rows stay narrow in their panels, and widen one by one.
+  if (shape.rows.isConstant && choice.packM == Packing::Panels &&
+      shape.rows.elementType != shape.getOperandType(instruction))
+    widenings += 2 * rows;
+  if (instruction.unit == Unit::Matrix)
+    return steps * llvm::divideCeil(rows, 2 * lanes) *
+           llvm::divideCeil(columns, 2 * lanes);
+  double multiplying =
+      (sums * instruction.cost + widenings / 2) / machine.multipliesPerCycle;
+  double rowLoads = !isDot && usesLaneOperands(instruction, machine)
+                        ? double(rows) / lanes
+                        : rows;
+  if (choice.form == TileForm::Lanes)
+    rowLoads = sums;
+  double loading = (rowLoads + vectors) / machine.loadsPerCycle;
+  // A dot tile's few columns stay in L1, and it is the rows that stream by.
+  double streamedBytes = isDot && isPanelReused()
+                             ? rows * getElementBytes(shape.sumType)
+                             : vectors * columnBytes;
+  double streaming =
+      streamedBytes * lanes * instruction.group / machine.l2BytesPerCycle;
+  // The three overlap, but never perfectly; and each step has its loop to pay.
+  constexpr double kLeak = 0.05, kStepCycles = 0.1, kTileCycles = 20,
+                   kDotCycles = 6;
+  double step = std::max({multiplying, loading, streaming}) +
+                kLeak * (loading + streaming) + kStepCycles;
+  return strips *
+         (steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1));
+}
+
+/// Cycles to move an element, along its layout and across it.
+static constexpr double kCopyCycles = 0.2, kTransposeCycles = 0.6;
+
+double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
+                                  Packing packing) const {
+  if (packing == Packing::InPlace ||
+      (factor.isConstant && packing == Packing::Panels))
+    return 0;
+  bool isCopy =
+      (packing == Packing::Rows ? shape.k : loops).getStride(factor.strides) ==
+      1;
+  // Weights that are packed for each call cost most when few rows use them.
+  constexpr double kFewRows = 16;
+  const LoopGroup &users = &loops == &shape.m ? shape.n : shape.m;
+  double calls = factor.isConstant && ShapedType::isDynamic(users.size)
+                     ? users.getLikelySize() / kFewRows
+                     : 1;
+  return calls * loops.repeats * loops.getLikelySize() * depth *
+         (isCopy ? kCopyCycles : kTransposeCycles);
+}
+
+double CostModel::estimateCycles() const {
+  int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
+  auto estimateRow = [&](int64_t rows) {
+    int64_t wholePanels = n / choice.tileN;
+    return wholePanels * estimateTile(rows, choice.tileN) +
+           estimateTile(rows, n % choice.tileN);
+  };
+  int64_t wholeRows = m / choice.tileM;
+  double cycles =
+      wholeRows * estimateRow(choice.tileM) + estimateRow(m % choice.tileM);
+  // A dynamic N is often short, and its last panel is half padding.
+  constexpr double kShortSize = 128;
+  if (ShapedType::isDynamic(shape.n.size))
+    cycles *= 1 + choice.tileN / 2.0 / kShortSize;
+  for (ArrayRef<int64_t> strides : shape.epilogueStrides)
+    if (int64_t stride = shape.n.getStride(strides); stride != 0 && stride != 1)
+      // Whole squares are transposed in registers.
+      cycles += (shape.isResultTransposed() && m >= lanes &&
+                         choice.form != TileForm::Dot
+                     ? 0.5
+                     : 2) *
+                kTransposeCycles * m * n;
+  return shape.batchRepeats *
+         (cycles * shape.m.repeats * shape.n.repeats +
+          estimatePacking(shape.rows, shape.m, choice.packM) +
+          estimatePacking(shape.columns, shape.n, choice.packN));
+}
+
+/// A multiple of `tile`, close to `limit`, that cuts `size` into equal blocks.
+static int64_t chooseBlock(int64_t size, double limit, int64_t tile) {
+  constexpr int64_t kMaxBlock = 1 << 20;
+  int64_t block = std::clamp<double>(limit, tile, kMaxBlock);
+  if (ShapedType::isDynamic(size))
+    return block / tile * tile;
+  size = std::max<int64_t>(size, 1);
+  return llvm::alignTo(llvm::divideCeil(size, llvm::divideCeil(size, block)),
+                       tile);
+}
+
+static constexpr double kUnlimited = std::numeric_limits<double>::max();
+
+int64_t CostModel::chooseBlockK() const {
+  constexpr int64_t kStep = 16;
+  double limit = kUnlimited;
+  // A panel and the next one share half of L2. The outer loops of M run around
+  // the blocks of K, and reuse none of them.
+  if ((isPanelReused() && shape.m.outer.empty()) ||
+      ShapedType::isDynamic(shape.k.size))
+    limit =
+        machine.l2Bytes / 4.0 / (shape.k.repeats * choice.tileN * columnBytes);
+  // A large matrix that is read in place streams best a few whole rows at a
+  // time: more of them if more tiles hide the wait, and store their sums each
+  // time.
+  constexpr double kTilesToHideWait = 8;
+  if (choice.form == TileForm::Outer && choice.packN == Packing::InPlace &&
+      panels > 2 && rowTiles <= kTilesToHideWait &&
+      depth * shape.n.getLikelySize() * columnBytes > machine.l2Bytes)
+    limit = kStep * std::min(rowTiles * rowTiles, kTilesToHideWait);
+  return chooseBlock(shape.k.size, limit, kStep);
+}
+
+/// Threads divide the larger operand, and all read the other.
+Split CostModel::chooseSplit() const {
+  double columns = shape.n.repeats * shape.n.getLikelySize();
+  // A dynamic M is often short beside weights that fill the cache.
+  if (ShapedType::isDynamic(shape.m.size) && shape.m.outer.empty() &&
+      depth * columns * columnBytes > machine.l2Bytes / 4.0)
+    return Split::N;
+  double rows = shape.m.repeats * shape.m.getLikelySize();
+  // Cut across rows of the result that are not whole cache lines, threads would
+  // fight over a line in each.
+  constexpr double kSharingPenalty = 4;
+  bool isTransposed = shape.isResultTransposed();
+  int64_t stride =
+      (isTransposed ? shape.n : shape.m).getStride(shape.resultStrides);
+  if (stride % (machine.lineBytes / getElementBytes(shape.sumType)) != 0)
+    (isTransposed ? rows : columns) /= kSharingPenalty;
+  return columns >= rows ? Split::N : Split::M;
+}
+
+ScheduleAttr CostModel::getSchedule() const {
+  double l2 = machine.l2Bytes;
+  bool isMatrix = instruction.unit == Unit::Matrix;
+  int64_t blockK = chooseBlockK();
+  bool splitsK = !isMatrix &&
+                 (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
+  int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
+  int64_t blockM =
+      chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
+                  choice.tileM);
+
+  double limitN =
+      splitsK ? l2 / (blockM * getElementBytes(shape.sumType)) : kUnlimited;
+  bool packsAtRunTime =
+      choice.packN != Packing::InPlace && !shape.columns.isConstant;
+  // Each block of N goes through all rows again. Where that is dear, its
+  // columns had better come from beyond L2.
+  bool areRowsDear = choice.packM != Packing::InPlace ||
+                     (shape.m.outer.empty() &&
+                      depth * shape.m.getLikelySize() * rowBytes > 4 * l2);
+  if (packsAtRunTime || !shape.m.outer.empty())
+    limitN = std::min(limitN,
+                      (areRowsDear ? 4 * l2 : l2 / 4) / (depth * columnBytes));
+  int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
+
+  // Where all of a block's columns stay in L2 anyway, the results are best
+  // written along whole rows.
+  if (!splitsK && !isMatrix && choice.form == TileForm::Outer &&
+      depth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
+      !shape.isResultTransposed() && shape.m.outer.empty())
+    blockM = choice.tileM * (ShapedType::isDynamic(shape.n.size) ? 4 : 1);
+
+  bool prefetch = choice.packN == Packing::Panels && isPanelReused() &&
+                  !shape.hasLanes && blockM > choice.tileM &&
+                  depth * (packsAtRunTime ? blockN : shape.n.getLikelySize()) *
+                          columnBytes >
+                      l2 / 2 &&
+                  (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
+  // An outer product's step is only eight instructions beside its loop's own.
+  int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Outer ? 4 : 1;
+  return ScheduleAttr::get(
+      shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
+      choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
+      choice.packN, unroll, prefetch, LoopOrder::ByColumns, chooseSplit());
+}
+
+static void addCandidates(const GemmShape &shape,
+                          const Instruction &instruction, Unit unit,
+                          const Machine &machine,
+                          SmallVectorImpl<Candidate> &candidates) {
+  int64_t lanes =
+      machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
+  int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
+  if (shape.hasLanes && (!hasLanesForm(instruction) ||
+                         shape.n.getStride(shape.rows.strides) != 1))
+    return;
+  if (instruction.unit == Unit::Matrix) {
+    auto getSide = [&](int64_t size) {
+      return std::min<int64_t>(llvm::alignTo(size, lanes),
+                               kMaxMatrixVectors * lanes);
+    };
+    candidates.push_back(
+        {&shape, &instruction, TileForm::Outer, getSide(m), getSide(n)});
+    return;
+  }
+  int64_t step = instruction.rowsPerVector;
+  for (int64_t rows = step; rows <= std::min(kMaxTileRows, m); rows += step) {
+    for (int64_t vectors = 1; vectors <= kMaxTileVectors; ++vectors) {
+      if (countRegisters(rows, vectors, instruction, machine) >
+          machine.vectorRegisters)
+        break;
+      // Lanes share few loads, so they need only enough sums to hide latency.
+      if (shape.hasLanes && vectors > 1 &&
+          rows * vectors > machine.multiplyLatency * machine.multipliesPerCycle)
+        break;
+      if (instruction.unit == unit && (vectors - 1) * lanes < n)
+        candidates.push_back(
+            {&shape, &instruction,
+             shape.hasLanes ? TileForm::Lanes : TileForm::Outer, rows,
+             vectors * lanes});
+      if (!shape.hasLanes && instruction.unit == Unit::Fixed &&
+          instruction.group == 1 && vectors <= n)
+        candidates.push_back(
+            {&shape, &instruction, TileForm::Dot, rows, vectors});
+    }
+  }
+}
+
+bool mlir::fuse::isTooNarrowForMatrices(const GemmShape &shape) {
+  constexpr int64_t kMinSide = 8;
+  return std::min(shape.m.getLikelySize(), shape.n.getLikelySize()) <
+             kMinSide ||
+         shape.k.size == 0;
+}
+
+/// The best unit that has an instruction for these operands.
+static Unit chooseUnit(const GemmShape &shape, const Machine &machine) {
+  Unit best = Unit::Fixed;
+  for (const Instruction &instruction : machine.instructions)
+    if (shape.suits(instruction) &&
+        (instruction.unit != Unit::Matrix || !isTooNarrowForMatrices(shape)))
+      best = std::max(best, instruction.unit);
+  return best;
+}
+
+SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
+                                                    const Machine &machine,
+                                                    ArrayRef<SizeHint> hints) {
+  SmallVector<GemmShape, 4> shapes;
+  for (bool hasLanes : {false, true})
+    for (bool swap : {false, true})
+      if (GemmShape shape(gemm, swap, hasLanes); shape.hasLanes == hasLanes)
+        shapes.push_back(shape);
+  for (GemmShape &shape : shapes)
+    for (LoopGroup *group : {&shape.m, &shape.n, &shape.k})
+      for (SizeHint hint : hints)
+        if (group->main == hint.loop)
+          group->size = hint.size;
+  Unit unit = chooseUnit(shapes[0], machine);
+  SmallVector<Candidate> candidates;
+  for (const GemmShape &shape : shapes)
+    for (const Instruction &instruction : machine.instructions)
+      if (shape.suits(instruction) &&
+          (instruction.unit == Unit::Matrix) == (unit == Unit::Matrix))
+        addCandidates(shape, instruction, unit, machine, candidates);
+  SmallVector<std::pair<double, size_t>> ranking;
+  for (auto [index, candidate] : llvm::enumerate(candidates))
+    ranking.emplace_back(CostModel(candidate, machine).estimateCycles(), index);
+  llvm::sort(ranking);
+  return llvm::map_to_vector(
+      llvm::make_second_range(ranking), [&](size_t index) {
+        return CostModel(candidates[index], machine).getSchedule();
+      });
+}
+
+ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
+  return rankSchedules(gemm, machine, /*hints=*/{}).front();
+}

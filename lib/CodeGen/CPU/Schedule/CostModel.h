@@ -1,0 +1,35 @@
+//===- CostModel.h - Finds the cheapest schedule --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H
+#define FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H
+
+#include "CodeGen/CPU/Machine.h"
+#include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+namespace mlir::fuse {
+
+/// The schedule that a model of `machine` expects to run `gemm` fastest.
+ScheduleAttr chooseSchedule(GemmOp gemm, const Machine &machine);
+
+/// The size that a dynamic loop is expected to have.
+struct SizeHint {
+  unsigned loop;
+  int64_t size;
+};
+
+/// A schedule for each tile that suits `gemm`, from the one that is expected to
+/// run fastest.
+SmallVector<ScheduleAttr> rankSchedules(GemmOp gemm, const Machine &machine,
+                                        ArrayRef<SizeHint> hints);
+
+/// Whether a product would leave most of a matrix tile empty.
+bool isTooNarrowForMatrices(const GemmShape &shape);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H

@@ -1,0 +1,167 @@
+//===- GemmShape.cpp - A gemm's loops, sorted by role ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Schedule/GemmShape.h"
+
+#include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/Math/Library.h"
+#include "CodeGen/Common/StridedView.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Large enough that tails do not decide a schedule, and a multiple of every
+/// tile.
+static constexpr int64_t kLikelyDynamicSize = 1920;
+
+static int64_t getLikelySize(int64_t size) {
+  return ShapedType::isDynamic(size) ? kLikelyDynamicSize
+                                     : std::max<int64_t>(size, 1);
+}
+
+int64_t LoopGroup::getLikelySize() const { return ::getLikelySize(size); }
+
+SmallVector<unsigned> LoopGroup::getAll() const {
+  SmallVector<unsigned> all = outer;
+  all.push_back(main);
+  return all;
+}
+
+int64_t LoopGroup::getStride(ArrayRef<int64_t> strides) const {
+  return main == StridedView::kUnitDim ? 1 : strides[main];
+}
+
+static SmallVector<int64_t> getStrides(GemmOp gemm, OpOperand &operand) {
+  return getStaticLoopStrides(cast<ShapedType>(operand.get().getType()),
+                              gemm.getMatchingIndexingMap(&operand));
+}
+
+static Factor getFactor(GemmOp gemm, bool isLeft) {
+  OpOperand &operand = isLeft ? gemm.getLhsMutable() : gemm.getRhsMutable();
+  return {&operand, getElementTypeOrSelf(operand.get()),
+          isLeft ? gemm.getLhsUnsigned() : gemm.getRhsUnsigned(),
+          isWholeConstant(operand.get()), getStrides(gemm, operand)};
+}
+
+static double countRepeats(ArrayRef<unsigned> loops, ArrayRef<int64_t> ranges) {
+  double repeats = 1;
+  for (unsigned loop : loops)
+    repeats *=
+        ShapedType::isDynamic(ranges[loop]) ? 4 : getLikelySize(ranges[loop]);
+  return repeats;
+}
+
+/// The main loop is the longest, unless one of a useful length is contiguous in
+/// `strides`, or is static: a dynamic size beside it is mostly a small batch.
+/// With `mayMerge`, a loop counts together with the one that continues it.
+static LoopGroup makeGroup(SmallVector<unsigned> loops,
+                           ArrayRef<int64_t> ranges, ArrayRef<int64_t> strides,
+                           bool mayMerge = false) {
+  if (loops.empty())
+    return {{}, StridedView::kUnitDim, 1, 1};
+  auto getMerit = [&](unsigned loop) {
+    constexpr int64_t kUsefulSize = 7;
+    int64_t size = getLikelySize(ranges[loop]), run = size;
+    for (unsigned next : loops)
+      if (mayMerge && strides[next] == size)
+        run = size * getLikelySize(ranges[next]);
+    return std::tuple(strides[loop] == 1 && run >= kUsefulSize,
+                      ranges[loop] >= kUsefulSize, size, loop);
+  };
+  unsigned main = *llvm::max_element(loops, [&](unsigned lhs, unsigned rhs) {
+    return getMerit(lhs) < getMerit(rhs);
+  });
+  llvm::erase(loops, main);
+  return {loops, main, ranges[main], countRepeats(loops, ranges)};
+}
+
+GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
+    : swap(swap), callsLibrary(needsLibrary(gemm)),
+      sumType(gemm.getAccumulatorType()), rows(getFactor(gemm, !swap)),
+      columns(getFactor(gemm, swap)) {
+  for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
+    epilogueStrides.push_back(getStrides(gemm, operand));
+
+  SmallVector<int64_t> ranges = gemm.getStaticLoopRanges();
+  SmallVector<unsigned> mLoops, nLoops, kLoops;
+  for (auto [loop, range] : llvm::enumerate(ranges)) {
+    if (range == 1)
+      continue;
+    if (gemm.isReductionLoop(loop))
+      kLoops.push_back(loop);
+    else if (!gemm.getMatchingIndexingMap(columns.operand)
+                  .isFunctionOfDim(loop))
+      mLoops.push_back(loop);
+    else if (!gemm.getMatchingIndexingMap(rows.operand).isFunctionOfDim(loop))
+      nLoops.push_back(loop);
+    else
+      batch.push_back(loop);
+  }
+  resultStrides = epilogueStrides[gemm.getExtras().size()];
+  m = makeGroup(mLoops, ranges, resultStrides);
+  n = makeGroup(nLoops, ranges, resultStrides);
+  k = makeGroup(kLoops, ranges, rows.strides, /*mayMerge=*/true);
+  if (hasLanes && !batch.empty()) {
+    this->hasLanes = true;
+    LoopGroup lanes = makeGroup(batch, ranges, rows.strides);
+    batch = lanes.outer;
+    n = {nLoops, lanes.main, lanes.size, countRepeats(nLoops, ranges)};
+  }
+  batchRepeats = countRepeats(batch, ranges);
+}
+
+bool GemmShape::isResultTransposed() const {
+  return n.getStride(resultStrides) != 1 && m.main != StridedView::kUnitDim &&
+         m.getStride(resultStrides) == 1;
+}
+
+bool GemmShape::suits(const Instruction &instruction) const {
+  if (instruction.unit == Unit::Matrix && callsLibrary)
+    return false;
+  bool areBytes = sumType.isInteger(32) && rows.elementType.isInteger(8) &&
+                  columns.elementType.isInteger(8);
+  switch (instruction.operands) {
+  case Operands::Any:
+    return true;
+  case Operands::Floats:
+    return isa<FloatType>(sumType);
+  case Operands::Bytes:
+    return areBytes;
+  case Operands::LikeBytes:
+    return areBytes && rows.isUnsigned == columns.isUnsigned;
+  case Operands::MixedBytes:
+    return areBytes && rows.isUnsigned != columns.isUnsigned;
+  case Operands::OrderedBytes:
+    return areBytes && (rows.isUnsigned || !columns.isUnsigned);
+  case Operands::Singles:
+    return sumType.isF32();
+  case Operands::Doubles:
+    return sumType.isF64();
+  case Operands::BrainHalves:
+    return sumType.isF32() && rows.elementType.isBF16() &&
+           columns.elementType.isBF16();
+  case Operands::Halves:
+    return sumType.isF32() && rows.elementType == columns.elementType &&
+           (rows.elementType.isF16() || rows.elementType.isBF16());
+  }
+  llvm_unreachable("unknown kind of operands");
+}
+
+Type GemmShape::getOperandType(const Instruction &instruction) const {
+  if (instruction.operandBits == 0)
+    return sumType;
+  return isa<FloatType>(sumType)
+             ? rows.elementType
+             : IntegerType::get(sumType.getContext(), instruction.operandBits);
+}
+
+bool GemmShape::hasWholeGroups(const Factor &factor,
+                               const Instruction &instruction) const {
+  return instruction.group == 1 ||
+         (ShapedType::isStatic(k.size) && k.size % instruction.group == 0 &&
+          k.getStride(factor.strides) == 1);
+}

@@ -1,0 +1,86 @@
+//===- GemmShape.h - A gemm's loops, sorted by role -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H
+#define FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H
+
+#include "CodeGen/CPU/Machine.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+namespace mlir::fuse {
+
+/// One of a gemm's two factors.
+struct Factor {
+  OpOperand *operand;
+  Type elementType;
+  bool isUnsigned;
+  bool isConstant;
+  /// The static stride along each of the gemm's loops.
+  SmallVector<int64_t> strides;
+};
+
+/// The loops of one role. A register tile spans the main one, and the others
+/// run around it.
+struct LoopGroup {
+  SmallVector<unsigned> outer;
+  /// `StridedView::kUnitDim` if no loop has this role.
+  unsigned main;
+  /// The main loop's static size.
+  int64_t size;
+  /// The outer loops' trip count, with a guess for dynamic sizes.
+  double repeats;
+
+  /// The main loop's size, or a guess.
+  int64_t getLikelySize() const;
+  /// The outer loops, then the main one.
+  SmallVector<unsigned> getAll() const;
+  /// The main loop's entry in `strides`.
+  int64_t getStride(ArrayRef<int64_t> strides) const;
+};
+
+/// A gemm seen as batches of `rows`[m, k] times `columns`[k, n]. Loops of size
+/// 1 have no role.
+struct GemmShape {
+  /// The rows come from the left operand, or with `swap` from the right one.
+  /// With `hasLanes`, a batch loop takes the place of the main loop of N, if
+  /// there is one.
+  GemmShape(GemmOp gemm, bool swap, bool hasLanes);
+  GemmShape(GemmOp gemm, ScheduleAttr schedule)
+      : GemmShape(gemm, schedule.getSwap(),
+                  schedule.getForm() == TileForm::Lanes) {}
+
+  /// Whether `instruction` can sum these products, in a kernel that also runs
+  /// the epilogue.
+  bool suits(const Instruction &instruction) const;
+  /// The type of the elements that `instruction` multiplies.
+  Type getOperandType(const Instruction &instruction) const;
+  /// Whether the steps that `instruction` takes at once can be read from
+  /// `factor` without packing.
+  bool hasWholeGroups(const Factor &factor,
+                      const Instruction &instruction) const;
+
+  /// Whether the first result is contiguous along M instead of N.
+  bool isResultTransposed() const;
+
+  bool swap;
+  /// Whether the rows vary along N's main loop too.
+  bool hasLanes = false;
+  /// Whether the epilogue calls a library, which a matrix unit does not allow.
+  bool callsLibrary;
+  Type sumType;
+  Factor rows, columns;
+  SmallVector<unsigned> batch;
+  /// The batch loops' trip count, with a guess for dynamic sizes.
+  double batchRepeats;
+  LoopGroup m, n, k;
+  /// The strides of each extra operand and result.
+  SmallVector<SmallVector<int64_t>> epilogueStrides;
+  SmallVector<int64_t> resultStrides;
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H

@@ -1,0 +1,36 @@
+//===- Legality.h - The schedules that a machine can carry out ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_LEGALITY_H
+#define FUSE_LIB_CODEGEN_CPU_SCHEDULE_LEGALITY_H
+
+#include "CodeGen/CPU/Machine.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+namespace mlir::fuse {
+
+/// The side of a matrix unit's tile, in vectors of a panel's nominal length.
+constexpr int64_t kMaxMatrixVectors = 4;
+
+/// Whether the rows are held in vectors, and multiply a lane at a time.
+bool usesLaneOperands(const Instruction &instruction, const Machine &machine);
+
+bool hasLanesForm(const Instruction &instruction);
+
+/// The sums, the operands of the side that is held, and one of the other.
+int64_t countRegisters(int64_t rows, int64_t vectors,
+                       const Instruction &instruction, const Machine &machine);
+
+/// Emits an error that says why, if `machine` cannot run `gemm` by `schedule`.
+LogicalResult verifySchedule(GemmOp gemm, ScheduleAttr schedule,
+                             const Machine &machine);
+inline LogicalResult verifySchedule(GemmOp gemm, const Machine &machine) {
+  return verifySchedule(gemm, gemm.getScheduleAttr(), machine);
+}
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_CPU_SCHEDULE_LEGALITY_H

@@ -1,0 +1,157 @@
+//===- DivideKernels.cpp - Gives each thread a part of a linalg op --------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Threads/Parts.h"
+#include "CodeGen/CPU/Threads/Work.h"
+#include "CodeGen/Common/Kernels.h"
+#include "CodeGen/Common/StridedView.h"
+#include "Dialect/Fuse/IR/Markers.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_DIVIDEKERNELS
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// Whether `op` touches memory only through strided views of its operands, or
+/// by reading what it does not write.
+static bool hasIndependentPoints(linalg::LinalgOp op) {
+  if (!op.hasPureBufferSemantics() ||
+      !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) {
+        return getLinearResults(map).has_value();
+      }))
+    return false;
+  for (Type type : op->getOperandTypes())
+    if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
+      return false;
+  return llvm::all_of(*op.getBlock(), [&](Operation &inner) {
+    if (auto load = dyn_cast<memref::LoadOp>(inner))
+      return !llvm::is_contained(op.getDpsInits(), load.getMemRef());
+    return isMemoryEffectFree(&inner) || isa<cf::AssertOp>(inner);
+  });
+}
+
+/// The parallel loops along which each result has elements of its own, in the
+/// order of the first result.
+static SmallVector<unsigned> findDivisibleLoops(linalg::LinalgOp op) {
+  SmallVector<unsigned> loops;
+  SmallVector<utils::IteratorType> kinds = op.getIteratorTypesArray();
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  for (AffineExpr expr :
+       op.getMatchingIndexingMap(op.getDpsInitOperand(0)).getResults()) {
+    auto loop = dyn_cast<AffineDimExpr>(expr);
+    if (loop && kinds[loop.getPosition()] == utils::IteratorType::parallel &&
+        sizes[loop.getPosition()] != 1 &&
+        !llvm::is_contained(loops, loop.getPosition()) &&
+        llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
+          return op.getMatchingIndexingMap(&init).getResultPosition(expr);
+        }))
+      loops.push_back(loop.getPosition());
+  }
+  // Short rows stay whole, for the sake of their vectors.
+  constexpr int64_t kLongRow = 8192;
+  if (loops.size() > 1 && ShapedType::isStatic(sizes[loops.back()]) &&
+      sizes[loops.back()] < kLongRow)
+    loops.pop_back();
+  return loops;
+}
+
+/// The part of `view` that `box`, a span of each loop, reaches through `map`.
+/// A dimension that windows slide over keeps its size, which nothing reads.
+static Value slice(ImplicitLocOpBuilder &b, StridedView view, AffineMap map,
+                   ArrayRef<Span> box) {
+  SmallVector<Index> sizes =
+      llvm::map_to_vector(box, [](const Span &span) { return span.size; });
+  StridedView loops = view.alongLoops(map, sizes);
+  for (auto [span, loop] : llvm::zip_equal(box, loops.dims))
+    view.offset = view.offset + span.begin * loop.stride;
+  for (auto [expr, dim] : llvm::zip_equal(map.getResults(), view.dims))
+    if (auto loop = dyn_cast<AffineDimExpr>(expr))
+      dim.size = sizes[loop.getPosition()];
+  return view.materialize(b);
+}
+
+static void emitPart(ImplicitLocOpBuilder &b, linalg::LinalgOp op, Part part,
+                     ArrayRef<unsigned> loops) {
+  OpBuilder::InsertionGuard guard(b);
+  beginKernel(b);
+  SmallVector<OpOperand *> buffers;
+  SmallVector<StridedView> views;
+  SmallVector<AffineMap> maps;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (op.isScalar(&operand))
+      continue;
+    buffers.push_back(&operand);
+    views.push_back(StridedView::of(b, operand.get()));
+    maps.push_back(op.getMatchingIndexingMap(&operand));
+  }
+  SmallVector<Index> sizes = getLoopSizes(views, maps, op.getNumLoops());
+
+  // Threads share no cache line of a result, and no vector of any operand.
+  constexpr int64_t kRowGranule = 64;
+  SmallVector<Axis> axes = llvm::map_to_vector(loops, [&](unsigned loop) {
+    bool isContiguous =
+        views.back().alongLoops(maps.back(), sizes).dims[loop].stride.is(1);
+    return Axis{sizes[loop], isContiguous ? kRowGranule : 1};
+  });
+  forEachBox(b, part, axes, [&](ArrayRef<Span> spans) {
+    SmallVector<Span> box =
+        llvm::map_to_vector(sizes, [](Index size) { return Span{0, size}; });
+    for (auto [loop, span] : llvm::zip_equal(loops, spans))
+      box[loop] = span;
+    Values operands(op->getOperands());
+    for (auto [buffer, view, map] : llvm::zip_equal(buffers, views, maps))
+      operands[buffer->getOperandNumber()] = slice(b, view, map, box);
+    Operation *copy = b.clone(*op);
+    copy->setOperands(operands);
+    offsetLoopIndices(b, copy, loops,
+                      llvm::map_to_vector(
+                          spans, [](const Span &span) { return span.begin; }));
+  });
+}
+
+static void divide(linalg::LinalgOp op) {
+  Threads threads = lookUpThreads(op);
+  if (threads.limit == 1 || op.getNumDpsInits() == 0 ||
+      !hasIndependentPoints(op))
+    return;
+  SmallVector<unsigned> loops = findDivisibleLoops(op);
+  if (loops.empty())
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  bool isDivided = false;
+  emitParts(b, threads, estimateCycles(b, op), [&](Part part) {
+    isDivided = part.maxCount > 1;
+    if (isDivided)
+      emitPart(b, op, part, loops);
+  });
+  if (isDivided)
+    op->erase();
+}
+
+namespace {
+struct DivideKernelsPass : fuse::impl::DivideKernelsBase<DivideKernelsPass> {
+  void runOnOperation() override {
+    SmallVector<linalg::LinalgOp> kernels;
+    getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto kernel = dyn_cast<linalg::LinalgOp>(op))
+        kernels.push_back(kernel);
+      return op->hasAttr(kKernelAttrName) ? WalkResult::skip()
+                                          : WalkResult::advance();
+    });
+    llvm::for_each(kernels, divide);
+  }
+};
+} // namespace

@@ -1,0 +1,143 @@
+//===- FactorPlan.cpp - When and where a gemm's factor is packed ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Tile/FactorPlan.h"
+
+#include "CodeGen/Common/Kernels.h"
+#include "Dialect/Fuse/IR/Markers.h"
+#include "fuse/CodeGen/Runtime.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+Value fuse::allocate(ImplicitLocOpBuilder &b, Index count, Type element) {
+  auto alloc = memref::AllocOp::create(b, count.getFoldResult(b), element);
+  alloc.setAlignment(kWorkspaceAlignment);
+  return alloc;
+}
+
+FactorPlan::FactorPlan(ImplicitLocOpBuilder &b, const GemmShape &shape,
+                       const Factor &factor, const LoopGroup &lines,
+                       PackedLayout layout, Type element)
+    : b(b), factor(factor), layout(layout), element(element),
+      loops(join<unsigned>({shape.batch, lines.getAll(), shape.k.getAll()})),
+      numOuter(shape.batch.size() + lines.outer.size()) {}
+
+bool FactorPlan::packConstant(GlobalPool &globals) {
+  std::optional<ArrayRef<char>> bytes = globals.getBytes(getOperand().get());
+  if (!bytes || !factor.isConstant || layout.packing != Packing::Panels ||
+      llvm::any_of(source.getSizes(),
+                   [](Index size) { return size.getStatic() <= 0; }))
+    return false;
+  AsmResourceBlob packed = layout.packConstant(*bytes, source, numOuter);
+  auto type = MemRefType::get({static_cast<int64_t>(packed.getData().size()) /
+                               getElementBytes(factor.elementType)},
+                              factor.elementType);
+  buffer = globals.createView(
+      b, globals.add("packed", std::move(packed), b.getLoc()), type);
+  return true;
+}
+
+void FactorPlan::packWhole(const StridedView &whole, Threads threads) {
+  SmallVector<Index> sizes = whole.getSizes();
+  ArrayRef<Index> outerSizes = ArrayRef(sizes).take_front(numOuter),
+                  blockSizes = ArrayRef(sizes).drop_front(numOuter);
+  Index blockElements = layout.countElements(blockSizes),
+        elements = std::accumulate(outerSizes.begin(), outerSizes.end(),
+                                   blockElements, std::multiplies());
+  buffer = allocate(b, elements, element);
+
+  SmallVector<Axis> axes =
+      llvm::map_to_vector(outerSizes, [](Index size) { return Axis{size}; });
+  axes.push_back({blockSizes.front(), layout.width});
+  constexpr int64_t kElementsPerCycle = 2;
+  emitParts(b, threads, elements / kElementsPerCycle, [&](Part part) {
+    OpBuilder::InsertionGuard guard(b);
+    beginKernel(b);
+    forEachBox(b, part, axes, [&](ArrayRef<Span> box) {
+      Span lines = box.back();
+      forEachPoint(b, box.drop_back(), [&](ArrayRef<Index> outer) {
+        Index offset =
+            StridedView::contiguous(buffer, outerSizes).getDistance(outer) *
+                blockElements +
+            lines.begin * layout.view(buffer, 0, blockSizes).lineDistance;
+        layout.pack(b, whole.at(outer).slice(0, lines.begin, lines.size),
+                    buffer, offset, factor.isUnsigned);
+      });
+    });
+  });
+}
+
+bool FactorPlan::packBeforeRowBlocks() {
+  auto gemm = cast<GemmOp>(getOperand().getOwner());
+  auto loop = dyn_cast<scf::ForOp>(gemm->getParentOp());
+  Value operand = getOperand().get();
+  AffineMap map = gemm.getMatchingIndexingMap(&getOperand());
+  if (!loop || !loop->hasAttr(kRowBlocksAttrName) ||
+      !loop.isDefinedOutsideOfLoop(operand) ||
+      llvm::any_of(loops, [&](unsigned own) {
+        return own != StridedView::kUnitDim && !map.isFunctionOfDim(own);
+      }))
+    return false;
+
+  OpBuilder::InsertionGuard guard(b);
+  // What all threads read, they pack together.
+  Operation *place = loop;
+  if (scf::ForallOp parts = findParts(loop);
+      parts && parts.isDefinedOutsideOfLoop(operand))
+    place = parts;
+  b.setInsertionPoint(place);
+  StridedView whole = StridedView::of(b, operand);
+  packWhole(whole.alongLoops(map, getLoopSizes(whole, map, map.getNumDims()))
+                .select(loops),
+            lookUpThreads(place->getParentOp()));
+  return true;
+}
+
+void FactorPlan::packAhead(GlobalPool &globals, Threads sharers) {
+  if (layout.packing == Packing::InPlace)
+    return;
+  packedAhead = packConstant(globals) || packBeforeRowBlocks();
+  if (packedAhead || sharers.limit == 1)
+    return;
+  packWhole(source, sharers);
+  packedAhead = true;
+}
+
+void FactorPlan::allocateBlock(Index lines, Index steps) {
+  if (layout.packing == Packing::InPlace || packedAhead)
+    return;
+  SmallVector<Index> sizes = source.getSizes();
+  sizes[numOuter] = lines;
+  sizes.back() = steps;
+  buffer = allocate(
+      b, layout.countElements(ArrayRef(sizes).drop_front(numOuter)), element);
+}
+
+TiledFactor FactorPlan::prepare(ArrayRef<Index> outer, Span lines,
+                                Span steps) const {
+  if (!packedAhead) {
+    StridedView block = source.at(outer).slice(0, lines.begin, lines.size);
+    return layout.pack(
+        b, block.slice(block.dims.size() - 1, steps.begin, steps.size), buffer,
+        /*offset=*/0, factor.isUnsigned);
+  }
+  SmallVector<Index> sizes = source.getSizes();
+  ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(numOuter);
+  Index block =
+      StridedView::contiguous(buffer, ArrayRef(sizes).take_front(numOuter))
+          .getDistance(outer);
+  TiledFactor tiled =
+      layout.view(buffer, block * layout.countElements(blockSizes), blockSizes);
+  tiled.first = tiled.getTile(lines.begin, layout.width)
+                    .slice(tiled.getGroupsDim(), steps.begin / layout.group,
+                           ceilDiv(steps.size, layout.group));
+  return tiled;
+}

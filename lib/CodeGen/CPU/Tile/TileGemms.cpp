@@ -1,0 +1,432 @@
+//===- TileGemms.cpp - Cache blocks and register tiles, in linalg ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Threads/Work.h"
+#include "CodeGen/CPU/Tile/FactorPlan.h"
+#include "CodeGen/CPU/Tile/TileViews.h"
+#include "CodeGen/CPU/Tile/ViewOps.h"
+#include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/Kernels.h"
+#include "CodeGen/Common/TargetAnalysis.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/CodeGen/Runtime.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+
+#include <numeric>
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_TILEGEMMS
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+namespace {
+
+/// Where the loops around a register tile stand.
+struct CacheBlock {
+  Span m, n, k;
+  TiledFactor rows, columns;
+  /// The extra operands and the results, as M x N matrices.
+  SmallVector<StridedView> epilogueOperands;
+};
+
+/// Emits, for each box of the result that a thread has:
+///
+///   for batch, outer N, block of N:            pack the columns
+///     for outer M, block of M, block of K:     pack the rows
+///       for panel of columns, tile of rows:    zero, contract, finish
+class GemmTiler {
+public:
+  GemmTiler(GemmOp gemm, const Machine &machine, GlobalPool &globals)
+      : gemm(gemm), schedule(gemm.getScheduleAttr()), shape(gemm, schedule),
+        instruction(*machine.findInstruction(schedule.getInstruction())),
+        globals(globals), b(gemm.getLoc(), gemm),
+        lanes(
+            machine.getPanelLanes(instruction, getElementBytes(shape.sumType))),
+        rows(b, shape, shape.rows, shape.m,
+             {schedule.getPackM(), schedule.getTileM(), instruction.group},
+             shape.getOperandType(instruction)),
+        columns(b, shape, shape.columns, shape.n,
+                {schedule.getPackN(), schedule.getTileN(), instruction.group},
+                shape.columns.elementType) {}
+
+  void run();
+
+private:
+  void createViews();
+  Index getSize(unsigned loop) const {
+    return loop == StridedView::kUnitDim ? 1 : loopSizes[loop];
+  }
+  void packAhead(Threads threads);
+  void allocateBlocks();
+  void emitPart(Part part);
+  void forEachTile(Span block, Index size, int64_t tile, bool hasSingleTails,
+                   function_ref<void(Span)> body);
+
+  void emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
+                       Span blockN, ArrayRef<Span> allRows);
+  void emitBlock(const CacheBlock &block);
+  void emitTile(const CacheBlock &block, Span tileM, Span tileN);
+  StridedView getSums(const CacheBlock &block, Span tileM, Span tileN);
+  StridedView getPrefetchView(const CacheBlock &block, Span tileM, Span tileN);
+  void emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
+                    const StridedView &sums);
+
+  GemmOp gemm;
+  ScheduleAttr schedule;
+  GemmShape shape;
+  const Instruction &instruction;
+  GlobalPool &globals;
+  ImplicitLocOpBuilder b;
+  int64_t lanes;
+
+  FactorPlan rows, columns;
+  SmallVector<Index> loopSizes;
+  Index m, n, k;
+  /// Where the thread's columns end.
+  Index endN;
+  /// The rows' stride along N, which only the `lanes` form has.
+  Index laneStride;
+  SmallVector<StridedView> epilogueOperands;
+  /// Holds a block's sums between blocks of K; null if there is only one.
+  Value partialSums;
+  /// Otherwise holds a panel's sums, if its epilogue waits for all its rows.
+  Value panelSums;
+  scf::ExecuteRegionOp kernel;
+};
+} // namespace
+
+void GemmTiler::createViews() {
+  SmallVector<StridedView> operands =
+      llvm::map_to_vector(gemm.getOperands(), [&](Value operand) {
+        return StridedView::of(b, operand);
+      });
+  loopSizes =
+      getLoopSizes(operands, gemm.getIndexingMapsArray(), gemm.getNumLoops());
+  auto getView = [&](OpOperand &operand, ArrayRef<unsigned> loops) {
+    return operands[operand.getOperandNumber()]
+        .alongLoops(gemm.getMatchingIndexingMap(&operand), loopSizes)
+        .select(loops);
+  };
+  for (FactorPlan *plan : {&rows, &columns})
+    plan->setSource(getView(plan->getOperand(), plan->getLoops()));
+  if (shape.hasLanes)
+    laneStride = getView(*shape.rows.operand, shape.n.main).dims.front().stride;
+  for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
+    epilogueOperands.push_back(
+        getView(operand, join<unsigned>({shape.batch, shape.n.outer,
+                                         shape.m.getAll(), shape.n.main})));
+}
+
+/// Visits a block's whole tiles and then its tail, from the block's start. Only
+/// the last block has a tail, so the tail's size is as static as the loop's.
+void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
+                            bool hasSingleTails,
+                            function_ref<void(Span)> body) {
+  // A matrix unit masks its tiles anyway.
+  if (instruction.unit == Unit::Matrix)
+    return forEachBlock(b, {0, block.size}, tile, body);
+  Index tail = size % tile;
+  Index whole = tail.is(0) ? block.size : roundDown(block.size, tile);
+  emitLoop(b, 0, whole, tile, [&](Index begin) { body({begin, tile}); });
+  if (hasSingleTails && !tail.isConstant())
+    emitLoop(b, whole, block.size, 1, [&](Index begin) { body({begin, 1}); });
+  else
+    emitIfLess(b, whole, block.size, [&] { body({whole, tail}); });
+}
+
+void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
+                                Span blockN, ArrayRef<Span> allRows) {
+  TiledFactor allColumns =
+      columns.prepare(join<Index>({batch, outerN}), blockN, {0, k});
+  forEachPoint(b, allRows.drop_back(), [&](ArrayRef<Index> outerM) {
+    forEachBlock(b, allRows.back(), schedule.getBlockM(), [&](Span blockM) {
+      auto emitSteps = [&](Span blockK) {
+        CacheBlock block{
+            blockM,
+            blockN,
+            blockK,
+            rows.prepare(join<Index>({batch, outerM}), blockM, blockK),
+            allColumns,
+            {}};
+        block.columns.first = allColumns.first.slice(
+            allColumns.getGroupsDim(), blockK.begin / instruction.group,
+            ceilDiv(blockK.size, instruction.group));
+        for (const StridedView &operand : epilogueOperands)
+          block.epilogueOperands.push_back(
+              operand.at(join<Index>({batch, outerN, outerM})));
+        emitBlock(block);
+      };
+      if (!partialSums)
+        return emitSteps({0, k});
+      // An empty sum still needs its epilogue.
+      emitLoop(b, 0, max(k, 1), schedule.getBlockK(), [&](Index begin) {
+        emitSteps({begin, min(schedule.getBlockK(), k - begin)});
+      });
+    });
+  });
+}
+
+void GemmTiler::emitBlock(const CacheBlock &block) {
+  auto forEachPanel = [&](function_ref<void(Span)> body) {
+    forEachTile(block.n, n, schedule.getTileN(),
+                schedule.getForm() == TileForm::Dot, body);
+  };
+  auto forEachRowTile = [&](function_ref<void(Span)> body) {
+    forEachTile(block.m, m, schedule.getTileM(), /*hasSingleTails=*/false,
+                body);
+  };
+  if (schedule.getOrder() == LoopOrder::ByRows)
+    return forEachRowTile([&](Span tileM) {
+      forEachPanel([&](Span tileN) { emitTile(block, tileM, tileN); });
+    });
+  forEachPanel([&](Span tileN) {
+    forEachRowTile([&](Span tileM) { emitTile(block, tileM, tileN); });
+    if (panelSums)
+      emitEpilogue(block, {0, block.m.size}, tileN,
+                   StridedView::contiguous(panelSums,
+                                           {block.m.size, schedule.getTileN()})
+                       .slice(1, 0, tileN.size));
+  });
+}
+
+/// A whole tile's worth of room for sums: on the stack, where LLVM can promote
+/// it to registers, unless it must outlast the block of K.
+StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM,
+                               Span tileN) {
+  int64_t height = schedule.getTileM(), width = schedule.getTileN();
+  if (partialSums) {
+    // A dot tile's tail may come a column at a time, with room for no more.
+    Index room = schedule.getForm() == TileForm::Dot ? tileN.size : width;
+    StridedView sums = StridedView::contiguous(partialSums, {height, room});
+    sums.offset =
+        tileN.begin * roundUp(block.m.size, height) + tileM.begin * room;
+    return sums;
+  }
+  if (panelSums)
+    return StridedView::contiguous(panelSums, {height, width})
+        .slice(0, tileM.begin, height);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(&kernel.getRegion().front());
+  auto stack = memref::AllocaOp::create(
+      b, MemRefType::get({height * width}, shape.sumType),
+      b.getI64IntegerAttr(kWorkspaceAlignment));
+  return StridedView::contiguous(stack, {height, width});
+}
+
+/// The first few tiles of a panel each fetch a part of the next one, at a pace
+/// that memory can keep.
+StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
+                                       Span tileN) {
+  constexpr int64_t kMaxParts = 8;
+  int64_t width = schedule.getTileN();
+  int64_t rowTiles =
+      llvm::divideCeil(std::min(shape.m.getLikelySize(), schedule.getBlockM()),
+                       schedule.getTileM());
+  int64_t parts = std::gcd<int64_t>(
+      llvm::bit_floor<uint64_t>(std::min(rowTiles, kMaxParts)), width);
+
+  Index lastPanel = roundDown(
+      (columns.isPackedAhead() ? endN - block.n.begin : block.n.size) - 1,
+      width);
+  StridedView next =
+      block.columns.getTile(min(tileN.begin + width, lastPanel), 1)
+          .at(Index(0));
+  next.dims.pop_back();
+  StridedView::Dim &groups = next.dims.back();
+  groups.stride = groups.stride / parts;
+  next.offset = next.offset + tileM.begin / schedule.getTileM() % parts *
+                                  groups.size * groups.stride;
+  return next;
+}
+
+void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
+  // Panels are padded, so their tails need no masks.
+  Index width = tileN.size;
+  if (instruction.unit == Unit::Fixed &&
+      schedule.getForm() == TileForm::Outer &&
+      schedule.getPackN() == Packing::Panels)
+    width = width.isConstant() ? roundUp(width, lanes) : schedule.getTileN();
+  StridedView sums = getSums(block, tileM, tileN).slice(1, 0, width);
+  emitIfLess(b, block.k.begin, 1, [&] {
+    emitZeroFill(b,
+                 tileM.size.isConstant() ? sums.slice(0, 0, tileM.size) : sums);
+  });
+
+  TileOp::Operands operands{
+      {}, block.columns.getTile(tileN.begin, width), {}, std::nullopt};
+  if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
+    operands.prefetch = getPrefetchView(block, tileM, tileN);
+  auto contract = [&](Index height) {
+    TileOp::Operands tile = operands;
+    tile.rows = block.rows.getTile(tileM.begin, height);
+    if (shape.hasLanes) {
+      tile.rows.dims.back().stride = laneStride;
+      tile.rows = tile.rows.slice(tile.rows.dims.size() - 1,
+                                  block.n.begin + tileN.begin, width);
+    }
+    tile.sums = sums.slice(0, 0, height);
+    tile.mergeContiguousSteps();
+    TileOp::create(b, tile, shape.rows.isUnsigned, shape.columns.isUnsigned,
+                   schedule);
+  };
+  if (tileM.size.isConstant() || instruction.unit == Unit::Matrix) {
+    contract(tileM.size);
+  } else {
+    SmallVector<int64_t> heights =
+        llvm::to_vector(llvm::seq<int64_t>(1, schedule.getTileM()));
+    auto choice = scf::IndexSwitchOp::create(
+        b, TypeRange(), tileM.size.getValue(b), heights, heights.size());
+    OpBuilder::InsertionGuard guard(b);
+    for (auto [height, region] : llvm::enumerate(choice.getRegions())) {
+      b.createBlock(region);
+      if (height != 0) // The default region comes first.
+        contract(height);
+      scf::YieldOp::create(b);
+    }
+  }
+
+  auto finish = [&] {
+    emitEpilogue(block, tileM, tileN,
+                 sums.slice(0, 0, tileM.size).slice(1, 0, tileN.size));
+  };
+  if (partialSums)
+    emitIfLess(b, k - block.k.begin, schedule.getBlockK() + 1, finish);
+  else if (!panelSums)
+    finish();
+}
+
+void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
+                             const StridedView &sums) {
+  SmallVector<StridedView> views = {sums};
+  for (const StridedView &operand : block.epilogueOperands)
+    views.push_back(operand.slice(0, block.m.begin + tileM.begin, tileM.size)
+                        .slice(1, block.n.begin + tileN.begin, tileN.size));
+  Block &epilogue = *gemm.getBody();
+  unsigned numInputs = epilogue.getNumArguments();
+  emitElementwise(
+      b, ArrayRef(views).take_front(numInputs),
+      ArrayRef(views).drop_front(numInputs), [&](ValueRange elements) {
+        IRMapping mapping;
+        mapping.map(epilogue.getArguments(), elements);
+        for (Operation &op : epilogue.without_terminator())
+          b.clone(op, mapping);
+        return llvm::map_to_vector(
+            epilogue.getTerminator()->getOperands(),
+            [&](Value value) { return mapping.lookupOrDefault(value); });
+      });
+}
+
+/// Threads share the factor that they do not divide, unless each has products
+/// of the batch to itself.
+void GemmTiler::packAhead(Threads threads) {
+  bool isShared = shape.batchRepeats < threads.limit;
+  bool dividesRows = schedule.getSplit() == Split::M;
+  rows.packAhead(globals, isShared && !dividesRows ? threads : Threads());
+  columns.packAhead(globals, isShared && dividesRows ? threads : Threads());
+}
+
+void GemmTiler::allocateBlocks() {
+  Index blockM = min(m.getUpperBound(), schedule.getBlockM()),
+        blockN = min(n.getUpperBound(), schedule.getBlockN());
+  // Sums cannot leave a matrix unit's tiles cheaply, so it takes all of K.
+  bool splitsK = instruction.unit != Unit::Matrix &&
+                 (!k.isConstant() || k.getStatic() > schedule.getBlockK());
+  rows.allocateBlock(blockM, splitsK ? min(k, schedule.getBlockK()) : k);
+  columns.allocateBlock(blockN, k);
+  if (splitsK)
+    partialSums = allocate(b,
+                           roundUp(blockM, schedule.getTileM()) *
+                               roundUp(blockN, schedule.getTileN()),
+                           shape.sumType);
+  // A tile has too few rows to be transposed by whole vectors.
+  else if (shape.isResultTransposed() && instruction.unit != Unit::Matrix &&
+           schedule.getOrder() == LoopOrder::ByColumns &&
+           shape.m.getLikelySize() > schedule.getTileM())
+    panelSums =
+        allocate(b, roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
+                 shape.sumType);
+}
+
+void GemmTiler::emitPart(Part part) {
+  SmallVector<Axis> axes;
+  auto addAxes = [&](ArrayRef<unsigned> loops, int64_t lastGranule) {
+    for (unsigned loop : loops)
+      axes.push_back({getSize(loop), loop == loops.back() ? lastGranule : 1});
+    return axes.size() - loops.size();
+  };
+  addAxes(shape.batch, 1);
+  size_t firstM = 0;
+  if (schedule.getSplit() == Split::M)
+    firstM = addAxes(shape.m.getAll(), schedule.getTileM());
+  size_t firstN = addAxes(shape.n.getAll(), schedule.getTileN());
+  if (schedule.getSplit() != Split::M)
+    firstM = addAxes(shape.m.getAll(), schedule.getTileM());
+
+  OpBuilder::InsertionGuard guard(b);
+  kernel = beginKernel(b);
+  forEachBox(b, part, axes, [&](ArrayRef<Span> box) {
+    ArrayRef<Span> allRows = box.slice(firstM, shape.m.outer.size() + 1),
+                   allColumns = box.slice(firstN, shape.n.outer.size() + 1);
+    endN = allColumns.back().begin + allColumns.back().size;
+    forEachPoint(
+        b, box.take_front(shape.batch.size()), [&](ArrayRef<Index> batch) {
+          forEachPoint(b, allColumns.drop_back(), [&](ArrayRef<Index> outerN) {
+            forEachBlock(b, allColumns.back(), schedule.getBlockN(),
+                         [&](Span block) {
+                           emitColumnBlock(batch, outerN, block, allRows);
+                         });
+          });
+        });
+  });
+}
+
+void GemmTiler::run() {
+  createViews();
+  m = getSize(shape.m.main);
+  n = getSize(shape.n.main);
+  k = getSize(shape.k.main);
+
+  Threads threads;
+  if (schedule.getSplit() != Split::None &&
+      isWorthThreads(estimateStaticCycles(gemm)))
+    threads = lookUpThreads(gemm);
+  packAhead(threads);
+  emitParts(b, threads, threads.limit == 1 ? 0 : estimateCycles(b, gemm),
+            [&](Part part) {
+              allocateBlocks();
+              emitPart(part);
+            });
+  gemm.erase();
+}
+
+namespace {
+struct TileGemmsPass : fuse::impl::TileGemmsBase<TileGemmsPass> {
+  void runOnOperation() override {
+    FailureOr<Target> target = lookupTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    Machine machine = Machine::get(*target);
+    GlobalPool globals(getOperation());
+    getOperation().walk([&](GemmOp gemm) {
+      if (!gemm.hasPureBufferSemantics() || !gemm.getScheduleAttr())
+        return;
+      if (failed(verifySchedule(gemm, machine)))
+        return signalPassFailure();
+      GemmTiler(gemm, machine, globals).run();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,28 @@
+//===- ViewOps.h - Linalg ops on strided views ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_CPU_TILE_VIEWOPS_H
+#define FUSE_LIB_CODEGEN_CPU_TILE_VIEWOPS_H
+
+#include "CodeGen/Common/StridedView.h"
+
+namespace mlir::fuse {
+
+/// Emits an elementwise `linalg.generic` on views of one shape. `body` maps the
+/// inputs' elements to the outputs'.
+void emitElementwise(ImplicitLocOpBuilder &b, ArrayRef<StridedView> inputs,
+                     ArrayRef<StridedView> outputs,
+                     function_ref<Values(ValueRange)> body);
+
+void emitZeroFill(ImplicitLocOpBuilder &b, const StridedView &view);
+
+/// Emits a copy, which widens the elements if the destination's are wider.
+void emitCopy(ImplicitLocOpBuilder &b, const StridedView &source,
+              const StridedView &destination, bool isUnsigned);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_CPU_TILE_VIEWOPS_H

@@ -1,0 +1,83 @@
+//===- Access.h - Vector loads and stores, with tails ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_CPU_VECTOR_ACCESS_H
+#define FUSE_LIB_CODEGEN_CPU_VECTOR_ACCESS_H
+
+#include "CodeGen/CPU/Machine.h"
+#include "CodeGen/Common/StridedView.h"
+
+namespace mlir::fuse {
+
+/// The shape of a vector, and how many of its first lanes count.
+struct Lanes {
+  explicit Lanes(int64_t count, bool isScalable = false)
+      : count(count), isScalable(isScalable) {}
+
+  /// The same vector, of which only the first `limit` lanes count.
+  Lanes limitTo(Index limit) const;
+  /// A vector with `group` lanes for each of these.
+  Lanes times(int64_t group) const;
+
+  VectorType getType(Type element) const {
+    return VectorType::get({count}, element, isScalable);
+  }
+  Index getLength(ImplicitLocOpBuilder &b) const;
+  Value createMask(ImplicitLocOpBuilder &b) const;
+  /// Broadcasts a scalar, and leaves a vector as it is.
+  Value spread(ImplicitLocOpBuilder &b, Value value) const;
+
+  int64_t count;
+  bool isScalable;
+  /// Absent if all do. It may lie outside the vector.
+  std::optional<Index> active;
+};
+
+/// Reads and writes a view, by distance from its first element. Inactive lanes
+/// read as zero, and touch no memory.
+class Access {
+public:
+  Access(ImplicitLocOpBuilder &b, const StridedView &view,
+         const Machine &machine);
+
+  Value loadScalar(Index at) const;
+  void storeScalar(Value scalar, Index at) const;
+  Value load(Index at, Index stride, const Lanes &lanes) const;
+  void store(Value vector, Index at, Index stride, const Lanes &lanes) const;
+  /// Loads each lane from its own offset. Streaming mode cannot.
+  Value gather(Index at, Value offsets, const Lanes &lanes) const;
+  void prefetch(Index at) const;
+
+  /// Loads `depth` adjacent elements for each lane, and returns a vector for
+  /// each depth. Lanes from `active` on repeat the last one before.
+  Values loadTransposed(Index at, Index stride, int64_t lanes, int64_t active,
+                        int64_t depth) const;
+  /// Stores the first lane of each vector, then the second of each, and so on.
+  void storeInterleaved(ValueRange vectors, Index at, const Lanes &lanes) const;
+
+private:
+  Value fromMemory(Value value) const;
+  Value loadBits(Index at, Index stride, const Lanes &lanes) const;
+  Values forEachLane(const Lanes &lanes, ValueRange inits,
+                     function_ref<Values(Index, ValueRange)> body) const;
+  Value gatherBits(Index at, Value offsets, const Lanes &lanes) const;
+  Value createOffsets(Index stride, const Lanes &lanes) const;
+  /// The active lanes' count, if moving just those beats a mask.
+  std::optional<int64_t> getUnmaskedCount(Index stride,
+                                          const Lanes &lanes) const;
+
+  ImplicitLocOpBuilder &b;
+  bool hasCheapMasks;
+  /// Streaming mode has no gather or scatter.
+  bool isStreaming;
+  /// Booleans are bytes in memory, where vectors of i1 would be bits.
+  Type element, stored;
+  Value memory;
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_CPU_VECTOR_ACCESS_H

@@ -1,0 +1,369 @@
+//===- RegisterTile.cpp - The inner loop of a gemm ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Vector/Registers/RegisterTile.h"
+
+#include "CodeGen/CPU/Microkernels/Generic/Generic.h"
+#include "CodeGen/CPU/Vector/Access.h"
+#include "CodeGen/CPU/Vector/Combiner.h"
+#include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
+#include "CodeGen/CPU/Vector/Registers/LanesTile.h"
+#include "CodeGen/CPU/Vector/Registers/Strips.h"
+#include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/Widen.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+namespace {
+class RegisterTileEmitter {
+public:
+  RegisterTileEmitter(ImplicitLocOpBuilder &b, TileOp tile,
+                      const Machine &machine)
+      : b(b), tile(tile), machine(machine), schedule(tile.getSchedule()),
+        instruction(*machine.findInstruction(schedule.getInstruction())),
+        views(tile.getOperands(b)), rows(b, views.rows, machine),
+        columns(b, views.columns, machine), sums(b, views.sums, machine),
+        sumType(views.sums.getElementType()), adder(Combiner::getSum(sumType)),
+        whole(machine.vectorBits / 8 / getElementBytes(sumType),
+              instruction.unit == Unit::Scalable),
+        height(views.sums.dims[0].size.getStatic()) {
+    if (views.prefetch)
+      ahead.emplace(b, *views.prefetch, machine);
+  }
+
+  void emitOuterForm();
+  void emitDotForm();
+
+private:
+  using Step = TileOp::Step;
+  using LoadFn = function_ref<Value(int64_t)>;
+
+  Value toOperandType(Value value, bool isUnsigned);
+  Value repeatGroup(Value groups, int64_t index);
+  bool loadsRowsByLanes(int64_t groups) const;
+  void multiply(MutableArrayRef<Value> tileSums, int64_t numRows,
+                bool holdsRows, LoadFn loadRow, LoadFn loadColumn);
+  void emitPrefetches(Step step, int64_t groups);
+  Values exchangeBlocks(ValueRange vectors, int64_t length, bool intoBlocks);
+  int64_t countPairedVectors(ArrayRef<Columns> strip) const;
+  void emitGroups(ArrayRef<Columns> strip, Step first, int64_t groups,
+                  MutableArrayRef<Value> tileSums, int64_t sets);
+  Values sumOffsetProducts();
+  void emitStrip(ArrayRef<Columns> strip);
+
+  ImplicitLocOpBuilder &b;
+  TileOp tile;
+  const Machine &machine;
+  ScheduleAttr schedule;
+  const Instruction &instruction;
+  TileOp::Operands views;
+  Access rows, columns, sums;
+  std::optional<Access> ahead;
+  Type sumType;
+  Combiner adder;
+  /// A whole vector of sums.
+  Lanes whole;
+  int64_t height;
+};
+} // namespace
+
+Value RegisterTileEmitter::toOperandType(Value value, bool isUnsigned) {
+  if (instruction.operandBits == 0)
+    return widen(b, value, sumType, isUnsigned);
+  return isa<FloatType>(sumType)
+             ? value
+             : widen(b, value, b.getIntegerType(instruction.operandBits),
+                     isUnsigned);
+}
+
+/// Repeats one of a row's groups of steps for each lane of the sum.
+Value RegisterTileEmitter::repeatGroup(Value groups, int64_t index) {
+  groups = toOperandType(groups, tile.areRowsUnsigned());
+  auto type = dyn_cast<VectorType>(groups.getType());
+  if (!type)
+    return whole.spread(b, groups);
+  if (instruction.group == 1)
+    return whole.spread(b, vector::ExtractOp::create(b, groups, index));
+  Type word =
+      b.getIntegerType(instruction.group * type.getElementTypeBitWidth());
+  Value words = vector::BitCastOp::create(
+      b, Lanes(type.getNumElements() / instruction.group).getType(word),
+      groups);
+  return vector::BitCastOp::create(
+      b, whole.times(instruction.group).getType(type.getElementType()),
+      whole.spread(b, vector::ExtractOp::create(b, words, index)));
+}
+
+/// Whether one load can serve a row for a vector's worth of groups.
+bool RegisterTileEmitter::loadsRowsByLanes(int64_t groups) const {
+  return machine.hasLaneOperands && !whole.isScalable &&
+         groups % whole.count == 0 &&
+         views.rows.dims[views.getGroupsDim()].stride.is(instruction.group);
+}
+
+/// Adds each row times each column to the row-major `tileSums`. One side stays
+/// in registers while the other passes.
+void RegisterTileEmitter::multiply(MutableArrayRef<Value> tileSums,
+                                   int64_t numRows, bool holdsRows,
+                                   LoadFn loadRow, LoadFn loadColumn) {
+  MultiplyAddFn multiplyAdd = getMultiplyAdd(instruction.name);
+  int64_t length = tileSums.size() / numRows;
+  Values held = llvm::map_to_vector(llvm::seq(holdsRows ? numRows : length),
+                                    holdsRows ? loadRow : loadColumn);
+  for (int64_t outer : llvm::seq(holdsRows ? length : numRows)) {
+    Value passing = holdsRows ? loadColumn(outer) : loadRow(outer);
+    for (auto [inner, kept] : llvm::enumerate(held)) {
+      Value &sum =
+          tileSums[holdsRows ? inner * length + outer : outer * length + inner];
+      sum = multiplyAdd(b, {sum, holdsRows ? kept : passing,
+                            holdsRows ? passing : kept, tile.areRowsUnsigned(),
+                            tile.areColumnsUnsigned()});
+    }
+  }
+}
+
+void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
+  if (!ahead)
+    return;
+  int64_t line =
+      machine.lineBytes / getElementBytes(views.prefetch->getElementType());
+  int64_t span = groups * views.prefetch->dims.back().stride.getStatic();
+  for (int64_t offset = 0; offset < span; offset += line)
+    ahead->prefetch(step.prefetch + offset);
+}
+
+/// Converts between vectors of four columns, in rows of `length`, and vectors
+/// of two rows by two columns.
+Values RegisterTileEmitter::exchangeBlocks(ValueRange vectors, int64_t length,
+                                           bool intoBlocks) {
+  if (instruction.rowsPerVector == 1)
+    return vectors;
+  Values exchanged(vectors.size());
+  for (int64_t start = 0, end = vectors.size(); start < end;
+       start += 2 * length) {
+    for (int64_t column : llvm::seq(length)) {
+      std::pair from(start + column, start + length + column),
+          to(start + 2 * column, start + 2 * column + 1);
+      if (!intoBlocks)
+        std::swap(from, to);
+      exchanged[to.first] = vector::ShuffleOp::create(
+          b, vectors[from.first], vectors[from.second], {0, 1, 4, 5});
+      exchanged[to.second] = vector::ShuffleOp::create(
+          b, vectors[from.first], vectors[from.second], {2, 3, 6, 7});
+    }
+  }
+  return exchanged;
+}
+
+/// How many of a strip's first vectors are loaded two at a time. One of each
+/// two then sums the even columns, and the other the odd ones.
+int64_t RegisterTileEmitter::countPairedVectors(ArrayRef<Columns> strip) const {
+  if (!views.columns.getElementType().isBF16() || !sumType.isF32() ||
+      instruction.group != 1 || whole.isScalable ||
+      !views.columns.dims[0].stride.is(1))
+    return 0;
+  return strip
+             .take_while([](const Columns &part) { return !part.lanes.active; })
+             .size() /
+         2 * 2;
+}
+
+void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
+                                     int64_t groups,
+                                     MutableArrayRef<Value> tileSums,
+                                     int64_t sets) {
+  emitPrefetches(first, groups);
+  int64_t group = instruction.group, side = instruction.rowsPerVector,
+          count = tileSums.size() / sets;
+  bool byLanes = loadsRowsByLanes(groups);
+  Values rowVectors(height);
+  for (int64_t offset : llvm::seq(groups)) {
+    Step step = views.advance(first, views.getGroupsDim(), offset);
+    auto loadRow = [&](int64_t row) {
+      Index at = step.rows + views.rows.getDistance(Index(row * side));
+      if (side != 1)
+        return rows.load(at, 1, Lanes(side * group));
+      if (!byLanes)
+        return repeatGroup(group == 1 ? rows.loadScalar(at)
+                                      : rows.load(at, 1, Lanes(group)),
+                           0);
+      if (offset % whole.count == 0)
+        rowVectors[row] = rows.load(at, 1, whole.times(group));
+      return repeatGroup(rowVectors[row], offset % whole.count);
+    };
+    auto loadColumn = [&](int64_t index) {
+      if (index < countPairedVectors(strip))
+        return widenAlternateLanes(
+            b,
+            columns.load(step.columns + strip[index / 2 * 2].first, 1,
+                         whole.times(2)),
+            index % 2 != 0);
+      Index stride = views.columns.dims[0].stride;
+      Index at = step.columns +
+                 stride * (strip[index / side].first + index % side * side);
+      Lanes lanes = side == 1 ? strip[index].lanes : Lanes(side);
+      return toOperandType(
+          columns.load(at, group == 1 ? stride : 1, lanes.times(group)),
+          tile.areColumnsUnsigned());
+    };
+    int64_t numRows = llvm::divideCeil(height, side);
+    multiply(tileSums.slice(offset % sets * count, count), numRows,
+             byLanes || numRows == 1, loadRow, loadColumn);
+  }
+}
+
+/// For each row, what the columns' offset adds to each of its sums. A pass of
+/// its own leaves the registers to the tile, and takes a contiguous row by
+/// whole vectors.
+Values RegisterTileEmitter::sumOffsetProducts() {
+  unsigned groupsDim = views.getGroupsDim();
+  int64_t group = instruction.group;
+  Value zeros =
+      arith::ConstantOp::create(b, b.getZeroAttr(whole.times(group).getType(
+                                       views.columns.getElementType())));
+  auto sumGroups = [&](Index begin, Index end, int64_t count,
+                       ValueRange inits) {
+    return views.forEachOuterStep(b, inits, [&](Step start, ValueRange outer) {
+      return emitLoop(
+          b, begin, end, count, outer, [&](Index position, Values values) {
+            Step step = views.advance(start, groupsDim, position);
+            auto loadRow = [&](int64_t row) {
+              Value groups =
+                  rows.load(step.rows + views.rows.getDistance(Index(row)), 1,
+                            Lanes(count * group));
+              return count == 1 ? repeatGroup(groups, 0) : groups;
+            };
+            multiply(values, height, /*holdsRows=*/false, loadRow,
+                     [&](int64_t) { return zeros; });
+            return values;
+          });
+    });
+  };
+
+  Values products(height, adder.createNeutral(b, whole));
+  Index done = 0;
+  if (views.rows.dims[groupsDim].stride.is(group)) {
+    done = roundDown(views.getGroups(), whole.count);
+    products = sumGroups(0, done, whole.count, products);
+    for (Value &product : products)
+      product = whole.spread(b, adder.reduceLanes(b, product));
+  }
+  return sumGroups(done, views.getGroups(), 1, products);
+}
+
+void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
+  int64_t length = strip.size(),
+          count = llvm::alignTo(height, instruction.rowsPerVector) * length;
+  auto getDistance = [&](int64_t index) {
+    return views.sums.getDistance(
+        {index / length, strip[index % length].first});
+  };
+  Values excess = instruction.offsetsColumns ? sumOffsetProducts() : Values();
+  Values carried;
+  for (int64_t index : llvm::seq(height * length)) {
+    Value sum = sums.load(getDistance(index), 1, strip[index % length].lanes);
+    if (!excess.empty())
+      sum = arith::SubIOp::create(b, sum, excess[index / length]);
+    carried.push_back(sum);
+  }
+  carried.resize(count, adder.createNeutral(b, whole));
+  carried = exchangeBlocks(carried, length, /*intoBlocks=*/true);
+  auto shufflePairs = [&](auto shuffle) {
+    for (int64_t row : llvm::seq(height))
+      for (int64_t index = 0; index < countPairedVectors(strip); index += 2)
+        shuffle(b, carried[row * length + index],
+                carried[row * length + index + 1]);
+  };
+  shufflePairs(separateLanes);
+
+  // A small tile keeps several sets of sums, so that no multiply waits for the
+  // one before.
+  int64_t sets = std::clamp<int64_t>(machine.multiplyLatency *
+                                         machine.multipliesPerCycle / count,
+                                     1, schedule.getUnroll());
+  carried.resize(sets * count, adder.createNeutral(b, whole));
+  carried = views.forEachGroup(b, schedule.getUnroll(), carried,
+                               [&](Step step, int64_t groups, Values values) {
+                                 emitGroups(strip, step, groups, values, sets);
+                                 return values;
+                               });
+  for (int64_t index : llvm::seq(count, sets * count))
+    carried[index % count] =
+        adder.combine(b, carried[index % count], carried[index]);
+
+  shufflePairs(interleaveLanes);
+  carried = exchangeBlocks(ArrayRef(carried).take_front(count), length,
+                           /*intoBlocks=*/false);
+  for (int64_t index : llvm::seq(height * length))
+    sums.store(carried[index], getDistance(index), 1,
+               strip[index % length].lanes);
+}
+
+void RegisterTileEmitter::emitOuterForm() {
+  forEachStrip(b, views.sums, schedule, machine,
+               [&](ArrayRef<Columns> strip) { emitStrip(strip); });
+}
+
+void RegisterTileEmitter::emitDotForm() {
+  int64_t length = views.sums.dims[1].size.getStatic();
+  unsigned stepsDim = views.getGroupsDim();
+
+  // Inactive lanes are zero in both operands, so they add nothing.
+  auto emitVector = [&](Step step, const Lanes &lanes, Values values) {
+    auto load = [&](const Access &access, const StridedView &view, Index at,
+                    int64_t line, bool isUnsigned) {
+      return toOperandType(access.load(at + view.getDistance(Index(line)),
+                                       view.dims[stepsDim].stride, lanes),
+                           isUnsigned);
+    };
+    multiply(
+        values, height, height == 1,
+        [&](int64_t row) {
+          return load(rows, views.rows, step.rows, row, tile.areRowsUnsigned());
+        },
+        [&](int64_t column) {
+          return load(columns, views.columns, step.columns, column,
+                      tile.areColumnsUnsigned());
+        });
+    return values;
+  };
+  Values carried = views.forEachOuterStep(
+      b, Values(height * length, adder.createNeutral(b, whole)),
+      [&](Step start, ValueRange inits) {
+        Index steps = views.getGroups(), end = roundDown(steps, whole.count);
+        Values values = emitLoop(b, 0, end, whole.count, inits,
+                                 [&](Index position, ValueRange current) {
+                                   return emitVector(
+                                       views.advance(start, stepsDim, position),
+                                       whole, current);
+                                 });
+        return emitIfLess(b, end, steps, values, [&] {
+          return emitVector(views.advance(start, stepsDim, end),
+                            whole.limitTo(steps - end), values);
+        });
+      });
+
+  for (auto [index, vector] : llvm::enumerate(carried)) {
+    Index at = views.sums.getDistance(
+        {int64_t(index) / length, int64_t(index) % length});
+    Value earlier = sums.loadScalar(at);
+    sums.storeScalar(adder.combine(b, earlier, adder.reduceLanes(b, vector)),
+                     at);
+  }
+}
+
+void mlir::fuse::emitRegisterTile(ImplicitLocOpBuilder &b, TileOp tile,
+                                  const Machine &machine) {
+  if (tile.getSchedule().getForm() == TileForm::Lanes)
+    return emitLanesTile(b, tile, machine);
+  RegisterTileEmitter emitter(b, tile, machine);
+  if (tile.getSchedule().getForm() == TileForm::Dot)
+    emitter.emitDotForm();
+  else
+    emitter.emitOuterForm();
+}

@@ -1,0 +1,284 @@
+//===- NarrowWeights.cpp - Stores constant factors in fewer bits ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/CPU/Schedule/CostModel.h"
+#include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "CodeGen/CPU/Weights/WeightValues.h"
+#include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/TargetAnalysis.h"
+#include "Dialect/Fuse/Transforms/Kernel.h"
+#include "Support/Errors.h"
+#include "fuse/CodeGen/Passes.h"
+#include "fuse/CodeGen/Weights.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_NARROWWEIGHTS
+#include "fuse/CodeGen/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// With more rows than this, arithmetic hides the reading of the weights.
+static constexpr int64_t kMaxStreamingRows = 16;
+
+llvm::Expected<WeightType> fuse::parseWeightType(StringRef name) {
+  if (auto type = llvm::StringSwitch<std::optional<WeightType>>(name)
+                      .Case("auto", WeightType::Auto)
+                      .Case("f32", WeightType::F32)
+                      .Case("f16", WeightType::F16)
+                      .Case("bf16", WeightType::BF16)
+                      .Case("int8", WeightType::Int8)
+                      .Default(std::nullopt))
+    return *type;
+  return makeError("weights can be auto, f32, f16, bf16 or int8, but not '{0}'",
+                   name);
+}
+
+namespace {
+/// The constant factor of a gemm.
+struct Weights {
+  GemmOp gemm;
+  OpOperand *operand;
+  RankedTensorType type;
+  WeightValues values;
+
+  int64_t countBytes() const {
+    return type.getNumElements() * getElementBytes(type.getElementType());
+  }
+};
+
+class Narrower {
+public:
+  Narrower(WeightType request, const Target &target, bool explain,
+           int64_t totalBytes)
+      : request(request), machine(Machine::get(target)),
+        widensF16(!target.getTriple().isX86() || target.has("f16c")),
+        explain(explain), totalBytes(totalBytes) {}
+
+  void narrow(Weights &weights);
+
+private:
+  LogicalResult checkFaster(Weights &weights, Decline decline) const;
+  FailureOr<Type> chooseExactType(Weights &weights, Decline decline) const;
+  FailureOr<Type> chooseType(Weights &weights) const;
+  void replace(Weights &weights, Type narrow);
+
+  WeightType request;
+  Machine machine;
+  bool widensF16, explain;
+  /// Of all weights, which share the cache.
+  int64_t totalBytes;
+  /// By the source, the new type, and the dimensions that have scales.
+  DenseMap<std::tuple<Attribute, Type, Attribute>, NarrowConstant> converted;
+};
+} // namespace
+
+/// The larger of the factors that are constants of floats.
+static std::optional<Weights> findWeights(GemmOp gemm) {
+  std::optional<Weights> found;
+  for (OpOperand *operand : {&gemm.getRhsMutable(), &gemm.getLhsMutable()}) {
+    auto type = dyn_cast<RankedTensorType>(operand->get().getType());
+    if (!type || !type.hasStaticShape() ||
+        !isa<FloatType>(type.getElementType()) ||
+        type.getNumElements() <= (found ? found->type.getNumElements() : 0))
+      continue;
+    if (std::optional<ConstantData> data = ConstantData::get(operand->get()))
+      found = Weights{gemm, operand, type, {std::move(*data), type}};
+  }
+  return found;
+}
+
+/// The gemm, with its weights as the columns.
+static GemmShape getShape(Weights &weights) {
+  return {weights.gemm,
+          /*swap=*/weights.operand == &weights.gemm.getLhsMutable(),
+          /*hasLanes=*/false};
+}
+
+LogicalResult Narrower::checkFaster(Weights &weights, Decline decline) const {
+  if (weights.gemm.getScheduleAttr())
+    return decline("the gemm already has a schedule");
+  if (totalBytes <= machine.l2Bytes)
+    return decline("all weights together fit in L2");
+
+  // A dynamic size is often 1, but not that of a convolution's image.
+  GemmShape shape = getShape(weights);
+  SmallVector<int64_t> ranges = weights.gemm.getStaticLoopRanges();
+  double rows = ShapedType::isDynamic(shape.m.size) ? 1 : shape.m.size;
+  bool isDynamic = ShapedType::isDynamic(shape.m.size);
+  for (unsigned loop : shape.m.outer) {
+    isDynamic |= ShapedType::isDynamic(ranges[loop]);
+    rows *= std::max<int64_t>(ranges[loop], 1);
+  }
+  if (rows > kMaxStreamingRows || (isDynamic && !shape.k.outer.empty()))
+    return decline(
+        "so many rows use them that reading them takes no time of its own");
+  if (!isTooNarrowForMatrices(shape) &&
+      llvm::any_of(machine.instructions, [](const Instruction &instruction) {
+        return instruction.unit == Unit::Matrix;
+      }))
+    return decline("the matrix unit would wait for their widening");
+  return success();
+}
+
+FailureOr<Type> Narrower::chooseExactType(Weights &weights,
+                                          Decline decline) const {
+  if (weights.values.isSplat())
+    return decline("they are all one value");
+  if (failed(checkFaster(weights, decline)))
+    return failure();
+  Builder b(weights.gemm);
+  std::optional<float> notBF16 = weights.values.findInexact(b.getBF16Type());
+  // Two factors of one narrow type could go to an instruction that rounds in
+  // its own way.
+  Type other = getShape(weights).rows.elementType;
+  if (!notBF16 && !other.isBF16())
+    return Type(b.getBF16Type());
+  std::optional<float> notF16 = weights.values.findInexact(b.getF16Type());
+  if (!notF16 && !other.isF16() && widensF16)
+    return Type(b.getF16Type());
+  if (notBF16 && notF16)
+    return decline(llvm::formatv("bf16 cannot hold {0:e8}, nor f16 {1:e8}",
+                                 *notBF16, *notF16));
+  return decline(
+      !notF16 && !widensF16
+          ? "the target has no instruction that widens f16"
+          : "the other factor's type would change how products round");
+}
+
+FailureOr<Type> Narrower::chooseType(Weights &weights) const {
+  Type element = weights.type.getElementType();
+  auto report = [&](InFlightDiagnostic diagnostic, const Twine &reason) {
+    diagnostic << "weights stay in " << element << ": " << reason;
+    return failure();
+  };
+  auto decline = [&](const Twine &reason) {
+    return explain ? report(emitRemark(weights.gemm.getLoc()), reason)
+                   : failure();
+  };
+  // What was asked for and would help, but cannot be done, is worth a warning.
+  auto refuse = [&](StringRef narrow, float value) {
+    return report(emitWarning(weights.gemm.getLoc()),
+                  llvm::formatv("{0} cannot hold {1:e8}", narrow, value));
+  };
+
+  if (!weights.gemm.getAccumulatorType().isF32())
+    return decline("their products are not summed in f32");
+  Builder b(weights.gemm);
+  if (request == WeightType::Int8) {
+    if (std::optional<float> value = weights.values.findNotFinite())
+      return refuse("int8", *value);
+    return Type(b.getI8Type());
+  }
+  if (!element.isF32())
+    return decline("they take 16 bits already");
+  if (request == WeightType::Auto)
+    return chooseExactType(weights, decline);
+  Type narrow = request == WeightType::F16 ? b.getF16Type() : b.getBF16Type();
+  if (std::optional<float> value = weights.values.findOverflow(narrow))
+    return refuse(narrow.isF16() ? "f16" : "bf16", *value);
+  return narrow;
+}
+
+/// Multiplies each finished sum by its element of `scales`, before the rest of
+/// the epilogue.
+static void scaleSums(GemmOp gemm, Value scales, AffineMap map) {
+  ImplicitLocOpBuilder b =
+      ImplicitLocOpBuilder::atBlockBegin(gemm.getLoc(), gemm.getBody());
+  SmallVector<AffineMap> maps = gemm.getIndexingMapsArray();
+  maps.insert(maps.end() - gemm.getInits().size(), map);
+  gemm.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
+  gemm.getExtrasMutable().append(scales);
+
+  Value sum = gemm.getBody()->getArgument(0);
+  auto scaled = arith::MulFOp::create(
+      b, sum, gemm.getBody()->addArgument(sum.getType(), b.getLoc()));
+  sum.replaceAllUsesExcept(scaled, scaled);
+}
+
+/// Erases a constant and the reshapes of it, as far as they are unused.
+static void eraseIfUnused(Value value) {
+  while (value && value.use_empty()) {
+    Operation *op = value.getDefiningOp();
+    value = op->getNumOperands() == 0 ? Value() : op->getOperand(0);
+    op->erase();
+  }
+}
+
+void Narrower::replace(Weights &weights, Type narrow) {
+  GemmOp gemm = weights.gemm;
+  AffineMap map = gemm.getMatchingIndexingMap(weights.operand);
+  SmallVector<unsigned> columnDims;
+  for (auto [dim, expr] : llvm::enumerate(map.getResults()))
+    if (auto loop = dyn_cast<AffineDimExpr>(expr);
+        narrow.isInteger() && loop && !gemm.isReductionLoop(loop.getPosition()))
+      columnDims.push_back(dim);
+
+  Value old = weights.operand->get();
+  arith::ConstantOp source = getConstantBehindReshapes(old);
+  ImplicitLocOpBuilder b(source.getLoc(), source);
+  NarrowConstant &constant = converted[{
+      source.getValue(), weights.type.clone(narrow),
+      b.getDenseI64ArrayAttr(llvm::to_vector_of<int64_t>(columnDims))}];
+  if (!constant.elements)
+    constant = narrow.isInteger() ? weights.values.quantize(columnDims)
+                                  : weights.values.round(narrow);
+
+  weights.operand->set(arith::ConstantOp::create(b, constant.elements));
+  if (constant.scales)
+    scaleSums(gemm, arith::ConstantOp::create(b, constant.scales),
+              map.getSubMap(columnDims));
+  eraseIfUnused(old);
+}
+
+void Narrower::narrow(Weights &weights) {
+  FailureOr<Type> type = chooseType(weights);
+  if (failed(type))
+    return;
+  replace(weights, *type);
+  if (explain)
+    emitRemark(weights.gemm.getLoc())
+        << "weights are stored in " << *type
+        << (request == WeightType::Auto   ? ", which holds them exactly"
+            : request == WeightType::Int8 ? ", with a scale for each column"
+                                          : ", rounded to nearest");
+}
+
+namespace {
+struct NarrowWeightsPass : fuse::impl::NarrowWeightsBase<NarrowWeightsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    llvm::Expected<WeightType> request = parseWeightType(type);
+    if (!request) {
+      emitError(getOperation()->getLoc(), llvm::toString(request.takeError()));
+      return signalPassFailure();
+    }
+    if (*request == WeightType::F32)
+      return markAllAnalysesPreserved();
+    FailureOr<Target> target = lookupTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+
+    std::vector<Weights> all;
+    int64_t totalBytes = 0;
+    getOperation()->walk([&](GemmOp gemm) {
+      if (std::optional<Weights> weights = findWeights(gemm)) {
+        totalBytes += weights->countBytes();
+        all.push_back(std::move(*weights));
+      }
+    });
+    Narrower narrower(*request, *target, explain, totalBytes);
+    for (Weights &weights : all)
+      narrower.narrow(weights);
+  }
+};
+} // namespace

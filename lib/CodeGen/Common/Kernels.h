@@ -1,0 +1,27 @@
+//===- Kernels.h - Builds kernels from parts of linalg ops ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_COMMON_KERNELS_H
+#define FUSE_LIB_CODEGEN_COMMON_KERNELS_H
+
+#include "CodeGen/Common/Index.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::fuse {
+
+/// Creates a region that is to be outlined as one kernel, and moves `b` into
+/// it.
+scf::ExecuteRegionOp beginKernel(ImplicitLocOpBuilder &b);
+
+/// `kernel` works on a slice that starts at `begins` along `loops`. Makes its
+/// `linalg.index` ops count from the start of the whole loops again.
+void offsetLoopIndices(ImplicitLocOpBuilder &b, Operation *kernel,
+                       ArrayRef<unsigned> loops, ArrayRef<Index> begins);
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_COMMON_KERNELS_H

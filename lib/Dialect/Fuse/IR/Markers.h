@@ -1,0 +1,53 @@
+//===- Markers.h - Attributes by which the passes talk --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_DIALECT_FUSE_IR_MARKERS_H
+#define FUSE_LIB_DIALECT_FUSE_IR_MARKERS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::fuse {
+
+/// On a module: its `#fuse.target`.
+constexpr llvm::StringLiteral kTargetAttrName = "fuse.target";
+
+/// On a module: its number of threads, or "auto".
+constexpr llvm::StringLiteral kThreadsAttrName = "fuse.threads";
+
+/// On an `scf.forall` over the parts of a kernel: the most that it may have.
+constexpr llvm::StringLiteral kPartsAttrName = "fuse.parts";
+
+/// On a function that is to become a C entry point.
+constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
+
+/// On a function: the number of ops on tensors that it had before fusion.
+constexpr llvm::StringLiteral kNumOpsAttrName = "fuse.num_ops";
+
+/// On a function that holds one outlined kernel.
+constexpr llvm::StringLiteral kKernelAttrName = "fuse.kernel";
+
+/// On a function that runs before the CPU is checked, and so may use only the
+/// instructions that every CPU of its architecture has.
+constexpr llvm::StringLiteral kBaselineAttrName = "fuse.baseline";
+
+/// On a function whose failed assertions return a status.
+constexpr llvm::StringLiteral kReturnsStatusAttrName = "fuse.returns_status";
+
+/// On an assertion: the status that its failure gives.
+constexpr llvm::StringLiteral kStatusAttrName = "fuse.status";
+
+/// On a loop over blocks of rows.
+constexpr llvm::StringLiteral kRowBlocksAttrName = "fuse.row_blocks";
+
+/// On a linalg op that is to prefetch the inputs that its body does not use.
+constexpr llvm::StringLiteral kPrefetchAttrName = "fuse.prefetch";
+
+/// On the contraction of a register tile: its kernel's `#fuse.schedule`.
+constexpr llvm::StringLiteral kTileAttrName = "fuse.tile";
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_DIALECT_FUSE_IR_MARKERS_H

@@ -1,0 +1,228 @@
+//===- NormalizeKernels.cpp - One form for every kernel -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+#include "Dialect/Fuse/Transforms/Layout/Shapes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/ReshapeOpsUtils.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+namespace {
+
+/// Turns `linalg.reduce`, or a named op without reductions, into a generic. A
+/// fill stays, since it says more than its generic would.
+///
+///   linalg.exp ins(%x) outs(%e)
+///
+/// becomes
+///
+///   linalg.generic ins(%x) outs(%e) { math.exp %in }
+///
+/// Lowers: the number of named ops.
+struct GeneralizeNamedOp : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  GeneralizeNamedOp(MLIRContext *context, ControlOpFn control)
+      : OpInterfaceRewritePattern(context), control(std::move(control)) {}
+
+  LogicalResult matchAndRewrite(linalg::LinalgOp op,
+                                PatternRewriter &rewriter) const override {
+    if (isa<linalg::GenericOp, linalg::FillOp>(op) ||
+        !op.hasPureTensorSemantics() ||
+        (op.getNumReductionLoops() != 0 && !isa<linalg::ReduceOp>(op)))
+      return rewriter.notifyMatchFailure(
+          op, "it is no named elementwise op or plain reduction");
+    if (control && !control(op))
+      return rewriter.notifyMatchFailure(op, "the caller vetoed it");
+    return linalg::generalizeNamedOp(rewriter, op);
+  }
+
+private:
+  ControlOpFn control;
+};
+
+/// Gives an empty init to a kernel that overwrites every element. What it read
+/// from the old init, it reads from a new input.
+///
+///   linalg.generic ins(%x) outs(%y) { %in + %out }
+///
+/// becomes
+///
+///   linalg.generic ins(%x, %y) outs(%empty) { %in0 + %in1 }
+///
+/// Lowers: the number of inits that are not empty.
+struct DetachInit : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    auto generic = dyn_cast<linalg::GenericOp>(kernel.getOp());
+    if (generic && generic.getNumReductionLoops() != 0)
+      return decline("a reduction starts from its init");
+    for (OpOperand &init : kernel.getInits()) {
+      bool isRead = generic && !kernel.getArgument(init).use_empty();
+      if (!kernel.spansParallelLoops(kernel.getMap(init)) ||
+          (!isRead && init.get().getDefiningOp<tensor::EmptyOp>()))
+        continue;
+      Value empty = createEmptyLike(rewriter, kernel->getLoc(), init.get());
+      if (isRead)
+        moveToInputs(rewriter, generic, init, empty);
+      else
+        kernel.setAccess(rewriter, init, {empty, kernel.getMap(init)});
+      return success();
+    }
+    return decline("its inits are empty already");
+  }
+
+private:
+  static void moveToInputs(RewriterBase &rewriter, linalg::GenericOp op,
+                           OpOperand &init, Value empty) {
+    IndexedValue source{init.get(), op.getMatchingIndexingMap(&init)};
+    BlockArgument oldArgument = op.getMatchingBlockArgument(&init);
+    rewriter.modifyOpInPlace(op, [&] { init.set(empty); });
+    rewriter.replaceAllUsesWith(oldArgument, appendInput(rewriter, op, source));
+  }
+};
+
+/// Reads the source of a `tensor.cast` directly.
+///
+///   %c = tensor.cast %x : tensor<8xf32> to tensor<?xf32>
+///   linalg.generic ins(%c)
+///
+/// becomes
+///
+///   linalg.generic ins(%x)
+///
+/// Lowers: the number of ops between an operand and its source.
+struct ReadThroughCast : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    for (OpOperand &operand : kernel.getReads()) {
+      auto castOp = operand.get().getDefiningOp<tensor::CastOp>();
+      if (!castOp || !isa<RankedTensorType>(castOp.getSource().getType()))
+        continue;
+      // A static size is given up only for the chance of a fusion.
+      IndexedValue access{castOp.getSource(), kernel.getMap(operand)};
+      bool mayFuse = kernel.isInput(operand) &&
+                     succeeded(Kernel::get(access.value.getDefiningOp()));
+      if ((mayFuse || tensor::canFoldIntoConsumerOp(castOp)) &&
+          succeeded(kernel.checkAccess(operand, access, decline))) {
+        kernel.setAccess(rewriter, operand, access);
+        return success();
+      }
+    }
+    return decline("it reads no cast that it can skip");
+  }
+};
+
+/// Replaces a result that is an unchanged copy of an input by that input.
+///
+///   %y = linalg.generic ins(%x[i, j]) outs([i, j]) { %in }
+///   return %y
+///
+/// becomes
+///
+///   return %x
+///
+/// Lowers: the number of ops between an operand and its source.
+struct ForwardCopy : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    if (!kernel.isGemm() && !kernel.isElementwise())
+      return decline("a reduction copies nothing");
+    for (auto [result, scalar] :
+         llvm::zip_equal(kernel->getResults(), kernel.getYielded())) {
+      for (OpOperand &input : kernel.getInputs()) {
+        Value source = input.get();
+        if (result.use_empty() || kernel.getArgument(input) != scalar ||
+            !tensor::CastOp::areCastCompatible(source.getType(),
+                                               result.getType()) ||
+            !kernel.areEquivalent(kernel.getMap(input),
+                                  kernel.getResultMap(result)))
+          continue;
+        if (source.getType() != result.getType())
+          source = tensor::CastOp::create(rewriter, kernel->getLoc(),
+                                          result.getType(), source);
+        rewriter.replaceAllUsesWith(result, source);
+        if (isOpTriviallyDead(kernel.getOp()))
+          rewriter.eraseOp(kernel.getOp());
+        return success();
+      }
+    }
+    return decline("no result is a copy of an input");
+  }
+};
+
+/// Replaces a chain of reshapes by one of its own values, or by one reshape.
+/// Upstream's patterns take equal types for equal dynamic sizes.
+///
+///   %a = tensor.collapse_shape %x : 2x3x4 into 24
+///   %y = tensor.expand_shape %a : 24 into 6x4
+///
+/// becomes
+///
+///   %y = tensor.collapse_shape %x : 2x3x4 into 6x4
+///
+/// Lowers: the number of ops between an operand and its source.
+template <typename ReshapeOp>
+struct ShortenReshapes : OpRewritePattern<ReshapeOp> {
+  ShortenReshapes(MLIRContext *context, ControlOpFn control)
+      : OpRewritePattern<ReshapeOp>(context), control(std::move(control)) {}
+
+  LogicalResult matchAndRewrite(ReshapeOp op,
+                                PatternRewriter &rewriter) const override {
+    if (control && !control(op))
+      return rewriter.notifyMatchFailure(op, "the caller vetoed it");
+    SmallVector<Operation *> chain = getReshapeChain(op.getResult());
+    for (Operation *first : llvm::reverse(llvm::drop_begin(chain))) {
+      if (Value shortcut = createShortcut(rewriter, first->getOperand(0), op)) {
+        rewriter.replaceOp(op, shortcut);
+        return success();
+      }
+    }
+    return rewriter.notifyMatchFailure(op, "no shorter chain gives its shape");
+  }
+
+private:
+  static Value createShortcut(OpBuilder &builder, Value source, ReshapeOp op) {
+    std::optional<ShapeMatch> match = matchShapes(source, op.getResult());
+    if (!match)
+      return nullptr;
+    auto from = cast<RankedTensorType>(source.getType());
+    RankedTensorType to = op.getResultType();
+    if (from == to && match->isOneToOne())
+      return source;
+    if (!from.hasStaticShape() || !to.hasStaticShape())
+      return nullptr;
+    auto groups = getReassociationIndicesForReshape(from, to);
+    if (!groups)
+      return nullptr;
+    if (from.getRank() > to.getRank())
+      return tensor::CollapseShapeOp::create(builder, op.getLoc(), to, source,
+                                             *groups);
+    return tensor::ExpandShapeOp::create(builder, op.getLoc(), to, source,
+                                         *groups);
+  }
+
+  ControlOpFn control;
+};
+
+} // namespace
+
+void fuse::populateNormalizeKernelPatterns(RewritePatternSet &patterns,
+                                           const ControlOpFn &control) {
+  MLIRContext *context = patterns.getContext();
+  patterns.add<DetachInit, ReadThroughCast, ForwardCopy>(
+      context, kNormalizeBenefit, control);
+  patterns.add<GeneralizeNamedOp, ShortenReshapes<tensor::ExpandShapeOp>,
+               ShortenReshapes<tensor::CollapseShapeOp>>(context, control);
+}

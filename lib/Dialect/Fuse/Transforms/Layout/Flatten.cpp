@@ -1,0 +1,91 @@
+//===- Flatten.cpp - Merges contiguous loops ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+#include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
+#include "Dialect/Fuse/Transforms/Layout/Seams.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_FLATTEN
+#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// The first run of loops in `map` that can merge into one.
+static SmallVector<unsigned> findContiguousLoops(const Kernel &kernel,
+                                                 AffineMap map) {
+  SmallVector<unsigned> run;
+  for (unsigned loop : kernel.getVaryingLoops(map)) {
+    if (!run.empty() &&
+        (failed(checkContiguous(kernel, {run.back(), loop}, ignoreReason)) ||
+         isSeamNeededNearby(kernel, loop))) {
+      if (run.size() > 1)
+        break;
+      run.clear();
+    }
+    run.push_back(loop);
+  }
+  return run;
+}
+
+namespace {
+/// Merges loops that are contiguous in every operand.
+///
+///   %y = fuse.gemm ins(%x: 2x3x8, %w: 8x4) -> 2x3x4
+///
+/// becomes
+///
+///   %rows = tensor.collapse_shape %x : 2x3x8 into 6x8
+///   %flat = fuse.gemm ins(%rows, %w) -> 6x4
+///   %y = tensor.expand_shape %flat : 6x4 into 2x3x4
+///
+/// Lowers: the number of loops. It never runs beside a pattern that splits
+/// them.
+struct MergeContiguousLoops : KernelPattern {
+  using KernelPattern::KernelPattern;
+
+  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
+                              Decline decline) const override {
+    if (!kernel.isGemm() &&
+        llvm::any_of(kernel->getUsers(),
+                     llvm::IsaPred<tensor::ConcatOp, tensor::PadOp>))
+      return decline("it can write into a larger tensor, between gaps");
+    for (OpOperand &operand : kernel->getOpOperands()) {
+      SmallVector<unsigned> loops =
+          findContiguousLoops(kernel, kernel.getMap(operand));
+      if (loops.size() > 1) {
+        mergeLoops(rewriter, kernel, loops);
+        return success();
+      }
+    }
+    return decline("no two loops are contiguous in every operand");
+  }
+};
+} // namespace
+
+void fuse::populateFlattenPatterns(RewritePatternSet &patterns,
+                                   const ControlOpFn &control) {
+  patterns.add<MergeContiguousLoops>(patterns.getContext(), kRelayoutBenefit,
+                                     control);
+}
+
+namespace {
+struct FlattenPass : fuse::impl::FlattenBase<FlattenPass> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    populateNormalizeKernelPatterns(patterns);
+    populateFlattenPatterns(patterns);
+    applyKernelPatterns(getOperation(), std::move(patterns));
+  }
+};
+} // namespace

@@ -1,0 +1,231 @@
+//===- Compiler.cpp - Checks a model and lowers it ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Driver/Compiler.h"
+
+#include "Driver/Compile/Entry.h"
+#include "Driver/Compile/Limits.h"
+#include "Driver/Compile/Lowering.h"
+#include "Driver/ElementTypes.h"
+#include "Support/Errors.h"
+#include "fuse/CodeGen/Runtime.h"
+#include "fuse/CodeGen/Weights.h"
+#include "fuse/Pipelines/CodeGen.h"
+
+#include "Target/Threads.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+static std::string describe(StringRef role, unsigned index, StringRef name) {
+  std::string text = llvm::formatv("{0} {1}", role, index);
+  return name.empty() ? text : text + " (" + name.str() + ")";
+}
+
+std::string Signature::describeInput(unsigned index) const {
+  return describe("input", index, inputNames[index]);
+}
+
+std::string Signature::describeOutput(unsigned index) const {
+  return describe("output", index, outputNames[index]);
+}
+
+bool Program::needsOpenMP() const {
+  return module.get()
+      .walk([](omp::ParallelOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+SmallVector<StringRef> Program::getOffloads() const {
+  auto names = module.get()->getAttrOfType<ArrayAttr>(kOffloadsAttrName);
+  return names ? llvm::to_vector(names.getAsValueRange<StringAttr>())
+               : SmallVector<StringRef>();
+}
+
+static LogicalResult readTensorTypes(Location loc, StringRef role,
+                                     TypeRange types,
+                                     SmallVectorImpl<RankedTensorType> &read) {
+  for (auto [index, type] : llvm::enumerate(types)) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!tensor || tensor.getEncoding())
+      return emitError(loc) << role << " " << index << " has type " << type
+                            << ", but must be a dense tensor of known rank";
+    if (!lookUpElementType(tensor.getElementType())) {
+      auto names = llvm::map_range(
+          getElementTypes(),
+          [](const ElementType &known) -> StringRef { return known.mlirName; });
+      return emitError(loc)
+             << role << " " << index << " has type " << type
+             << ", but its elements must be one of " << llvm::join(names, ", ");
+    }
+    read.push_back(tensor);
+  }
+  return success();
+}
+
+static LogicalResult readSignature(func::FuncOp entry, Signature &signature) {
+  if (failed(verifyNames(entry)))
+    return failure();
+  signature.name = entry.getSymName();
+  signature.sizes = getInputSizes(entry);
+  auto getName = [](Attribute name) {
+    return name ? cast<StringAttr>(name).str() : "";
+  };
+  for (unsigned index : llvm::seq(entry.getNumArguments()))
+    signature.inputNames.push_back(
+        getName(entry.getArgAttr(index, kValueNameAttrName)));
+  for (unsigned index : llvm::seq(entry.getNumResults()))
+    signature.outputNames.push_back(
+        getName(entry.getResultAttr(index, kValueNameAttrName)));
+  if (entry.getNumResults() == 0)
+    return emitError(
+        entry.getLoc(),
+        "the function returns nothing, so there is nothing to compute");
+  if (failed(readTensorTypes(entry.getLoc(), "input", entry.getArgumentTypes(),
+                             signature.inputs)))
+    return failure();
+  return readTensorTypes(entry.getLoc(), "output", entry.getResultTypes(),
+                         signature.outputs);
+}
+
+static LogicalResult checkByteCounts(Operation *op) {
+  SmallVector<Type> types(op->getResultTypes());
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    llvm::append_range(types, function.getArgumentTypes());
+  for (Type type : types) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (tensor && !getByteCount(tensor))
+      return op->emitError() << "the size of " << type << " overflows 64 bits";
+  }
+  return success();
+}
+
+static LogicalResult checkResources(Operation *op) {
+  for (NamedAttribute attr : op->getAttrDictionary()) {
+    auto resource = dyn_cast<DenseResourceElementsAttr>(attr.getValue());
+    if (!resource)
+      continue;
+    DenseResourceElementsHandle handle = resource.getRawHandle();
+    if (!handle.getBlob())
+      return op->emitError()
+             << "the file has no data for the resource '" << handle.getKey()
+             << "'; export the model with its weights";
+    int64_t size = handle.getBlob()->getData().size();
+    int64_t needed = getByteCount(resource.getType()).value_or(INT64_MAX);
+    if (size != needed)
+      return op->emitError()
+             << "the resource '" << handle.getKey() << "' has " << size
+             << " bytes, but " << resource.getType() << " takes " << needed;
+  }
+  return success();
+}
+
+static LogicalResult eraseUnusedSymbols(ModuleOp model) {
+  PassManager pm(model.getContext());
+  pm.addPass(createSymbolDCEPass());
+  return pm.run(model);
+}
+
+llvm::Error fuse::keepOnlyEntry(ModuleOp model, StringRef entry) {
+  if (llvm::Error error = selectEntry(model, entry).takeError())
+    return error;
+  if (failed(eraseUnusedSymbols(model)))
+    return makeError("cannot tell which functions are used");
+  return llvm::Error::success();
+}
+
+/// Rejects faults that MLIR's verifier lets through, in the code that is used.
+static LogicalResult checkModel(ModuleOp model) {
+  if (failed(eraseUnusedSymbols(model)))
+    return failure();
+  WalkResult result = model.walk([](Operation *op) -> WalkResult {
+    return success(succeeded(checkByteCounts(op)) &&
+                   succeeded(checkResources(op)));
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct ProgressReporter : PassInstrumentation {
+  explicit ProgressReporter(const CompileOptions &options) : options(options) {}
+
+  void runBeforePass(Pass *pass, Operation *) override {
+    // The adaptors that nest passes have no name.
+    if (!pass->getArgument().empty())
+      options.onProgress(pass->getArgument());
+  }
+
+  const CompileOptions &options;
+};
+} // namespace
+
+LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
+                          PipelineBuilder buildPipeline) {
+  ToLLVMOptions pipeline;
+  pipeline.target = options.triple;
+  pipeline.cpu = options.cpu;
+  pipeline.features = options.features;
+  pipeline.threads = options.threads;
+  pipeline.weights = options.weights;
+  pipeline.patterns = options.patterns;
+  pipeline.tuning = options.tuning;
+  pipeline.optimize = options.optimize;
+  pipeline.explain = options.explain;
+  pipeline.profile = options.profile;
+
+  PassManager pm(model.getContext());
+  buildPipeline(pm, pipeline);
+  pm.addInstrumentation(std::make_unique<ProgressReporter>(options));
+  if (options.timePasses)
+    pm.enableTiming();
+  if (options.printPasses)
+    pm.enableIRPrinting(
+        /*shouldPrintBeforePass=*/nullptr,
+        /*shouldPrintAfterPass=*/[](Pass *, Operation *) { return true; },
+        /*printModuleScope=*/false, /*printAfterOnlyOnChange=*/true,
+        /*printAfterOnlyOnFailure=*/false, llvm::errs(),
+        OpPrintingFlags().elideLargeElementsAttrs().elideLargeResourceString());
+  return pm.run(model);
+}
+
+llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
+                                      const CompileOptions &options) {
+  return compileWith(std::move(model), options, buildToLLVMPipeline);
+}
+
+llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
+                                          const CompileOptions &options,
+                                          PipelineBuilder buildPipeline) {
+  llvm::Expected<Target> target =
+      Target::get(options.triple, options.cpu, options.features);
+  if (!target)
+    return target.takeError();
+  if (llvm::Error error = Threads::parse(options.threads).takeError())
+    return error;
+  if (llvm::Error error = parseWeightType(options.weights).takeError())
+    return error;
+  llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
+  if (!entry)
+    return entry.takeError();
+  StringRef sourceName = entry->getSymName();
+  if (llvm::Error error = nameEntry(*entry, options))
+    return error;
+
+  Signature signature;
+  if (failed(readSignature(*entry, signature)) || failed(checkLimits(*entry)) ||
+      failed(checkModel(*model)) ||
+      failed(lower(*model, options, buildPipeline)))
+    return makeError("cannot compile the function '{0}'", sourceName);
+  return Program{std::move(model), std::move(signature), std::move(*target),
+                 options};
+}

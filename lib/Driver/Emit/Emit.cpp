@@ -1,0 +1,276 @@
+//===- Emit.cpp - From the LLVM dialect to output files -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuse/Driver/Compiler.h"
+
+#include "Driver/Emit/Emit.h"
+#include "Driver/Emit/Link.h"
+#include "Support/Errors.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/ScopedPrinter.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+using llvm::Error;
+using llvm::Expected;
+
+/// The code arrives tiled, vectorized and unrolled, so LLVM only tidies it.
+constexpr llvm::StringLiteral kLLVMPipeline =
+    "always-inline,"
+    "function(sroa,early-cse,simplifycfg),"
+    "ipsccp,deadargelim,globaldce,constmerge,cgscc(function-attrs),"
+    "function(instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,"
+    "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+Expected<OutputKind> fuse::getOutputKind(StringRef path) {
+  std::optional<OutputKind> kind =
+      llvm::StringSwitch<std::optional<OutputKind>>(
+          llvm::sys::path::extension(path))
+          .Case(".so", OutputKind::SharedLibrary)
+          .Case(".a", OutputKind::Archive)
+          .Case(".o", OutputKind::Object)
+          .Case(".s", OutputKind::Assembly)
+          .Case(".ll", OutputKind::LLVM)
+          .Case(".mlir", OutputKind::MLIR)
+          .Default(std::nullopt);
+  if (!kind)
+    return makeError("the output '{0}' must end in .so, .a, .o, .s, .ll or "
+                     ".mlir",
+                     path);
+  return *kind;
+}
+
+bool fuse::isObjectCode(OutputKind kind) {
+  return kind == OutputKind::SharedLibrary || kind == OutputKind::Archive ||
+         kind == OutputKind::Object;
+}
+
+static Expected<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(const Target &target) {
+  std::string message;
+  const llvm::Target *backend =
+      llvm::TargetRegistry::lookupTarget(target.getTriple(), message);
+  if (!backend)
+    return llvm::createStringError(message);
+  llvm::TargetOptions options;
+  // Only an explicit llvm.fmuladd becomes an FMA.
+  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      target.getTriple(), target.getCpu(), target.getFeatures(), options,
+      llvm::Reloc::PIC_));
+}
+
+static void setFunctionAttributes(llvm::Function &function,
+                                  const Target &target) {
+  function.setDoesNotThrow();
+  if (!function.hasFnAttribute("target-cpu"))
+    function.addFnAttr("target-cpu", target.getCpu());
+  if (!function.hasFnAttribute("target-features"))
+    function.addFnAttr("target-features", target.getFeatures());
+  // Most AVX-512 CPUs are tuned to split 512-bit vectors in two.
+  if (target.has("avx512f")) {
+    function.addFnAttr("prefer-vector-width", "512");
+    function.addFnAttr("min-legal-vector-width", "512");
+  }
+  // Without a frame, LLVM calls SME's support routines from a leaf function
+  // and loses the return address.
+  if (target.getTriple().isAArch64())
+    function.addFnAttr("frame-pointer", "all");
+}
+
+static void hideAllButEntryPoints(llvm::Module &module, StringRef name) {
+  for (llvm::GlobalValue &value : module.global_values()) {
+    StringRef suffix = value.getName();
+    bool isEntryPoint =
+        suffix.consume_front(name) &&
+        llvm::is_contained<StringRef>(
+            {"", "_workspace_size", "_output_shapes", "_invoke"}, suffix);
+    if (!isEntryPoint && !value.isDeclaration() && !value.hasLocalLinkage())
+      value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+/// Binds the calls of a library that this code is linked into to this code,
+/// though another library may export the same names. A shared library of Fuse's
+/// has no such callers, and stays unprotected: a program that is not
+/// position-independent could not take its functions' addresses.
+static void protectEntryPoints(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() && !function.hasLocalLinkage())
+      function.setVisibility(llvm::GlobalValue::ProtectedVisibility);
+}
+
+static Expected<std::unique_ptr<llvm::Module>>
+translate(const Program &program, ModuleOp source,
+          const llvm::TargetMachine &machine, llvm::LLVMContext &context) {
+  Builder builder(source);
+  source->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(machine.getTargetTriple().str()));
+  source->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  builder.getStringAttr(
+                      machine.createDataLayout().getStringRepresentation()));
+  std::unique_ptr<llvm::Module> module =
+      translateModuleToLLVMIR(source, context, program.signature.name);
+  if (!module)
+    return makeError("cannot translate '{0}' to LLVM IR",
+                     program.signature.name);
+
+  module->setPICLevel(llvm::PICLevel::BigPIC);
+  hideAllButEntryPoints(*module, program.signature.name);
+  for (llvm::Function &function : *module)
+    if (!function.isDeclaration())
+      setFunctionAttributes(function, program.target);
+  return module;
+}
+
+static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+
+  llvm::ModulePassManager pm;
+  if (Error error = builder.parsePassPipeline(pm, kLLVMPipeline))
+    return error;
+  pm.run(module, modules);
+  return Error::success();
+}
+
+static Expected<std::string> generateCode(llvm::Module &module,
+                                          llvm::TargetMachine &machine,
+                                          llvm::CodeGenFileType type) {
+  SmallString<0> code;
+  llvm::raw_svector_ostream os(code);
+  llvm::legacy::PassManager pm;
+  if (machine.addPassesToEmitFile(pm, os, /*DwoOut=*/nullptr, type))
+    return makeError("LLVM cannot emit code for {0}",
+                     machine.getTargetTriple().str());
+  pm.run(module);
+  return std::string(code);
+}
+
+/// Returns LLVM IR or assembly if `kind` is that, and otherwise an object.
+/// `source` stands for the program's module, and refers to `weights` unless its
+/// user supplies the table.
+static Expected<std::string> runLLVM(const Program &program, ModuleOp source,
+                                     OutputKind kind,
+                                     const Weights &weights = {}) {
+  auto machine = createTargetMachine(program.target);
+  if (!machine)
+    return machine.takeError();
+  program.options.onProgress("optimizing LLVM IR");
+  llvm::LLVMContext context;
+  auto module = translate(program, source, **machine, context);
+  if (!module)
+    return module.takeError();
+  if (kind != OutputKind::SharedLibrary &&
+      program.target.getTriple().isOSBinFormatELF())
+    protectEntryPoints(**module);
+  if (Error error = optimize(**module, **machine))
+    return error;
+  if (kind == OutputKind::LLVM)
+    return llvm::to_string(**module);
+  // Only now, so that LLVM never sees how small the section seems.
+  if (!weights.empty())
+    defineWeightTable(**module, weights);
+  program.options.onProgress("generating machine code");
+  return generateCode(**module, **machine,
+                      kind == OutputKind::Assembly
+                          ? llvm::CodeGenFileType::AssemblyFile
+                          : llvm::CodeGenFileType::ObjectFile);
+}
+
+static bool hasLargeData(const Program &program) {
+  return program.target.getTriple().isOSBinFormatELF() &&
+         countWeightBytes(*program.module) >=
+             program.options.largeDataThreshold;
+}
+
+/// Runs LLVM on the whole program, weights included.
+static Expected<std::string> emitWhole(const Program &program,
+                                       OutputKind kind) {
+  // Leaves room for the code within the reach of a 32-bit offset.
+  constexpr uint64_t kMaxBytes = 2'000'000'000;
+  uint64_t bytes = countWeightBytes(*program.module);
+  if (bytes > kMaxBytes)
+    return makeError(
+        "the weights take {0} bytes, but only an ELF .so, .a or .o "
+        "file holds more than {1}",
+        bytes, kMaxBytes);
+  if (kind != OutputKind::MLIR)
+    return runLLVM(program, *program.module, kind);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  program.module.get().print(os);
+  return text;
+}
+
+Expected<BareObject> fuse::emitBareObject(const Program &program) {
+  BareObject object;
+  OwningOpRef<ModuleOp> source = program.module.get().clone();
+  if (hasLargeData(program))
+    object.weights = detachWeights(*source);
+  if (Error error =
+          runLLVM(program, *source, OutputKind::Object).moveInto(object.code))
+    return error;
+  return object;
+}
+
+/// Emits the object that an output of `kind` is made from.
+static Error emitObject(const Program &program, OutputKind kind,
+                        OutputFile &file) {
+  if (!hasLargeData(program))
+    return emitWhole(program, kind).moveInto(file.contents);
+  OwningOpRef<ModuleOp> source = program.module.get().clone();
+  Weights weights = detachWeights(*source);
+  if (Error error =
+          runLLVM(program, *source, kind, weights).moveInto(file.contents))
+    return error;
+  return weights.empty() ? Error::success() : attachWeights(file, weights);
+}
+
+Expected<OutputFile> fuse::emitFile(const Program &program, OutputKind kind,
+                                    StringRef path) {
+  OutputFile file{path.str(), ""};
+  if (Error error = isObjectCode(kind)
+                        ? emitObject(program, kind, file)
+                        : emitWhole(program, kind).moveInto(file.contents))
+    return error;
+  const llvm::Triple &triple = program.target.getTriple();
+  if (kind == OutputKind::Archive)
+    return makeArchive(std::move(file), program.signature.name, triple);
+  if (kind != OutputKind::SharedLibrary)
+    return file;
+  program.options.onProgress("linking");
+  return linkSharedLibrary(file, triple,
+                           /*allowUndefined=*/!program.getOffloads().empty(),
+                           program.needsOpenMP());
+}
+
+Expected<std::string> fuse::emit(const Program &program, OutputKind kind) {
+  Expected<OutputFile> file = emitFile(program, kind, /*path=*/"");
+  if (!file)
+    return file.takeError();
+  for (StringRef piece : file->tail)
+    file->contents += piece;
+  return std::move(file->contents);
+}

@@ -1,0 +1,181 @@
+//===- MatmulOps.cpp - MatMul, Gemm and MatMulInteger ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Import/Onnx/Model/Node.h"
+#include "Import/Onnx/Ops/Arithmetic.h"
+#include "Import/Onnx/Ops/Reduction.h"
+
+#include <cmath>
+
+namespace mlir::fuse::importer {
+
+static FailureOr<Shape> getProductShape(Builder &builder, const Tensor &lhs,
+                                        const Tensor &rhs) {
+  if (failed(requireMinRank(builder, lhs, 1)) ||
+      failed(requireMinRank(builder, rhs, 1)))
+    return failure();
+  ArrayRef<Size> left = lhs.getShape(), right = rhs.getShape();
+  if (failed(builder.unify(left.back(), right.take_back(2).front(),
+                           "the inner sizes")))
+    return failure();
+  auto getBatches = [](ArrayRef<Size> shape) {
+    return shape.drop_back(std::min<size_t>(shape.size(), 2));
+  };
+  FailureOr<Shape> shape =
+      builder.broadcastShapes(getBatches(left), getBatches(right));
+  if (failed(shape))
+    return failure();
+  if (left.size() > 1)
+    shape->push_back(left.drop_back().back());
+  if (right.size() > 1)
+    shape->push_back(right.back());
+  return shape;
+}
+
+/// The product of the given `shape`, to which the factors stretch in all but
+/// their inner dimension.
+static Tensor createProduct(Builder &builder, const Tensor &lhs,
+                            const Tensor &rhs, ArrayRef<Size> shape,
+                            Type elementType) {
+  Shape left(shape), right(shape);
+  if (rhs.getRank() > 1)
+    left.pop_back();
+  left.push_back(lhs.getShape().back());
+  if (lhs.getRank() > 1)
+    right.erase(right.end() - std::min<int64_t>(rhs.getRank(), 2));
+  right.insert(right.end() - (rhs.getRank() > 1),
+               rhs.getShape().take_back(2).front());
+  return builder.createOp<MatmulOp>(
+      shape, elementType,
+      {builder.stretch(lhs, left), builder.stretch(rhs, right)});
+}
+
+static Tensor multiply(Builder &builder, const Tensor &lhs, const Tensor &rhs,
+                       Type elementType) {
+  if (!lhs || !rhs)
+    return {};
+  FailureOr<Shape> shape = getProductShape(builder, lhs, rhs);
+  if (failed(shape))
+    return {};
+  Tensor product = createProduct(builder, lhs, rhs, *shape, elementType);
+  // With dynamic rows and columns, it grows faster than its factors do.
+  if (product && lhs.getRank() > 1 && rhs.getRank() > 1 &&
+      !shape->back().isConstant() && !shape->end()[-2].isConstant())
+    product.setRecipe({[=](Builder &later, ArrayRef<Size> target) {
+      return createProduct(later, lhs, rhs, target, elementType);
+    }});
+  return product;
+}
+
+static LogicalResult importMatMul(Builder &builder, Node &node) {
+  if (failed(requireSameType(builder, node.getInputs())))
+    return failure();
+  Tensor lhs = node.getInput(0);
+  return node.setOutput(
+      multiply(builder, lhs, node.getInput(1), lhs.getElementType()));
+}
+
+static Tensor getGemmFactor(Builder &builder, Node &node, size_t index,
+                            StringRef transposeAttr) {
+  Tensor factor = node.getInput(index);
+  if (factor.getRank() != 2)
+    return builder.fail("needs matrices, but has an input of shape {0}",
+                        toString(factor.getShape()));
+  return node.getInt(transposeAttr, 0) ? builder.transpose(factor, {1, 0})
+                                       : factor;
+}
+
+static LogicalResult importGemm(Builder &builder, Node &node) {
+  if (failed(requireSameType(builder, node.getInputs())))
+    return failure();
+  Type type = node.getInput(0).getElementType();
+  double alpha = node.getFloat("alpha", 1), beta = node.getFloat("beta", 1);
+  for (double factor : {alpha, beta})
+    if (type.isInteger() &&
+        (factor != std::trunc(factor) || std::abs(factor) > INT32_MAX))
+      return builder.fail("cannot scale integers by {0}", factor);
+
+  Tensor lhs = getGemmFactor(builder, node, 0, "transA");
+  Tensor rhs = getGemmFactor(builder, node, 1, "transB");
+  // A narrow float could overflow before it is scaled.
+  bool isNarrow = type.isF16() || type.isBF16();
+  Tensor result =
+      scale(builder,
+            multiply(builder, lhs, rhs, isNarrow ? builder.getF32Type() : type),
+            alpha);
+  Tensor bias = node.getInput(2);
+  if (!result ||
+      failed(requireBroadcastsTo(builder, bias, result.getShape(), "a bias")))
+    return failure();
+  if (bias && beta != 0) {
+    bias = builder.convert(bias, result.getElementType());
+    result = apply<AddOp>(builder, result, scale(builder, bias, beta));
+  }
+  return node.setOutput(builder.convert(result, type));
+}
+
+/// The zero point of `matrix` as i32, in a shape that broadcasts to it. It is
+/// the same all along the axis `inner`.
+static Tensor alignZeroPoint(Builder &builder, const Tensor &matrix,
+                             Tensor zeroPoint, int64_t inner) {
+  if (failed(requireSameType(builder, {matrix, zeroPoint})))
+    return {};
+  if (zeroPoint.getRank() == 1 && inner == matrix.getRank() - 1)
+    zeroPoint = builder.reshape(zeroPoint, {zeroPoint.getSize(0), 1});
+  Shape shape(matrix.getShape());
+  shape[inner] = 1;
+  if (failed(requireBroadcastsTo(builder, zeroPoint, shape, "a zero point")))
+    return {};
+  return widen(builder, zeroPoint);
+}
+
+/// Expands (A - a)(B - b) to AB - a sum(B) - sum(A - a) b, so that the product
+/// keeps its 8-bit operands.
+static LogicalResult importMatMulInteger(Builder &builder, Node &node) {
+  Tensor lhs = node.getInput(0), rhs = node.getInput(1);
+  for (const Tensor &factor : {lhs, rhs})
+    if (!factor.getElementType().isInteger(8))
+      return builder.fail("needs 8-bit integers, but has an input of type {0}",
+                          factor.getElementType());
+  FailureOr<Shape> shape = getProductShape(builder, lhs, rhs);
+  if (failed(shape))
+    return failure();
+  if (lhs.getRank() == 1)
+    lhs = builder.reshape(lhs, {1, lhs.getSize(0)});
+  if (rhs.getRank() == 1)
+    rhs = builder.reshape(rhs, {rhs.getSize(0), 1});
+  Tensor result = multiply(builder, lhs, rhs, builder.getI32Type());
+  if (!result)
+    return failure();
+
+  int64_t lhsInner = lhs.getRank() - 1, rhsInner = rhs.getRank() - 2;
+  auto subtract = [&](const Tensor &zeroPoint, const Tensor &terms,
+                      int64_t inner) {
+    Tensor sums = reduce(builder, Combiner::Sum, terms, inner);
+    result =
+        apply<SubOp>(builder, result, apply<MulOp>(builder, zeroPoint, sums));
+  };
+  Tensor lhsZero = node.getInput(2), rhsZero = node.getInput(3);
+  if (lhsZero) {
+    lhsZero = alignZeroPoint(builder, lhs, lhsZero, lhsInner);
+    subtract(lhsZero, widen(builder, rhs), rhsInner);
+  }
+  if (rhsZero && rhsZero.getScalarValue() != 0.0) {
+    Tensor terms = widen(builder, lhs);
+    if (lhsZero)
+      terms = apply<SubOp>(builder, terms, lhsZero);
+    subtract(alignZeroPoint(builder, rhs, rhsZero, rhsInner), terms, lhsInner);
+  }
+  return node.setOutput(builder.reshape(result, *shape));
+}
+
+void addMatmulOps(OpTable &table) {
+  table["Gemm"] = {importGemm, 2, 3};
+  table["MatMul"] = {importMatMul, 2, 2};
+  table["MatMulInteger"] = {importMatMulInteger, 2, 4};
+}
+
+} // namespace mlir::fuse::importer

@@ -1,0 +1,26 @@
+//===- OpTable.cpp - The ops that can be imported -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Import/Onnx/Model/Node.h"
+
+using namespace mlir::fuse;
+using namespace mlir::fuse::importer;
+
+OpTable importer::createOpTable() {
+  OpTable table;
+  addActivationOps(table);
+  addConvOps(table);
+  addElementwiseOps(table);
+  addGatherOps(table);
+  addLossOps(table);
+  addMatmulOps(table);
+  addMovementOps(table);
+  addNormOps(table);
+  addPoolOps(table);
+  addReductionOps(table);
+  addShapeOps(table);
+  return table;
+}
