@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Fuse VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FUSE_WERROR "Treat the compiler's warnings as errors" OFF)
+option(FUSE_ENABLE_ASSERTIONS "Keep assertions and debug traces in a release build" OFF)
 option(FUSE_PRECOMPILE_HEADERS "Share one precompiled header of MLIR" ON)
 option(FUSE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(FUSE_ENABLE_ONNX "Build the ONNX importer" ON)

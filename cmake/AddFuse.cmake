@@ -23,6 +23,7 @@ function(fuse_set_options target)
     -Wnon-virtual-dtor -fno-exceptions
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
     $<$<BOOL:${FUSE_WERROR}>:-Werror>
+    $<$<BOOL:${FUSE_ENABLE_ASSERTIONS}>:-UNDEBUG>
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 endfunction()

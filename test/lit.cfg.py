@@ -33,6 +33,8 @@ if config.is_sanitized:
     config.environment["ASAN_OPTIONS"] = (
         "allow_user_poisoning=0:detect_container_overflow=0:allocator_may_return_null=1"
     )
+if config.has_assertions:
+    config.available_features.add("asserts")
 if config.has_benchmark:
     config.available_features.add("benchmark")
 

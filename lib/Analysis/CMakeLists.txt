@@ -1,5 +1,8 @@
 fuse_add_library(FuseAnalysis
   AffineIndex.cpp
+  KernelView.cpp
+  Size.cpp
   SizeProduct.cpp
+  SizeRange.cpp
   SizeResolver.cpp
   LINK FuseDialect)

@@ -6,30 +6,17 @@
 
 #include "Analysis/SizeResolver.h"
 
+#include "Dialect/Fuse/IR/Loops.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/IR/Names.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-OpFoldResult fuse::multiplySizes(OpBuilder &builder, Location loc,
-                                 OpFoldResult lhs, OpFoldResult rhs) {
-  if (isOneInteger(lhs))
-    return rhs;
-  if (isOneInteger(rhs))
-    return lhs;
-  Value left = getValueOrCreateConstantIndexOp(builder, loc, lhs);
-  Value right = getValueOrCreateConstantIndexOp(builder, loc, rhs);
-  return getAsOpFoldResult(
-      builder.createOrFold<arith::MulIOp>(loc, left, right));
-}
 
 void fuse::assertEqualSizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
                             OpFoldResult rhs, const Twine &message) {
@@ -40,65 +27,23 @@ void fuse::assertEqualSizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
   cf::AssertOp::create(builder, loc, isEqual, builder.getStringAttr(message));
 }
 
-static Value getShapeSource(Value tensor);
-
-/// True if `tensor` has the shape of `origin`, whichever branches run.
-static bool takesShapeFrom(Value tensor, Value origin) {
-  for (; tensor && tensor != origin; tensor = getShapeSource(tensor)) {
-    auto branch = tensor.getDefiningOp<scf::IfOp>();
-    if (!branch)
-      continue;
-    // Asking that one branch change nothing keeps the search linear.
-    unsigned index = cast<OpResult>(tensor).getResultNumber();
-    return branch.elseYield().getOperand(index) == origin &&
-           takesShapeFrom(branch.thenYield().getOperand(index), origin);
-  }
-  return tensor == origin;
-}
-
-Value fuse::getUpdatedTensor(Value tensor) {
-  auto loop = tensor.getDefiningOp<scf::ForOp>();
-  if (!loop)
-    return {};
-  unsigned index = cast<OpResult>(tensor).getResultNumber();
-  return takesShapeFrom(loop.getYieldedValues()[index],
-                        loop.getRegionIterArg(index))
-             ? loop.getInitArgs()[index]
-             : Value();
-}
-
-/// The ranked operand whose shape the result `tensor` has, if there is one.
-static Value getShapeSource(Value tensor) {
-  Operation *op = tensor.getDefiningOp();
-  if (auto producer = dyn_cast_if_present<DestinationStyleOpInterface>(op))
-    return producer.getTiedOpOperand(cast<OpResult>(tensor))->get();
-  if (isa_and_present<tensor::CastOp, tensor::BitcastOp>(op) ||
-      (op && op->hasTrait<OpTrait::Elementwise>()))
-    for (Value operand : op->getOperands())
-      if (isa<RankedTensorType>(operand.getType()))
-        return operand;
-  return getUpdatedTensor(tensor);
-}
-
 OpFoldResult SizeResolver::getSize(Value tensor, int64_t dim) {
-  int64_t known = cast<ShapedType>(tensor.getType()).getDimSize(dim);
-  if (ShapedType::isStatic(known))
-    return builder.getIndexAttr(known);
-  if (OpFoldResult size = sizes.lookup({tensor, dim}))
-    return size;
-
-  // A loop, since such chains can be too long for the stack.
-  Value origin = tensor;
-  while (Value source = getShapeSource(origin)) {
-    origin = source;
-    if (sizes.contains({origin, dim}) ||
-        !cast<ShapedType>(origin.getType()).isDynamicDim(dim))
-      break;
+  // A loop, since chains of equal sizes can be too long for the stack.
+  std::pair<Value, unsigned> asked(tensor, dim), origin = asked;
+  while (!sizes.contains(origin)) {
+    int64_t known = getShapeOf(origin.first)[origin.second];
+    if (ShapedType::isStatic(known))
+      return builder.getIndexAttr(known);
+    auto earlier = std::apply(findEqualDim, origin);
+    if (earlier.first) {
+      origin = earlier;
+      continue;
+    }
+    OpFoldResult size = createSize(origin.first, origin.second);
+    sizes[origin] = size;
   }
-  OpFoldResult size =
-      origin == tensor ? createSize(tensor, dim) : getSize(origin, dim);
-  sizes[{tensor, dim}] = size;
-  return size;
+  OpFoldResult size = sizes.at(origin);
+  return sizes[asked] = size;
 }
 
 /// Whether `op` is a graph op that a lowering will replace. Tracing sizes
@@ -110,18 +55,13 @@ static bool awaitsLowering(Operation *op) {
 }
 
 OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
-  if (auto [first, firstDim] = getFirstAppearance(tensor, dim);
-      first != tensor || firstDim != dim)
-    return getSize(first, firstDim);
+  if (OpFoldResult size = findSizeOperand(tensor, dim))
+    return resolve(size);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointAfterValue(tensor);
   Location loc = tensor.getLoc();
   Operation *op = tensor.getDefiningOp();
 
-  if (auto empty = dyn_cast_if_present<tensor::EmptyOp>(op))
-    return resolve(empty.getDynamicSize(dim));
-  if (auto expand = dyn_cast_if_present<tensor::ExpandShapeOp>(op))
-    return resolve(expand.getMixedOutputShape()[dim]);
   if (auto collapse = dyn_cast_if_present<tensor::CollapseShapeOp>(op)) {
     OpFoldResult product = builder.getIndexAttr(1);
     ReassociationIndices group = collapse.getReassociationIndices()[dim];
@@ -153,27 +93,17 @@ OpFoldResult SizeResolver::resolve(OpFoldResult size) {
   if (!value)
     return size;
   auto dimOp = value.getDefiningOp<tensor::DimOp>();
-  if (!dimOp)
+  std::optional<int64_t> dim = dimOp ? dimOp.getConstantIndex() : std::nullopt;
+  if (!dim || static_cast<size_t>(*dim) >= getShapeOf(dimOp.getSource()).size())
     return getAsOpFoldResult(value);
-  auto type = dyn_cast<RankedTensorType>(dimOp.getSource().getType());
-  std::optional<int64_t> dim = dimOp.getConstantIndex();
-  if (!type || !dim || *dim < 0 || *dim >= type.getRank())
-    return size;
   return getSize(dimOp.getSource(), *dim);
 }
 
 SmallVector<OpFoldResult> SizeResolver::getLoopSizes(ValueRange operands,
                                                      ArrayRef<AffineMap> maps) {
-  SmallVector<OpFoldResult> loops(maps.front().getNumDims());
-  for (auto [operand, map] : llvm::zip_equal(operands, maps)) {
-    for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
-      auto loop = dyn_cast<AffineDimExpr>(expr);
-      if (!loop)
-        continue;
-      OpFoldResult &size = loops[loop.getPosition()];
-      if (!size || !cast<ShapedType>(operand.getType()).isDynamicDim(dim))
-        size = getSize(operand, dim);
-    }
-  }
-  return loops;
+  return llvm::map_to_vector(
+      findLoopDimensions(operands, maps), [&](Dimension where) {
+        return where ? getSize(operands[where.operand], where.dim)
+                     : OpFoldResult();
+      });
 }

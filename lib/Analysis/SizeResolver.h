@@ -7,9 +7,7 @@
 #ifndef FUSE_LIB_ANALYSIS_SIZERESOLVER_H
 #define FUSE_LIB_ANALYSIS_SIZERESOLVER_H
 
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/OpDefinition.h"
-#include "llvm/ADT/DenseMap.h"
+#include "Analysis/Size.h"
 
 namespace mlir::fuse {
 
@@ -35,21 +33,11 @@ public:
                                          ArrayRef<AffineMap> maps);
 
 private:
-  using Dimension = std::pair<Value, int64_t>;
-
   OpFoldResult createSize(Value tensor, int64_t dim);
 
   OpBuilder &builder;
-  DenseMap<Dimension, OpFoldResult> sizes;
+  DenseMap<std::pair<Value, unsigned>, OpFoldResult> sizes;
 };
-
-/// If `tensor` is the result of an `scf.for` that only updates elements of it,
-/// returns the value that the loop starts from; otherwise null.
-Value getUpdatedTensor(Value tensor);
-
-/// Creates `lhs * rhs`, folded where possible.
-OpFoldResult multiplySizes(OpBuilder &builder, Location loc, OpFoldResult lhs,
-                           OpFoldResult rhs);
 
 /// Creates a `cf.assert` that `lhs` equals `rhs`.
 void assertEqualSizes(OpBuilder &builder, Location loc, OpFoldResult lhs,

@@ -7,8 +7,10 @@ fuse_add_library(FuseCodeGen
   CPU/Microkernels/Generic/Generic.cpp
   CPU/Microkernels/Neon/Neon.cpp
   CPU/Microkernels/Sme/MatrixTile.cpp
+  CPU/Microkernels/Sme/Sme.cpp
   CPU/Microkernels/Sme/Streaming.cpp
   CPU/Microkernels/Sme/Transpose.cpp
+  CPU/Microkernels/Sve/Sve.cpp
   CPU/Microkernels/X86/X86.cpp
   CPU/Rows/BlockLoops.cpp
   CPU/Rows/FuseRowBlocks.cpp
@@ -32,6 +34,7 @@ fuse_add_library(FuseCodeGen
   CPU/Tile/Packing.cpp
   CPU/Tile/TileGemms.cpp
   CPU/Tile/TileViews.cpp
+  CPU/Tile/TilesToLinalg.cpp
   CPU/Tile/ViewOps.cpp
   CPU/Vector/Access.cpp
   CPU/Vector/Combiner.cpp

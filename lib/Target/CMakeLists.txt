@@ -1,5 +1,7 @@
 fuse_add_library(FuseTarget
+  AArch64/AArch64.cpp
   Abi.cpp
-  CpuProbes.cpp
+  Architecture.cpp
   Target.cpp
-  Threads.cpp)
+  Threads.cpp
+  X86/X86.cpp)

@@ -6,6 +6,7 @@
 
 #include "fuse/Target/Target.h"
 
+#include "Target/Architecture.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -23,12 +24,6 @@ static void initializeBackends() {
     InitializeAllAsmParsers();
     return true;
   }();
-}
-
-static StringRef getBaselineCpu(const Triple &triple) {
-  if (triple.isX86())
-    return "x86-64";
-  return triple.isOSDarwin() ? "apple-m1" : "generic";
 }
 
 static bool isKnownFeature(const MCSubtargetInfo &info, StringRef name) {
@@ -58,8 +53,8 @@ mlir::fuse::Target::get(StringRef triple, StringRef cpu, StringRef features) {
   std::string ignored;
   const llvm::Target *backend =
       TargetRegistry::lookupTarget(target.triple, ignored);
-  Triple::ArchType arch = target.triple.getArch();
-  if (!backend || (arch != Triple::x86_64 && arch != Triple::aarch64))
+  const Architecture *architecture = Architecture::find(target.triple);
+  if (!backend || !architecture)
     return createStringError("unsupported target '" +
                              (triple.empty() ? StringRef(host.str()) : triple) +
                              "': Fuse compiles for x86_64 and aarch64");
@@ -68,13 +63,15 @@ mlir::fuse::Target::get(StringRef triple, StringRef cpu, StringRef features) {
       backend->createMCSubtargetInfo(target.triple, "", ""));
   SmallVector<std::string> changes;
   if (cpu == "native" || (cpu.empty() && triple.empty())) {
-    if (arch != host.getArch())
+    if (architecture->type != host.getArch())
       return createStringError("this machine's CPU cannot run '" + triple +
                                "'");
     target.cpu = sys::getHostCPUName().str();
     changes = getHostFeatures(*info);
   } else {
-    target.cpu = (cpu.empty() ? getBaselineCpu(target.triple) : cpu).str();
+    StringRef baseline = target.triple.isOSDarwin() ? architecture->darwinCpu
+                                                    : architecture->baselineCpu;
+    target.cpu = cpu.empty() ? baseline : cpu;
   }
   if (!info->isCPUStringValid(target.cpu))
     return createStringError("unknown CPU '" + target.cpu + "' for " +
@@ -96,14 +93,17 @@ mlir::fuse::Target::get(StringRef triple, StringRef cpu, StringRef features) {
 
   info.reset(backend->createMCSubtargetInfo(target.triple, target.cpu,
                                             target.features));
+  // The empty name stands for what every CPU of an architecture has.
+  target.enabled.insert("");
   for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
     target.enabled.insert(feature.Key);
-  if (target.triple.isX86() && !target.has("64bit"))
+  if (!target.has(architecture->wideFeature))
     return createStringError("the CPU '" + target.cpu +
                              "' cannot run 64-bit code");
   return target;
 }
 
 mlir::fuse::Target mlir::fuse::Target::getBaseline() const {
-  return cantFail(get(triple.str(), "", triple.isX86() ? "+sse2" : "+neon"));
+  return cantFail(
+      get(triple.str(), "", Architecture::of(*this).baselineFeatures));
 }

@@ -40,6 +40,8 @@ let Visibility = [CompileTool, RunTool, TuneTool] in {
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",
       "Pin a dynamic size; in fuse-run, set it for the random inputs">;
+  defm size_hint : Valued<"size-hint", "NAME=N",
+      "The usual value of a size that stays dynamic; may repeat">;
   def keep_initializer_inputs : Switch<"keep-initializer-inputs",
       "Keep an ONNX input that has an initializer as an input">;
 }
@@ -57,6 +59,8 @@ let Visibility = [CompileTool, RunTool] in {
       "Say what fused, what did not and why, and each kernel's schedule">;
   def print_passes : Switch<"print-passes",
       "Print the IR after each pass that changes it">;
+  defm debug_only : Valued<"debug-only", "NAMES",
+      "Trace these decisions, as in fuse-schedule; needs a build with assertions">;
   def time_passes : Switch<"time-passes", "Print the time that each pass takes">;
 }
 

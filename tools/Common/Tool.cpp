@@ -8,6 +8,7 @@
 
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
+#include "fuse/Support/InitProgram.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -99,6 +100,9 @@ void Tool::parseArgs(int argc, char **argv) {
     std::exit(EXIT_SUCCESS);
   }
 
+  if (args.hasArg(OPT_debug_only))
+    check(enableTraces(args.getLastArgValue(OPT_debug_only)));
+
   std::vector<std::string> models = args.getAllArgValues(OPT_INPUT);
   if (models.empty())
     fail(Twine("no model given; usage: ") + info.usage);
@@ -117,6 +121,7 @@ CompileOptions Tool::getCompileOptions() const {
   options.weights = args.getLastArgValue(OPT_weights, "auto");
   options.patterns = args.getLastArgValue(OPT_patterns);
   options.tuning = args.getLastArgValue(OPT_tuning);
+  options.sizeHints = getSizes(OPT_size_hint);
   options.optimize = !args.hasArg(OPT_O0);
   options.explain = args.hasArg(OPT_explain);
   options.printPasses = args.hasArg(OPT_print_passes);
@@ -145,13 +150,15 @@ Tool::loadModel(const llvm::StringMap<int64_t> &pinnedSizes) {
   return model;
 }
 
-llvm::StringMap<int64_t> Tool::getSizes() const {
+llvm::StringMap<int64_t> Tool::getSizes(OptSpecifier option) const {
   llvm::StringMap<int64_t> sizes;
-  for (StringRef flag : args.getAllArgValues(OPT_size)) {
+  for (const Arg *arg : args.filtered(option)) {
+    StringRef flag = arg->getValue();
     auto [name, value] = flag.rsplit('=');
     int64_t &size = sizes[name];
     if (value.getAsInteger(10, size) || size < 0)
-      fail("--size takes NAME=N with N at least 0, but got '" + flag + "'");
+      fail(arg->getOption().getPrefixedName().rtrim('=') +
+           " takes NAME=N with N at least 0, but got '" + flag + "'");
   }
   return sizes;
 }

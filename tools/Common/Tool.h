@@ -49,8 +49,9 @@ public:
   /// Exits if the model cannot be loaded. `pinnedSizes` become static.
   OwningOpRef<ModuleOp>
   loadModel(const llvm::StringMap<int64_t> &pinnedSizes = {});
-  /// The values of --size, by name.
-  llvm::StringMap<int64_t> getSizes() const;
+  /// The values of --size or --size-hint, by name.
+  llvm::StringMap<int64_t>
+  getSizes(llvm::opt::OptSpecifier option = OPT_size) const;
   /// Exits if one of `outputs` is a file that the command reads, or is another
   /// of them.
   void checkOutputPaths(ArrayRef<std::string> outputs) const;

@@ -7,6 +7,7 @@
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Support/InitProgram.h"
+#include "llvm/Support/CommandLine.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -16,6 +17,10 @@ using namespace mlir;
 int main(int argc, char **argv) {
   DialectRegistry registry;
   fuse::registerEverything(registry);
+  // An LLVM with assertions has this option itself.
+  std::optional<llvm::cl::opt<std::string>> traces;
+  if (!llvm::cl::getRegisteredOptions().contains("debug-only"))
+    traces.emplace("debug-only", llvm::cl::desc("Trace these decisions"));
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "Fuse optimizer driver\n", registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
@@ -27,6 +32,8 @@ int main(int argc, char **argv) {
   // earlier output if it fails.
   fuse::InitProgram init(argc, argv);
   llvm::ExitOnError check("fuse-opt: error: ");
+  if (traces && !traces->empty())
+    check(fuse::enableTraces(*traces));
   std::unique_ptr<llvm::MemoryBuffer> source =
       check(fuse::readSource(inputPath));
   if (outputPath == "-")

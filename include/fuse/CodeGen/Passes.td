@@ -151,15 +151,27 @@ def ExplainSchedules : Pass<"fuse-explain-schedules"> {
 }
 
 def TileGemms : Pass<"fuse-tile-gemms", "ModuleOp"> {
-  let summary = "Carry out schedules as loops around linalg ops";
+  let summary = "Carry out schedules as loops around register tiles";
   let description = [{
-    Turns each scheduled `fuse.gemm` on memrefs into loops over cache blocks
-    and register tiles. Packing, a tile's contraction and its epilogue are each
-    a linalg op. Constant operands are packed at once, into new globals.
+    Turns each scheduled `fuse.gemm` on memrefs into a `fuse.kernel`: loops over
+    cache blocks, around `fuse.tile`s. Packing and the epilogue are linalg ops.
+    Constant operands are packed at once, into new globals.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
     "scf::SCFDialect"
+  ];
+}
+
+def TilesToLinalg : Pass<"fuse-tiles-to-linalg"> {
+  let summary = "Spell out tiles and kernels as plain linalg";
+  let description = [{
+    Each `fuse.tile` becomes a fill, a `linalg.generic` and its epilogue, and
+    each `fuse.kernel` an `scf.execute_region`. A pipeline that tiles with Fuse
+    and lowers linalg in its own way runs this in between.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect"
   ];
 }
 
@@ -193,7 +205,9 @@ def OutlineKernels : Pass<"fuse-outline-kernels", "ModuleOp"> {
     Equal kernels share one function, and so are compiled once. A kernel that
     holds an assertion returns a status, which its caller asserts to be 0.
   }];
-  let dependentDialects = ["arith::ArithDialect", "func::FuncDialect"];
+  let dependentDialects = [
+    "FuseDialect", "arith::ArithDialect", "func::FuncDialect"
+  ];
   let options = [
     Option<"profile", "profile", "bool", "false",
            "Call the profiling hook around each kernel">
@@ -203,8 +217,8 @@ def OutlineKernels : Pass<"fuse-outline-kernels", "ModuleOp"> {
 def Vectorize : Pass<"fuse-vectorize", "func::FuncOp"> {
   let summary = "Turn linalg ops on memrefs into loops over vectors";
   let description = [{
-    The contraction of a register tile becomes a loop that carries its sums in
-    vectors. Any other linalg op is vectorized along its cheapest loop. Vectors
+    A `fuse.tile` becomes a loop that carries its sums in vectors. A linalg op
+    is vectorized along its cheapest loop. Vectors
     have one dimension, and a size that depends only on the target. A tile that
     is scheduled for SME becomes `arm_sme` ops, and its function streaming.
     A `memref.load` in a body becomes a plain load where its lanes are adjacent.
@@ -213,7 +227,8 @@ def Vectorize : Pass<"fuse-vectorize", "func::FuncOp"> {
     of a fixed length, and keeps its function off SME.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "arm_sme::ArmSMEDialect", "LLVM::LLVMDialect",
+    "FuseDialect", "arith::ArithDialect", "arm_sme::ArmSMEDialect",
+    "linalg::LinalgDialect", "LLVM::LLVMDialect",
     "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
   ];
 }

@@ -52,6 +52,8 @@ struct CompileOptions {
   uint64_t largeDataThreshold = 1 << 24;
   /// Is told of each step of compiling as it starts, and of "" before a run.
   std::function<void(StringRef step)> onProgress = [](StringRef) {};
+  /// The usual values of dynamic sizes, by name. The code suits any size.
+  llvm::StringMap<int64_t> sizeHints = llvm::StringMap<int64_t>();
 };
 
 /// Fails, and lists the names that there are, if `given` has one that is not

@@ -7,6 +7,7 @@
 #ifndef FUSE_SUPPORT_INITPROGRAM_H
 #define FUSE_SUPPORT_INITPROGRAM_H
 
+#include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
@@ -20,6 +21,10 @@ struct InitProgram : llvm::InitLLVM {
         "LLVM, with the model, the command and the backtrace below.\n");
   }
 };
+
+/// Does what `--debug-only=TYPES` does in an LLVM with assertions. Fails if
+/// Fuse itself has none, and so no traces.
+llvm::Error enableTraces(llvm::StringRef types);
 
 } // namespace mlir::fuse
 

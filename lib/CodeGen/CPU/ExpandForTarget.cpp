@@ -4,10 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Microkernels/Sme/Streaming.h"
+#include "CodeGen/CPU/Machine.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "CodeGen/Common/Math/Rewriting.h"
 #include "CodeGen/Common/TargetAnalysis.h"
+#include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -28,12 +29,14 @@ static bool isScalableVector(Type type) {
 }
 
 /// Upstream would compute only the first lanes of a scalable vector, or crash,
-/// and LLVM does not know that ZA must be saved around a call.
-static LogicalResult checkLibraryCalls(Operation *root) {
-  SmallPtrSet<Operation *, 4> usersOfZA;
+/// and LLVM does not know that a mode's state must be saved around a call.
+static LogicalResult checkLibraryCalls(Operation *root,
+                                       const Machine &machine) {
+  DenseMap<Operation *, const Unit *> entered;
   WalkResult result = root->walk([&](Operation *op) -> WalkResult {
-    if (sme::enablesZA(op))
-      usersOfZA.insert(op->getParentOfType<func::FuncOp>());
+    for (const Unit *unit : machine.units)
+      if (unit->mode && unit->mode->isEnteredBy(op))
+        entered[op->getParentOfType<func::FuncOp>()] = unit;
     if (!isLibraryCall(op))
       return WalkResult::advance();
     auto refuse = [&] {
@@ -42,37 +45,40 @@ static LogicalResult checkLibraryCalls(Operation *root) {
     };
     if (llvm::any_of(op->getOperandTypes(), isScalableVector))
       return refuse() << "take a scalable vector";
-    if (usersOfZA.contains(op->getParentOfType<func::FuncOp>()))
-      return refuse() << "run in a function that uses SME's ZA tiles";
+    if (const Unit *unit = entered.lookup(op->getParentOfType<func::FuncOp>()))
+      return refuse() << "run in a function that uses " << unit->name;
     return WalkResult::advance();
   });
   return failure(result.wasInterrupted());
 }
 
 namespace {
+///   %y = math.exp %x : vector<8xbf16>
+///
+/// becomes
+///
+///   <widen %x by shifts, a polynomial in f32, round by integer ops>
 struct ExpandForTargetPass
-    : fuse::impl::ExpandForTargetBase<ExpandForTargetPass> {
-  using Base::Base;
+    : TargetPass<fuse::impl::ExpandForTargetBase<ExpandForTargetPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
-    bool isX86 = target->getTriple().isX86();
+  void runFor(const TargetAnalysis &analysis) override {
+    const Target &target = analysis.target;
+    const Architecture &architecture = Architecture::of(target);
 
     OpPassManager pipeline(getOperation()->getName());
     if (approximate) {
       ApproximateMathOptions math;
-      math.fma = !isX86 || target->has("fma");
-      math.round = !isX86 || target->has("sse4.1");
-      math.x86MinMax = isX86;
+      math.fma = target.has(architecture.fmaFeature);
+      math.round = target.has(architecture.roundFeature);
+      math.x86MinMax = architecture.hasSelectingMinMax;
       pipeline.addPass(createApproximateMath(math));
     }
     pipeline.addPass(createExpandNarrowFloats(
-        {/*nativeF16=*/!isX86 || target->has("f16c")}));
+        {/*nativeF16=*/target.has(architecture.halfFeature)}));
     if (failed(decomposeMath(getOperation(), /*keepFPowI=*/approximate)) ||
         failed(runPipeline(pipeline, getOperation())) ||
-        failed(checkLibraryCalls(getOperation())))
+        failed(checkLibraryCalls(getOperation(), Machine(analysis))))
       signalPassFailure();
   }
 };

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Common/TargetAnalysis.h"
+#include "CodeGen/CPU/Machine.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 
@@ -69,56 +69,45 @@ static LogicalResult checkModule(ModuleOp module) {
                      .wasInterrupted());
 }
 
-static bool switchesStreamingMode(LLVM::LLVMFuncOp function,
-                                  const SymbolTable &symbols) {
-  auto callsStreamingFunction = [&](LLVM::CallOp call) {
-    auto callee =
-        symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
-    return callee && callee.getArmStreaming() ? WalkResult::interrupt()
-                                              : WalkResult::advance();
-  };
-  return function.getArmLocallyStreaming() ||
-         function.walk(callsStreamingFunction).wasInterrupted();
-}
-
-/// Tables for a function that switches modes record SVE's vector length. To
-/// read that without SVE, LLVM calls `__arm_get_current_vg`, which libgcc 12
-/// lacks. Darwin's tables do without it.
-static bool canHaveUnwindTable(LLVM::LLVMFuncOp function, const Target &target,
-                               const SymbolTable &symbols) {
-  return target.has("sve") || target.getTriple().isOSDarwin() ||
-         !switchesStreamingMode(function, symbols);
-}
-
 namespace {
-struct FinalizePass : fuse::impl::FinalizeBase<FinalizePass> {
-  void runOnOperation() override {
+///   module attributes {fuse.target = ...} { llvm.func @f {fuse.kernel} }
+///
+/// becomes
+///
+///   module attributes {llvm.target_triple = ...} {
+///     llvm.func internal @f {no_inline, target_cpu = ...}
+///   }
+struct FinalizePass : TargetPass<fuse::impl::FinalizeBase<FinalizePass>> {
+  void runFor(const TargetAnalysis &analysis) override {
     ModuleOp module = getOperation();
-    FailureOr<Target> target = lookupTarget(module);
-    if (failed(target) || failed(checkModule(module)))
+    if (failed(checkModule(module)))
       return signalPassFailure();
 
     // Stock tools do not know the dialect, so the target moves to LLVM's
     // attributes.
+    Machine machine(analysis);
     MLIRContext *context = &getContext();
     module->removeAttr(kTargetAttrName);
     module->removeAttr(kThreadsAttrName);
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
-                    StringAttr::get(context, target->getTriple().str()));
-    Target baseline = target->getBaseline();
+                    StringAttr::get(context, machine.target.getTriple().str()));
+    Target baseline = machine.target.getBaseline();
     SymbolTable symbols(module);
     for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal())
         continue;
       const Target &own =
-          function->removeAttr(kBaselineAttrName) ? baseline : *target;
+          function->removeAttr(kBaselineAttrName) ? baseline : machine.target;
       function.setTargetCpu(own.getCpu());
       if (!own.getFeatures().empty())
         function.setTargetFeaturesAttr(
             LLVM::TargetFeaturesAttr::get(context, own.getFeatures()));
       function.setNoUnwind(true);
       // Nothing throws, but profilers and crash reporters walk the stack.
-      if (canHaveUnwindTable(function, own, symbols))
+      if (llvm::all_of(machine.units, [&](const Unit *unit) {
+            return !unit->mode ||
+                   unit->mode->allowsUnwindTable(function, symbols, machine);
+          }))
         function.setUwtableKindAttr(LLVM::UWTableKindAttr::get(
             context, LLVM::uwtable::UWTableKind::Async));
       // A call must not reach a function of the same name in another library.

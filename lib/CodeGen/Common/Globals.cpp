@@ -6,6 +6,7 @@
 
 #include "CodeGen/Common/Globals.h"
 
+#include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -16,8 +17,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-static constexpr StringLiteral kPooledAttrName = "fuse.pooled";
 
 StringAttr GlobalPool::add(StringRef name, ElementsAttr bytes, Location loc) {
   OpBuilder b(module.getContext());

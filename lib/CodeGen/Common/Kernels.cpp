@@ -14,12 +14,22 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-scf::ExecuteRegionOp fuse::beginKernel(ImplicitLocOpBuilder &b) {
-  auto region = scf::ExecuteRegionOp::create(b, TypeRange());
-  region->setAttr(kKernelAttrName, b.getUnitAttr());
-  b.createBlock(&region.getRegion());
-  b.setInsertionPoint(scf::YieldOp::create(b));
-  return region;
+KernelOp fuse::beginKernel(ImplicitLocOpBuilder &b) {
+  auto kernel = KernelOp::create(b);
+  b.createBlock(&kernel.getRegion());
+  return kernel;
+}
+
+std::optional<int64_t> fuse::getMaxParts(Operation *op) {
+  auto parts = op->getAttrOfType<IntegerAttr>(kPartsAttrName);
+  return parts && isa<scf::ForallOp>(op) ? std::optional(parts.getInt())
+                                         : std::nullopt;
+}
+
+scf::ForallOp fuse::findParts(Operation *op) {
+  while (op && !getMaxParts(op))
+    op = op->getParentOp();
+  return cast_if_present<scf::ForallOp>(op);
 }
 
 void fuse::offsetLoopIndices(ImplicitLocOpBuilder &b, Operation *kernel,

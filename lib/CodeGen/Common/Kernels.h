@@ -8,6 +8,7 @@
 #define FUSE_LIB_CODEGEN_COMMON_KERNELS_H
 
 #include "CodeGen/Common/Index.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -15,7 +16,13 @@ namespace mlir::fuse {
 
 /// Creates a region that is to be outlined as one kernel, and moves `b` into
 /// it.
-scf::ExecuteRegionOp beginKernel(ImplicitLocOpBuilder &b);
+KernelOp beginKernel(ImplicitLocOpBuilder &b);
+
+/// The most parts that `op` runs, if it is a loop over parts.
+std::optional<int64_t> getMaxParts(Operation *op);
+
+/// The loop over parts that is or holds `op`, or null.
+scf::ForallOp findParts(Operation *op);
 
 /// `kernel` works on a slice that starts at `begins` along `loops`. Makes its
 /// `linalg.index` ops count from the start of the whole loops again.

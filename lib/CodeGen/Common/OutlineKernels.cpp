@@ -8,13 +8,13 @@
 #include "Dialect/Fuse/Transforms/FunctionPool.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -26,13 +26,8 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// A linalg op, or the region that a tiled kernel was put in.
 static bool isKernel(Operation *op) {
-  if (op->getNumResults() != 0)
-    return false;
-  if (auto region = dyn_cast<scf::ExecuteRegionOp>(op))
-    return region->hasAttr(kKernelAttrName);
-  return isa<linalg::LinalgOp>(op);
+  return isa<KernelOp, linalg::LinalgOp>(op) && op->getNumResults() == 0;
 }
 
 static bool hasAssertion(Operation *kernel) {
@@ -67,8 +62,8 @@ createFunction(Operation *kernel, SmallVectorImpl<Value> &arguments) {
   mapping.map(arguments, function.getArguments());
   for (Value constant : llvm::make_filter_range(used, isConstant))
     b.clone(*constant.getDefiningOp(), mapping);
-  if (isa<scf::ExecuteRegionOp>(kernel))
-    for (Operation &op : kernel->getRegion(0).front().without_terminator())
+  if (auto region = dyn_cast<KernelOp>(kernel))
+    for (Operation &op : *region.getBody())
       b.clone(op, mapping);
   else
     b.clone(*kernel, mapping);
@@ -127,15 +122,23 @@ private:
   FunctionPool pool;
 };
 
+///   fuse.kernel { ... %a ... %y ... }
+///   fuse.kernel { ... %b ... %z ... }
+///
+/// becomes
+///
+///   func.call @kernel(%a, %y)
+///   func.call @kernel(%b, %z)
 struct OutlineKernelsPass : fuse::impl::OutlineKernelsBase<OutlineKernelsPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    upgradeMarkedOps(getOperation());
     SmallVector<Operation *> kernels;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (isKernel(op))
         kernels.push_back(op);
-      return isKernel(op) || op->hasAttr(kKernelAttrName)
+      return isKernel(op) || isa<TileOp>(op) || op->hasAttr(kKernelAttrName)
                  ? WalkResult::skip()
                  : WalkResult::advance();
     });

@@ -7,9 +7,7 @@
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "Target/Abi.h"
-#include "Target/Threads.h"
 #include "fuse/CodeGen/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -21,50 +19,71 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-static FailureOr<Target> resolveTarget(Location loc, StringRef triple,
-                                       StringRef cpu, StringRef features) {
-  llvm::Expected<Target> target = Target::get(triple, cpu, features);
-  if (!target)
-    return emitError(loc, llvm::toString(target.takeError()));
-  return std::move(*target);
+template <typename Attr>
+static Attr findAround(Operation *op, StringRef name) {
+  while (op && !op->hasAttrOfType<Attr>(name))
+    op = op->getParentOp();
+  return op ? op->getAttrOfType<Attr>(name) : nullptr;
 }
 
-FailureOr<Target> mlir::fuse::lookupTarget(Operation *op) {
-  for (Operation *scope = op; scope; scope = scope->getParentOp())
-    if (auto attr = scope->getAttrOfType<TargetAttr>(kTargetAttrName))
-      return resolveTarget(scope->getLoc(), attr.getTriple(), attr.getCpu(),
-                           attr.getFeatures());
-  return resolveTarget(op->getLoc(), "", "", "");
+std::pair<TargetAttr, StringAttr>
+TargetAnalysis::findAttributes(Operation *op) {
+  return {findAround<TargetAttr>(op, kTargetAttrName),
+          findAround<StringAttr>(op, kThreadsAttrName)};
+}
+
+TargetAnalysis::TargetAnalysis(Operation *op)
+    : op(op), attributes(findAttributes(op)) {
+  auto [named, count] = attributes;
+  if (llvm::Error error = llvm::joinErrors(
+          (named ? Target::get(named.getTriple(), named.getCpu(),
+                               named.getFeatures())
+                 : Target::get("", "", ""))
+              .moveInto(target),
+          Threads::parse(count ? count.getValue() : "1").moveInto(threads))) {
+    emitError(op->getLoc(), llvm::toString(std::move(error)));
+    isValid = false;
+  }
+}
+
+const TargetAnalysis &TargetAnalysis::get(Operation *op,
+                                          AnalysisManager manager) {
+  if (auto cached =
+          manager.getCachedParentAnalysis<TargetAnalysis>(op->getParentOp());
+      cached && cached->get().attributes == findAttributes(op))
+    return *cached;
+  return manager.getAnalysis<TargetAnalysis>();
 }
 
 namespace {
+/// Writes on the module what all later passes ask for:
+///
+///   module attributes {fuse.target = #fuse.target<triple = ..., cpu = ...>,
+///                      fuse.threads = "2"}
 struct SetTargetPass : fuse::impl::SetTargetBase<SetTargetPass> {
   using Base::Base;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (llvm::Error error = Threads::parse(threads).takeError()) {
-      emitError(module.getLoc(), llvm::toString(std::move(error)));
-      return signalPassFailure();
-    }
+    MLIRContext *context = &getContext();
     if (threads == "1")
       module->removeAttr(kThreadsAttrName);
     else
-      module->setAttr(kThreadsAttrName,
-                      StringAttr::get(&getContext(), threads));
-    if (module->hasAttr(kTargetAttrName) && triple.empty() && cpu.empty() &&
-        features.empty())
-      return;
-    FailureOr<Target> target =
-        resolveTarget(module.getLoc(), triple, cpu, features);
-    if (failed(target))
+      module->setAttr(kThreadsAttrName, StringAttr::get(context, threads));
+    if (!module->hasAttr(kTargetAttrName) || !triple.empty() || !cpu.empty() ||
+        !features.empty())
+      module->setAttr(kTargetAttrName,
+                      TargetAttr::get(context, triple, cpu, features));
+    TargetAnalysis analysis(module);
+    if (!analysis.isValid)
       return signalPassFailure();
-    if (llvm::Error error = checkAbi(target->getTriple()))
-      emitWarning(UnknownLoc::get(&getContext()),
-                  llvm::toString(std::move(error)));
+
+    const Target &target = analysis.target;
+    if (llvm::Error error = checkAbi(target.getTriple()))
+      emitWarning(UnknownLoc::get(context), llvm::toString(std::move(error)));
     module->setAttr(kTargetAttrName,
-                    TargetAttr::get(&getContext(), target->getTriple().str(),
-                                    target->getCpu(), target->getFeatures()));
+                    TargetAttr::get(context, target.getTriple().str(),
+                                    target.getCpu(), target.getFeatures()));
   }
 };
 } // namespace

@@ -6,6 +6,8 @@
 
 #include "CodeGen/Common/StridedView.h"
 
+#include "Analysis/Size.h"
+#include "Dialect/Fuse/IR/Loops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AffineExprVisitor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -27,10 +29,13 @@ StridedView StridedView::of(ImplicitLocOpBuilder &b, Value memref) {
     return makeView(b, cast.getSource(), cast.getMixedOffsets().front(),
                     cast.getMixedSizes(), cast.getMixedStrides());
   // Equal sizes must be equal values, or equal kernels would differ.
-  auto expand = memref.getDefiningOp<memref::ExpandShapeOp>();
-  SmallVector<OpFoldResult> sizes =
-      expand ? expand.getMixedOutputShape()
-             : memref::getMixedSizes(b, b.getLoc(), memref);
+  SmallVector<OpFoldResult> sizes;
+  for (auto [dim, known] : llvm::enumerate(getShapeOf(memref))) {
+    OpFoldResult size =
+        ShapedType::isDynamic(known) ? findSizeOperand(memref, dim) : nullptr;
+    sizes.push_back(size ? size
+                         : memref::getMixedSize(b, b.getLoc(), memref, dim));
+  }
   if (cast<MemRefType>(memref.getType()).getLayout().isIdentity())
     return contiguous(memref,
                       llvm::map_to_vector(sizes, [&](OpFoldResult size) {
@@ -70,6 +75,7 @@ StridedView StridedView::alongLoops(AffineMap map,
   StridedView view{base, offset, {}};
   for (Index size : loopSizes)
     view.dims.push_back({size, 0});
+  assert(getLinearResults(map) && "the map must be linear");
   SmallVector<LinearExpr> results =
       getLinearResults(map).value_or(SmallVector<LinearExpr>());
   for (auto [result, dim] : llvm::zip_equal(results, dims)) {
@@ -88,6 +94,7 @@ StridedView StridedView::select(ArrayRef<unsigned> order) const {
 }
 
 StridedView StridedView::at(ArrayRef<Index> positions) const {
+  assert(positions.size() <= dims.size() && "more positions than dimensions");
   return {base, offset + getDistance(positions),
           llvm::to_vector(llvm::drop_begin(dims, positions.size()))};
 }
@@ -100,6 +107,7 @@ StridedView StridedView::slice(unsigned dim, Index begin, Index size) const {
 }
 
 StridedView StridedView::split(unsigned dim, int64_t group) const {
+  assert(dim < dims.size() && group > 0 && "expected a dimension and a group");
   StridedView view = *this;
   view.dims[dim].size = group;
   view.dims.insert(view.dims.begin() + dim,
@@ -125,16 +133,14 @@ Value StridedView::flatten(ImplicitLocOpBuilder &b) const {
 }
 
 SmallVector<Index> mlir::fuse::getLoopSizes(ArrayRef<StridedView> views,
-                                            ArrayRef<AffineMap> maps,
-                                            unsigned numLoops) {
-  SmallVector<std::optional<Index>> sizes(numLoops);
-  for (auto [view, map] : llvm::zip_equal(views, maps))
-    for (auto [expr, dim] : llvm::zip_equal(map.getResults(), view.dims))
-      if (auto loop = dyn_cast<AffineDimExpr>(expr);
-          loop && (!sizes[loop.getPosition()] || dim.size.isConstant()))
-        sizes[loop.getPosition()] = dim.size;
-  return llvm::map_to_vector(
-      sizes, [](std::optional<Index> size) { return size.value_or(1); });
+                                            ArrayRef<AffineMap> maps) {
+  auto getSize = [&](Dimension where) {
+    return where ? views[where.operand].dims[where.dim].size : 1;
+  };
+  auto isConstant = [&](Dimension where) {
+    return getSize(where).isConstant();
+  };
+  return llvm::map_to_vector(findLoopDimensions(maps, isConstant), getSize);
 }
 
 std::optional<SmallVector<LinearExpr>>

@@ -56,7 +56,7 @@ struct StridedView {
 /// The size of each loop, from views that are indexed by these maps. A constant
 /// is preferred; a loop that no view has gets 1.
 SmallVector<Index> getLoopSizes(ArrayRef<StridedView> views,
-                                ArrayRef<AffineMap> maps, unsigned numLoops);
+                                ArrayRef<AffineMap> maps);
 
 /// A sum of loops times constants, plus a constant.
 struct LinearExpr {

@@ -103,6 +103,11 @@ static Kernel prepareKernel(ImplicitLocOpBuilder &builder, Operation *op,
   return kernel;
 }
 
+///   %y = fuse.add %x, %bias
+///
+/// becomes
+///
+///   %y = linalg.generic ins(%x[i, j], %bias[j]) outs(%empty[i, j]) { addf }
 static LogicalResult lowerElementwise(Operation *op,
                                       PatternRewriter &rewriter) {
   auto transpose = dyn_cast<TransposeOp>(op);
@@ -146,6 +151,11 @@ static Value createGemm(ImplicitLocOpBuilder &builder, Operation *op,
   return gemm.getResult(0);
 }
 
+///   %y = fuse.matmul %a, %b
+///
+/// becomes
+///
+///   %y = fuse.gemm ins(%a[m, k], %b[k, n]) outs(%empty[m, n]) { %sum }
 static LogicalResult lowerMatmul(MatmulOp op, PatternRewriter &rewriter) {
   FailureOr<IndexSpace> space = inferMatmulSpace(ShapeQuery(op));
   if (failed(space))
@@ -158,6 +168,12 @@ static LogicalResult lowerMatmul(MatmulOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+///   %y = fuse.conv2d %x, %w
+///
+/// becomes
+///
+///   %windows = fuse.window (tensor.pad (transpose %x))
+///   %y = fuse.gemm ins(%windows, %w) { %sum }
 static LogicalResult lowerConv2D(Conv2DOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
   Value input = createSignless(builder, op.getInput());
@@ -170,6 +186,13 @@ static LogicalResult lowerConv2D(Conv2DOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+///   %y = fuse.softmax %x
+///
+/// becomes
+///
+///   %max = linalg.generic ins(%x) { max }
+///   %exps, %sum = linalg.generic ins(%x, %max) { exp, add }
+///   %y = linalg.generic ins(%exps, <1 / %sum>) { mul }
 static LogicalResult lowerRowOp(Operation *op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -188,6 +211,11 @@ static LogicalResult lowerLinalgSoftmax(linalg::SoftmaxOp op,
   return lowerRowOp(op, rewriter);
 }
 
+///   %y = fuse.reshape %x : 2x3 to 3x2
+///
+/// becomes
+///
+///   %y = tensor.expand_shape (tensor.collapse_shape %x : 2x3 into 6)
 static LogicalResult lowerReshape(ReshapeOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
   FailureOr<Value> result =
@@ -299,10 +327,6 @@ static WalkResult rejectStraySchedules(Operation *op) {
         return op->emitOpError()
                << "has a schedule as " << attr.getName()
                << ", but its name must be " << kScheduleAttrName;
-    } else if (!isSchedule) {
-      return op->emitOpError()
-             << "needs a #fuse.schedule as its " << kScheduleAttrName
-             << ", but has " << attr.getValue();
     } else if (!takesSchedule) {
       return op->emitOpError()
              << "takes no " << kScheduleAttrName

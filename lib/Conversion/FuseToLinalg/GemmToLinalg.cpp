@@ -60,6 +60,12 @@ static Value createSums(OpBuilder &builder, GemmOp op) {
       .getResult(0);
 }
 
+///   %y = fuse.gemm ins(%a, %b) outs(%empty) { exp(%sum) }
+///
+/// becomes
+///
+///   %sums = linalg.generic ins(%a, %b) outs(%zeros) { %out + %a * %b }
+///   %y = linalg.generic ins(%sums) outs(%empty) { exp(%sum) }
 static LogicalResult lowerGemm(GemmOp op, PatternRewriter &rewriter) {
   if (!op.hasPureTensorSemantics())
     return rewriter.notifyMatchFailure(op, "its operands are not tensors");

@@ -301,6 +301,11 @@ void fuse::populateLinalgToFusePatterns(RewritePatternSet &patterns,
 }
 
 namespace {
+///   %y = linalg.matmul ins(%a, %b) outs(%c)
+///
+/// becomes
+///
+///   %y = fuse.gemm ins(%a, %b) extras(%c) outs(%empty) { %sum + %extra }
 struct ConvertLinalgToFusePass
     : fuse::impl::ConvertLinalgToFuseBase<ConvertLinalgToFusePass> {
   void runOnOperation() override {

@@ -165,6 +165,11 @@ static LogicalResult checkConverted(Operation *root) {
 }
 
 namespace {
+///   %y = tosa.matmul %a, %b, %zero, %zero
+///
+/// becomes
+///
+///   %y = linalg.batch_matmul ins(%a, %b) outs(%zeros)
 struct ConvertTosaPass : fuse::impl::ConvertTosaBase<ConvertTosaPass> {
   void runOnOperation() override {
     Operation *root = getOperation();

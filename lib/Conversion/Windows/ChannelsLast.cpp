@@ -187,6 +187,12 @@ static void concatenateChannelsLast(tensor::ConcatOp concat) {
 }
 
 namespace {
+///   %y = linalg.pooling_nchw_max ins(%x, %window)
+///
+/// becomes
+///
+///   %t = <the same pooling in NHWC> ins(transpose %x, %window)
+///   %y = transpose %t
 struct MoveChannelsLastPass
     : fuse::impl::MoveChannelsLastBase<MoveChannelsLastPass> {
   void runOnOperation() override {

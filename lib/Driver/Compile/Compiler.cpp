@@ -221,6 +221,8 @@ llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
   if (llvm::Error error = nameEntry(*entry, options))
     return error;
 
+  if (llvm::Error error = hintSizes(*entry, options.sizeHints))
+    return error;
   Signature signature;
   if (failed(readSignature(*entry, signature)) || failed(checkLimits(*entry)) ||
       failed(checkModel(*model)) ||

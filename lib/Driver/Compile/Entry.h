@@ -20,6 +20,10 @@ llvm::Expected<func::FuncOp> selectEntry(ModuleOp module, StringRef name);
 /// Gives `entry` the C name that `options` ask for.
 llvm::Error nameEntry(func::FuncOp entry, const CompileOptions &options);
 
+/// Writes `hints`, the usual values of dynamic sizes by name, on the arguments.
+llvm::Error hintSizes(func::FuncOp entry,
+                      const llvm::StringMap<int64_t> &hints);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_DRIVER_COMPILE_ENTRY_H

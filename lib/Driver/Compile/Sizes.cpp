@@ -37,6 +37,29 @@ Error fuse::checkSizeNames(const llvm::StringMap<int64_t> &given,
   return Error::success();
 }
 
+Error fuse::hintSizes(func::FuncOp entry,
+                      const llvm::StringMap<int64_t> &hints) {
+  SmallVector<InputSize> sizes = getInputSizes(entry);
+  if (Error error = checkSizeNames(hints, sizes))
+    return error;
+  for (const InputSize &size : sizes) {
+    if (!hints.contains(size.name))
+      continue;
+    // Tracing ends at the first dimension of a name.
+    auto [input, dim] = size.uses.front();
+    auto type = cast<ShapedType>(entry.getArgumentTypes()[input]);
+    SmallVector<int64_t> values;
+    if (auto old = entry.getArgAttrOfType<DenseI64ArrayAttr>(
+            input, kSizeHintsAttrName))
+      values.assign(old.asArrayRef());
+    values.resize(type.getNumDynamicDims(), -1);
+    values[type.getDynamicDimIndex(dim)] = hints.at(size.name);
+    entry.setArgAttr(input, kSizeHintsAttrName,
+                     DenseI64ArrayAttr::get(entry.getContext(), values));
+  }
+  return Error::success();
+}
+
 /// Keeps the users of `value` valid, whose type has become more static.
 static void castBack(OpBuilder &builder, Value value, Type oldType) {
   auto cast = tensor::CastOp::create(builder, value.getLoc(), oldType, value);
@@ -66,6 +89,16 @@ static void pinArgument(func::FuncOp entry, BlockArgument argument,
   entry.setArgAttr(index, kSizeNamesAttrName, builder.getStrArrayAttr(names));
   if (type.getShape().equals(shape))
     return;
+  for (StringRef name : {kSizeHintsAttrName, kSizeLimitsAttrName}) {
+    auto old = entry.getArgAttrOfType<DenseI64ArrayAttr>(index, name);
+    if (!old || old.size() != static_cast<int64_t>(type.getNumDynamicDims()))
+      continue;
+    SmallVector<int64_t> kept;
+    for (auto [dim, size] : llvm::enumerate(shape))
+      if (ShapedType::isDynamic(size))
+        kept.push_back(old[type.getDynamicDimIndex(dim)]);
+    entry.setArgAttr(index, name, builder.getDenseI64ArrayAttr(kept));
+  }
   argument.setType(type.clone(shape));
   castBack(builder, argument, type);
 }

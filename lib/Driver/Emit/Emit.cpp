@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Target/Architecture.h"
 #include "fuse/Driver/Compiler.h"
 
 #include "Driver/Emit/Emit.h"
@@ -80,15 +81,7 @@ static void setFunctionAttributes(llvm::Function &function,
     function.addFnAttr("target-cpu", target.getCpu());
   if (!function.hasFnAttribute("target-features"))
     function.addFnAttr("target-features", target.getFeatures());
-  // Most AVX-512 CPUs are tuned to split 512-bit vectors in two.
-  if (target.has("avx512f")) {
-    function.addFnAttr("prefer-vector-width", "512");
-    function.addFnAttr("min-legal-vector-width", "512");
-  }
-  // Without a frame, LLVM calls SME's support routines from a leaf function
-  // and loses the return address.
-  if (target.getTriple().isAArch64())
-    function.addFnAttr("frame-pointer", "all");
+  Architecture::of(target).annotate(function, target);
 }
 
 static void hideAllButEntryPoints(llvm::Module &module, StringRef name) {

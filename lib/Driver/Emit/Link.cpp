@@ -10,6 +10,7 @@
 #include "Driver/Emit/Weights.h"
 #include "Driver/Subprocess.h"
 #include "Support/Errors.h"
+#include "Target/Architecture.h"
 
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/Path.h"
@@ -81,9 +82,7 @@ static std::string suggestPackages(StringRef messages, const Triple &triple) {
     return "";
   return formatv("\nthe C library or libgcc for {0} is missing{1}",
                  triple.str(),
-                 triple.isAArch64() ? " (Debian: libc6-dev-arm64-cross and "
-                                      "libgcc-12-dev-arm64-cross)"
-                                    : "");
+                 mlir::fuse::Architecture::find(triple)->crossPackages);
 }
 
 Expected<TemporaryFile>
@@ -97,10 +96,10 @@ mlir::fuse::runCCompiler(const Triple &triple, const OutputFile &object,
     return input;
   command->push_back(input->getPath());
 
-  // Only linkers for x86-64 know the section. Others would put the weights
+  // A linker that does not know the section would put the weights
   // between the code and what it must reach.
   std::optional<TemporaryFile> script;
-  if (!object.tail.empty() && !triple.isX86()) {
+  if (!object.tail.empty() && !Architecture::find(triple)->hasLargeSections) {
     Expected<TemporaryFile> written = TemporaryFile::create(
         "ld",
         {"", formatv("SECTIONS {{ {0} : {{ *({0}) } } INSERT AFTER .bss;\n",

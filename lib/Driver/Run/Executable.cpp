@@ -11,7 +11,7 @@
 #include "Driver/Run/Calling.h"
 #include "Support/Errors.h"
 #include "Target/Abi.h"
-#include "Target/CpuProbes.h"
+#include "Target/Architecture.h"
 #include "fuse/CodeGen/Runtime.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -114,7 +114,8 @@ static Error checkHostCanRun(const Target &target) {
 
   SmallVector<std::string> missing;
   for (const auto &[feature, isPresent] : llvm::sys::getHostCPUFeatures())
-    if (!isPresent && target.has(feature) && isComputeFeature(feature))
+    if (!isPresent && target.has(feature) &&
+        Architecture::of(target).isComputeFeature(feature))
       missing.push_back(feature.str());
   llvm::sort(missing);
   if (!missing.empty())

@@ -195,9 +195,9 @@ OwningOpRef<ModuleOp> Bench::createModule(ScheduleAttr schedule) {
   module.get()->setAttr(kTargetAttrName,
                         model->module.get()->getAttr(kTargetAttrName));
 
-  module.get()->setAttr(
-      kThreadsAttrName,
-      b.getStringAttr(KernelKey::get(gemm, model->target).threads));
+  Machine machine(TargetAnalysis(*model->module));
+  module.get()->setAttr(kThreadsAttrName,
+                        b.getStringAttr(KernelKey::get(gemm, machine).threads));
 
   auto getFlatType = [](const Tensor &tensor) {
     return MemRefType::get(tensor.getType().getShape(),

@@ -60,7 +60,7 @@ class Search {
 public:
   Search(const Program &model, TuningJob &job, Bench bench)
       : job(job), record(job.record), bench(std::move(bench)),
-        machine(Machine::get(model.target)),
+        machine(TargetAnalysis(*model.module)),
         standard(chooseSchedule(job.gemm, machine)), leader(standard) {}
 
   Error run(function_ref<bool(int64_t, double)> mayGoOn);

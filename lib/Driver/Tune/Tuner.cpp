@@ -59,11 +59,12 @@ static std::vector<TuningJob> divideIntoJobs(GemmOp gemm,
 static std::vector<TuningJob> listJobs(const Program &model,
                                        const TuningFile &file) {
   std::vector<TuningJob> jobs;
+  Machine machine(TargetAnalysis(*model.module));
   model.module.get().walk([&](GemmOp gemm) {
     if (gemm.getScheduleAttr() ||
         llvm::is_contained(gemm.getStaticLoopRanges(), 0))
       return;
-    KernelKey key = KernelKey::get(gemm, model.target);
+    KernelKey key = KernelKey::get(gemm, machine);
     if (llvm::any_of(
             jobs, [&](const TuningJob &job) { return job.record.key == key; }))
       return;

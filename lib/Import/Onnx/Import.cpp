@@ -292,6 +292,13 @@ Error GraphImporter::buildFunction(ModuleOp module) {
     if (!argument.sizeNames.empty())
       function.setArgAttr(index, kSizeNamesAttrName,
                           builder.getStrArrayAttr(argument.sizeNames));
+    auto limits = llvm::map_to_vector(argument.symbols, [&](unsigned symbol) {
+      int64_t limit = symbols.getSize(symbol).getBounds().upper;
+      return limit < Symbols::kAnySize.upper ? limit : -1;
+    });
+    if (llvm::any_of(limits, [](int64_t limit) { return limit >= 0; }))
+      function.setArgAttr(index, kSizeLimitsAttrName,
+                          builder.getDenseI64ArrayAttr(limits));
     values[argument.name] = builder.wrap(function.getArgument(index),
                                          getArgumentShape(argument, symbols));
   }

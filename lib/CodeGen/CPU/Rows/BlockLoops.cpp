@@ -26,13 +26,16 @@ class BlockEmitter {
 public:
   BlockEmitter(const RowGroup &group, int64_t blockRows)
       : group(group), blockRows(blockRows),
-        b(group.getKernels().back().op->getLoc(),
-          group.getKernels().back().op) {}
+        b(group.getKernels().back()->getLoc(),
+          group.getKernels().back().getOp()) {}
 
-  void run();
+  void run(Threads threads);
 
 private:
-  Index getSize(Value memref, unsigned dim);
+  Index getSize(Size size) { return {b, size.materialize(b, b.getLoc())}; }
+  Index getSize(Value memref, unsigned dim) {
+    return getSize(Size::ofDim(memref, dim));
+  }
   Value slice(const RowKernel &kernel, OpOperand &operand,
               ArrayRef<Index> begins, Index rows);
   Value getBlockBuffer(Value buffer);
@@ -54,12 +57,6 @@ private:
 };
 } // namespace
 
-Index BlockEmitter::getSize(Value memref, unsigned dim) {
-  OpFoldResult size = lookUpSize(memref, dim);
-  return Index(b,
-               size ? size : memref::getMixedSize(b, b.getLoc(), memref, dim));
-}
-
 /// The position of each row loop of `kernel` at a row of the group.
 SmallVector<Index> BlockEmitter::locate(const RowKernel &kernel, Index outer,
                                         Index row) {
@@ -67,8 +64,7 @@ SmallVector<Index> BlockEmitter::locate(const RowKernel &kernel, Index outer,
     return {outer * innerRows + row};
   SmallVector<Index> begins(kernel.rowLoops.size(), row);
   for (unsigned index = begins.size() - 2; index > 0; --index) {
-    auto [operand, dim] = kernel.findDimension(kernel.rowLoops[index]);
-    Index size = getSize(operand, dim);
+    Index size = getSize(kernel.getLoopSize(kernel.rowLoops[index]));
     begins[index] = outer % size;
     outer = outer / size;
   }
@@ -128,10 +124,10 @@ static const RowKernel *findBusyKernel(const RowGroup &group) {
   constexpr int64_t kBusyCost = 16;
   const auto *found =
       llvm::find_if(group.getKernels(), [](const RowKernel &kernel) {
-        auto generic = dyn_cast<linalg::GenericOp>(kernel.op);
+        auto generic = dyn_cast<linalg::GenericOp>(kernel.getOp());
         return generic && generic.getNumDpsInputs() > 0 &&
                estimateCost(*generic.getBody()) >= kBusyCost &&
-               kernel.getMap(kernel.op->getOpOperand(0)).isIdentity() &&
+               kernel.getMap(kernel->getOpOperand(0)).isIdentity() &&
                generic.getNumLoops() > kernel.rowLoops.size();
       });
   return found == group.getKernels().end() ? nullptr : found;
@@ -151,7 +147,7 @@ static bool isPlainMatrix(const RowKernel &kernel, OpOperand &operand) {
 void BlockEmitter::addPrefetches(linalg::GenericOp copy, const RowKernel &busy,
                                  Index outer, Index row, Index rows) {
   ArrayRef<int64_t> shape =
-      cast<MemRefType>(busy.op->getOperand(0).getType()).getShape();
+      cast<MemRefType>(busy->getOperand(0).getType()).getShape();
   if (ShapedType::isDynamic(shape.back()) ||
       copy.getNumLoops() != busy.rowLoops.size() + 1)
     return;
@@ -159,7 +155,7 @@ void BlockEmitter::addPrefetches(linalg::GenericOp copy, const RowKernel &busy,
   Index nextRow = min(row + rows, innerRows - rows);
   DenseSet<Value> fetched;
   for (const RowKernel &kernel : group.getKernels()) {
-    for (OpOperand &operand : kernel.op->getOpOperands()) {
+    for (OpOperand &operand : kernel->getOpOperands()) {
       AffineMap map = kernel.getMap(operand);
       Value buffer = stripReshapes(operand.get());
       unsigned rank = map.getNumResults();
@@ -197,11 +193,11 @@ void BlockEmitter::emitBlock(Index outer, Index row, Index rows) {
   for (const RowKernel &kernel : group.getKernels()) {
     SmallVector<Index> begins = locate(kernel, outer, row);
     Values operands;
-    for (OpOperand &operand : kernel.op->getOpOperands()) {
+    for (OpOperand &operand : kernel->getOpOperands()) {
       Value known = outerSlices.lookup(&operand);
       operands.push_back(known ? known : slice(kernel, operand, begins, rows));
     }
-    Operation *copy = b.clone(*kernel.op);
+    Operation *copy = b.clone(*kernel.getOp());
     copy->setOperands(operands);
     offsetLoopIndices(b, copy, kernel.rowLoops, begins);
     if (&kernel == busy && !row.isConstant()) {
@@ -225,7 +221,7 @@ static void eraseIfUnused(Operation *op) {
 void BlockEmitter::emitRows(Index outer, Span rows) {
   // Sliced out here, so that a gemm can pack them once for all blocks.
   for (const RowKernel &kernel : group.getKernels())
-    for (OpOperand &operand : kernel.op->getOpOperands())
+    for (OpOperand &operand : kernel->getOpOperands())
       if (!kernel.getMap(operand).isFunctionOfDim(kernel.rowLoops.back()))
         outerSlices[&operand] =
             slice(kernel, operand, locate(kernel, outer, 0), 1);
@@ -250,21 +246,20 @@ int64_t BlockEmitter::chooseGranule(Index outerRows, Part part) const {
   return group.hasGemm() ? kTileRows : 1;
 }
 
-void BlockEmitter::run() {
+void BlockEmitter::run(Threads threads) {
   const RowKernel &leader = group.getLeader();
   Index outerRows = 1;
   innerRows = 1;
   for (unsigned loop : leader.rowLoops) {
-    auto [operand, dim] = leader.findDimension(loop);
     outerRows = outerRows * innerRows;
-    innerRows = getSize(operand, dim);
+    innerRows = getSize(leader.getLoopSize(loop));
   }
 
-  Threads threads = lookUpThreads(leader.op);
+  threads = getThreadsAt(leader.getOp(), threads);
   Index cycles = 0;
   if (threads.limit > 1)
     for (const RowKernel &kernel : group.getKernels())
-      cycles = cycles + estimateCycles(b, kernel.op);
+      cycles = cycles + estimateCycles(b, kernel);
   emitParts(b, threads, cycles, [&](Part part) {
     forEachBox(b, part,
                {{outerRows}, {innerRows, chooseGranule(outerRows, part)}},
@@ -276,11 +271,13 @@ void BlockEmitter::run() {
   });
 
   for (const RowKernel &kernel : group.getKernels())
-    kernel.op->erase();
+    kernel->erase();
   for (auto [buffer, block] : blockBuffers)
     eraseIfUnused(buffer.getDefiningOp());
 }
 
-void mlir::fuse::emitBlockLoops(const RowGroup &group, int64_t blockRows) {
-  BlockEmitter(group, blockRows).run();
+void mlir::fuse::emitBlockLoops(const RowGroup &group, int64_t blockRows,
+                                Threads threads) {
+  assert(blockRows > 0 && group.getKernels().size() > 1 && "nothing to block");
+  BlockEmitter(group, blockRows).run(threads);
 }

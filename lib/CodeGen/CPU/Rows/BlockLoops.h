@@ -8,12 +8,13 @@
 #define FUSE_LIB_CODEGEN_CPU_ROWS_BLOCKLOOPS_H
 
 #include "CodeGen/CPU/Rows/RowGroup.h"
+#include "Target/Threads.h"
 
 namespace mlir::fuse {
 
 /// Replaces a group with loops over its outer rows and its blocks, around a
 /// copy of each kernel on slices.
-void emitBlockLoops(const RowGroup &group, int64_t blockRows);
+void emitBlockLoops(const RowGroup &group, int64_t blockRows, Threads threads);
 
 } // namespace mlir::fuse
 

@@ -17,11 +17,14 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/DebugLog.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_FUSEROWBLOCKS
 #include "fuse/CodeGen/Passes.h.inc"
 } // namespace mlir::fuse
+
+#define DEBUG_TYPE "fuse-row-blocks"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -32,16 +35,14 @@ static double guessSize(int64_t size) {
 }
 
 static double guessLoopSize(const RowKernel &kernel, unsigned loop) {
-  auto [operand, dim] = kernel.findDimension(loop);
-  return guessSize(cast<MemRefType>(operand.getType()).getDimSize(dim));
+  return guessSize(kernel.getLoopSizes()[loop]);
 }
 
 /// The bytes of the gemms' factors that every block reads again.
 static double countWeightBytes(const RowGroup &group) {
   double total = 0;
   for (const RowKernel &kernel : group.getKernels()) {
-    for (OpOperand &factor : kernel.op->getOpOperands().take_front(
-             isa<GemmOp>(kernel.op) ? 2 : 0)) {
+    for (OpOperand &factor : kernel.getFactors()) {
       AffineMap map = kernel.getMap(factor);
       if (map.isFunctionOfDim(kernel.rowLoops.back()))
         continue;
@@ -56,13 +57,16 @@ static double countWeightBytes(const RowGroup &group) {
   return total;
 }
 
+static bool hasConstantFactor(const RowKernel &kernel) {
+  return llvm::any_of(kernel.getFactors(), [](OpOperand &factor) {
+    return isWholeConstant(factor.get());
+  });
+}
+
 /// A multiple of the usual tiles' heights.
 static int64_t getRowStep(const Machine &machine) {
-  bool hasMatrixUnit =
-      llvm::any_of(machine.instructions, [](const Instruction &known) {
-        return known.unit == Unit::Matrix;
-      });
-  return hasMatrixUnit ? 64 : 24;
+  const SumArray *array = machine.findSumArray();
+  return array ? array->rowStep : 24;
 }
 
 /// Where the weights come from beyond L2, it takes more rows to hide that.
@@ -70,12 +74,11 @@ static int64_t getMinRows(double weightBytes, const Machine &machine) {
   return weightBytes > machine.l2Bytes * 0.6 ? 144 : getRowStep(machine);
 }
 
-static bool isWorthThreads(const RowGroup &group) {
+static bool isWorthThreads(const RowGroup &group, const Machine &machine) {
   double cycles = 0;
   for (const RowKernel &kernel : group.getKernels())
-    cycles += estimateStaticCycles(kernel.op);
-  return lookUpThreads(group.getLeader().op).limit > 1 &&
-         isWorthThreads(cycles);
+    cycles += estimateStaticCycles(kernel);
+  return machine.threads.limit > 1 && isWorthThreads(cycles);
 }
 
 /// Whether threads would have so few rows each that they had better divide the
@@ -86,22 +89,19 @@ static bool hasTooFewRowsForThreads(const RowGroup &group,
   double weightBytes = countWeightBytes(group);
   bool hasOwnWeights =
       llvm::all_of(group.getKernels(), [](const RowKernel &kernel) {
-        return !isa<GemmOp>(kernel.op) ||
-               (kernel.rowLoops.size() > 1 &&
-                llvm::none_of(kernel.op->getOperands().take_front(2),
-                              isWholeConstant));
+        return !kernel.isGemm() ||
+               (kernel.rowLoops.size() > 1 && !hasConstantFactor(kernel));
       });
-  if (weightBytes == 0 || hasOwnWeights || !isWorthThreads(group))
+  if (weightBytes == 0 || hasOwnWeights || !isWorthThreads(group, machine))
     return false;
   int64_t minRows = getMinRows(weightBytes, machine);
   double rows = 1;
   for (unsigned loop : leader.rowLoops) {
-    auto [operand, dim] = leader.findDimension(loop);
-    if (cast<MemRefType>(operand.getType()).isDynamicDim(dim))
+    if (ShapedType::isDynamic(leader.getLoopSizes()[loop]))
       return minRows > getRowStep(machine);
     rows *= guessLoopSize(leader, loop);
   }
-  return rows < minRows * lookUpThreads(leader.op).limit;
+  return rows < minRows * machine.threads.limit;
 }
 
 /// The rows in a block, or failure and the reason why blocks would not pay.
@@ -118,8 +118,7 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
   double innerRows = guessLoopSize(leader, leader.rowLoops.back()), allRows = 1;
   bool isStatic = true;
   for (unsigned loop : leader.rowLoops) {
-    auto [operand, dim] = leader.findDimension(loop);
-    isStatic &= !cast<MemRefType>(operand.getType()).isDynamicDim(dim);
+    isStatic &= ShapedType::isStatic(leader.getLoopSizes()[loop]);
     allRows *= guessLoopSize(leader, loop);
   }
 
@@ -130,36 +129,42 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
     int64_t minRows = getMinRows(weightBytes, machine);
     rows = llvm::alignTo(std::max<int64_t>(rows, minRows), getRowStep(machine));
     enough = machine.l2Bytes / 4.0;
-    if (innerRows < minRows &&
-        llvm::any_of(
-            group.getKernels(),
-            [](const RowKernel &kernel) {
-              return isa<GemmOp>(kernel.op) && kernel.rowLoops.size() > 1 &&
-                     llvm::any_of(kernel.op->getOperands().take_front(2),
-                                  isWholeConstant);
-            })) {
+    if (innerRows < minRows && llvm::any_of(
+                                   group.getKernels(),
+                                   [](const RowKernel &kernel) {
+                                     return kernel.rowLoops.size() > 1 &&
+                                            hasConstantFactor(kernel);
+                                   })) {
       reason = "the blocks would be too short to reuse the weights";
       return failure();
     }
   }
   bool fitsOneBlock = innerRows <= rows || innerRows * rowBytes <= enough;
   // Threads that each take rows through all the kernels need no barriers.
-  if (isStatic && !isWorthThreads(group) &&
+  if (isStatic && !isWorthThreads(group, machine) &&
       (allRows * rowBytes <= enough ||
        (allRows == innerRows && fitsOneBlock))) {
     reason = "the rows are few enough to be one block";
     return failure();
   }
-  auto [operand, dim] = leader.findDimension(leader.rowLoops.back());
-  return static_cast<int64_t>(
-      fitsOneBlock && !cast<MemRefType>(operand.getType()).isDynamicDim(dim)
-          ? std::max(innerRows, 1.0)
-          : rows);
+  return static_cast<int64_t>(fitsOneBlock && !leader.getInnerRows().isDynamic()
+                                  ? std::max(innerRows, 1.0)
+                                  : rows);
 }
 
 namespace {
-struct FuseRowBlocksPass : fuse::impl::FuseRowBlocksBase<FuseRowBlocksPass> {
-  using Base::Base;
+///   fuse.gemm ins(%q, %k) outs(%scores : memref<?x?xf32>)
+///   linalg.generic ins(%scores) outs(%maxima)
+///
+/// becomes
+///
+///   scf.for %row = 0 to %n step 24 {
+///     fuse.gemm ins(<24 rows of %q>, %k) outs(%block)
+///     linalg.generic ins(%block) outs(<24 rows of %maxima>)
+///   } {fuse.row_blocks}
+struct FuseRowBlocksPass
+    : TargetPass<fuse::impl::FuseRowBlocksBase<FuseRowBlocksPass>> {
+  using TargetPass::TargetPass;
 
   /// Fuses the group that starts at `seed` if that pays, and adds its members
   /// to `seen`.
@@ -172,16 +177,18 @@ struct FuseRowBlocksPass : fuse::impl::FuseRowBlocksBase<FuseRowBlocksPass> {
     ArrayRef<RowKernel> kernels = group.getKernels();
     if (kernels.size() < 2 ||
         llvm::any_of(kernels, [&](const RowKernel &kernel) {
-          return seen.contains(kernel.op);
+          return seen.contains(kernel.getOp());
         }))
       return;
     for (const RowKernel &kernel : kernels)
-      seen.insert(kernel.op);
+      seen.insert(kernel.getOp());
 
     StringRef reason;
     FailureOr<int64_t> rows = chooseBlockRows(group, machine, reason);
+    LDBG() << kernels.size() << " kernels from " << seed->getLoc() << ": "
+           << (succeeded(rows) ? Twine(*rows) + " rows a block" : reason);
     if (explain) {
-      InFlightDiagnostic remark = emitRemark(kernels.back().op->getLoc());
+      InFlightDiagnostic remark = emitRemark(kernels.back()->getLoc());
       if (succeeded(rows))
         remark << "the " << kernels.size()
                << " steps that end here run as one kernel, in blocks of "
@@ -191,14 +198,11 @@ struct FuseRowBlocksPass : fuse::impl::FuseRowBlocksBase<FuseRowBlocksPass> {
                << " steps that end here run one after the other: " << reason;
     }
     if (succeeded(rows))
-      emitBlockLoops(group, *rows);
+      emitBlockLoops(group, *rows, machine.threads);
   }
 
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
-    Machine machine = Machine::get(*target);
+  void runFor(const TargetAnalysis &analysis) override {
+    Machine machine(analysis);
     SmallVector<Operation *> seeds;
     getOperation()->walk(
         [&](DestinationStyleOpInterface op) { seeds.push_back(op); });

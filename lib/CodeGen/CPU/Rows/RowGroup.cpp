@@ -11,6 +11,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -19,23 +20,13 @@ using namespace mlir::fuse;
 static constexpr unsigned kMaxKernels = 48, kMaxBystanders = 8;
 
 static bool isKernel(Operation *op) {
-  return isa<GemmOp, linalg::LinalgOp>(op) &&
+  return KernelView::isKernel(op) &&
          cast<DestinationStyleOpInterface>(op).hasPureBufferSemantics();
 }
 
 static bool isWritten(OpOperand &operand) {
   return cast<DestinationStyleOpInterface>(operand.getOwner())
       .isDpsInit(&operand);
-}
-
-static SmallVector<utils::IteratorType> getLoopKinds(Operation *op) {
-  if (auto gemm = dyn_cast<GemmOp>(op))
-    return gemm.getIteratorTypesArray();
-  return cast<linalg::LinalgOp>(op).getIteratorTypesArray();
-}
-
-static ArrayRef<int64_t> getShape(Value memref) {
-  return cast<MemRefType>(memref.getType()).getShape();
 }
 
 static auto getMemRefOperands(Operation *op) {
@@ -45,9 +36,7 @@ static auto getMemRefOperands(Operation *op) {
 }
 
 static Value getRoot(Value memref) {
-  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
-    memref = view.getViewSource();
-  return memref;
+  return memref::skipViewLikeOps(cast<MemrefValue>(memref));
 }
 
 /// The buffers that a kernel's body loads from, as a gather does.
@@ -61,46 +50,15 @@ static SmallVector<Value> getCapturedRoots(Operation *op) {
   return roots;
 }
 
-AffineMap RowKernel::getMap(OpOperand &operand) const {
-  if (auto gemm = dyn_cast<GemmOp>(op))
-    return gemm.getMatchingIndexingMap(&operand);
-  return cast<linalg::LinalgOp>(op).getMatchingIndexingMap(&operand);
-}
-
-std::pair<Value, unsigned> RowKernel::findDimension(unsigned loop) const {
-  std::pair<Value, unsigned> found;
-  for (OpOperand &operand : getMemRefOperands(op))
-    if (std::optional<unsigned> dim = getMap(operand).getResultPosition(
-            getAffineDimExpr(loop, op->getContext())))
-      if (!found.first || !lookUpSize(found.first, found.second) ||
-          ShapedType::isStatic(getShape(operand.get())[*dim]))
-        found = {operand.get(), *dim};
-  return found;
-}
-
-OpFoldResult mlir::fuse::lookUpSize(Value memref, unsigned dim) {
-  if (int64_t size = getShape(memref)[dim]; ShapedType::isStatic(size))
-    return Builder(memref.getContext()).getIndexAttr(size);
-  if (auto alloc = memref.getDefiningOp<memref::AllocOp>())
-    return alloc.getMixedSizes()[dim];
-  if (auto expand = memref.getDefiningOp<memref::ExpandShapeOp>())
-    return expand.getMixedOutputShape()[dim];
-  if (auto collapse = memref.getDefiningOp<memref::CollapseShapeOp>())
-    if (ReassociationIndices group = collapse.getReassociationIndices()[dim];
-        group.size() == 1)
-      return lookUpSize(collapse.getSrc(), group.front());
-  return nullptr;
-}
-
 /// How many leading dimensions of a reshaped buffer count its rows.
 static std::optional<unsigned> countRowDims(Value view, int64_t rowLength) {
-  ArrayRef<int64_t> shape = getShape(view);
+  ArrayRef<int64_t> shape = getShapeOf(view);
   if (ShapedType::isDynamic(rowLength)) {
     if (shape.empty())
       return std::nullopt;
     Value buffer = stripReshapes(view);
-    OpFoldResult last = lookUpSize(view, shape.size() - 1);
-    return last && last == lookUpSize(buffer, getShape(buffer).size() - 1)
+    return Size::ofDim(view, shape.size() - 1) ==
+                   Size::ofDim(buffer, getShapeOf(buffer).size() - 1)
                ? std::optional<unsigned>(shape.size() - 1)
                : std::nullopt;
   }
@@ -120,7 +78,7 @@ getLeadingLoops(const RowKernel &kernel, OpOperand &operand, unsigned numDims) {
   AffineMap map = kernel.getMap(operand);
   for (unsigned dim : llvm::seq(numDims)) {
     auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
-    if (getShape(operand.get())[dim] == 1)
+    if (getShapeOf(operand.get())[dim] == 1)
       continue;
     if (!loop)
       return std::nullopt;
@@ -131,9 +89,9 @@ getLeadingLoops(const RowKernel &kernel, OpOperand &operand, unsigned numDims) {
 
 /// Whether each operand can be cut along the row loops, and each result is.
 static bool canBeSliced(const RowKernel &kernel) {
-  SmallVector<utils::IteratorType> kinds = getLoopKinds(kernel.op);
+  ArrayRef<utils::IteratorType> kinds = kernel.getLoopKinds();
   for (unsigned loop : kernel.rowLoops) {
-    for (OpOperand &operand : getMemRefOperands(kernel.op)) {
+    for (OpOperand &operand : getMemRefOperands(kernel.getOp())) {
       AffineMap map = kernel.getMap(operand);
       size_t uses = llvm::count_if(map.getResults(), [&](AffineExpr expr) {
         return expr.isFunctionOfDim(loop);
@@ -142,7 +100,7 @@ static bool canBeSliced(const RowKernel &kernel) {
                                       getAffineDimExpr(loop, map.getContext()));
       // Even an empty slice of an empty dimension does not verify.
       if (kinds[loop] != utils::IteratorType::parallel ||
-          llvm::is_contained(getShape(operand.get()), 0) ||
+          llvm::is_contained(getShapeOf(operand.get()), 0) ||
           (!isPlain && (uses != 0 || isWritten(operand))))
         return false;
     }
@@ -156,7 +114,7 @@ static std::optional<int64_t> findRowLength(const RowKernel &kernel,
                                             OpOperand &result) {
   if (!stripReshapes(result.get()).getDefiningOp<memref::AllocOp>())
     return std::nullopt;
-  ArrayRef<int64_t> shape = getShape(result.get());
+  ArrayRef<int64_t> shape = getShapeOf(result.get());
   for (unsigned numDims :
        llvm::reverse(llvm::seq<unsigned>(shape.size() + 1))) {
     if (getLeadingLoops(kernel, result, numDims) != kernel.rowLoops)
@@ -174,11 +132,11 @@ static std::optional<int64_t> findRowLength(const RowKernel &kernel,
 /// A reduction's rows are its results; any other kernel's run along its
 /// result's last dimension.
 static SmallVector<unsigned> chooseRowLoops(Operation *seed) {
-  RowKernel kernel{seed, {}};
-  SmallVector<utils::IteratorType> kinds = getLoopKinds(seed);
+  RowKernel kernel(seed);
+  ArrayRef<utils::IteratorType> kinds = kernel.getLoopKinds();
   OpOperand &result = seed->getOpOperands().back();
   SmallVector<unsigned> loops =
-      getLeadingLoops(kernel, result, getShape(result.get()).size())
+      getLeadingLoops(kernel, result, getShapeOf(result.get()).size())
           .value_or(SmallVector<unsigned>());
   if (!isa<GemmOp>(seed) &&
       llvm::is_contained(kinds, utils::IteratorType::reduction))
@@ -218,7 +176,8 @@ RowGroup::findRowLoops(Operation *op) const {
             ? std::nullopt
             : countRowDims(operand.get(), buffer->second);
     std::optional<SmallVector<unsigned>> own =
-        numDims ? getLeadingLoops({op, {}}, operand, *numDims) : std::nullopt;
+        numDims ? getLeadingLoops(RowKernel(op), operand, *numDims)
+                : std::nullopt;
     if (!own || (loops && own != loops))
       return std::nullopt;
     loops = own;
@@ -232,11 +191,8 @@ static bool haveCommonBlocks(const RowKernel &lhs, const RowKernel &rhs) {
     return true;
   // Shorter blocks would cost a gemm the reuse of its weights.
   if (lhs.rowLoops.size() == 1 || rhs.rowLoops.size() == 1)
-    return !isa<GemmOp>((lhs.rowLoops.size() == 1 ? lhs : rhs).op);
-  OpFoldResult size =
-      std::apply(lookUpSize, lhs.findDimension(lhs.rowLoops.back()));
-  return size &&
-         size == std::apply(lookUpSize, rhs.findDimension(rhs.rowLoops.back()));
+    return !(lhs.rowLoops.size() == 1 ? lhs : rhs).isGemm();
+  return lhs.getInnerRows() == rhs.getInnerRows();
 }
 
 bool RowGroup::tryToAdd(RowKernel kernel) {
@@ -245,8 +201,8 @@ bool RowGroup::tryToAdd(RowKernel kernel) {
         return haveCommonBlocks(member, kernel);
       }))
     return false;
-  read.insert_range(getCapturedRoots(kernel.op));
-  for (OpOperand &operand : getMemRefOperands(kernel.op)) {
+  read.insert_range(getCapturedRoots(kernel.getOp()));
+  for (OpOperand &operand : getMemRefOperands(kernel.getOp())) {
     (isWritten(operand) ? written : read).insert(getRoot(operand.get()));
     if (std::optional<int64_t> length =
             isWritten(operand) ? findRowLength(kernel, operand) : std::nullopt)
@@ -259,8 +215,8 @@ bool RowGroup::tryToAdd(RowKernel kernel) {
 }
 
 bool RowGroup::hasGemm() const {
-  return llvm::any_of(
-      kernels, [](const RowKernel &kernel) { return isa<GemmOp>(kernel.op); });
+  return llvm::any_of(kernels,
+                      [](const RowKernel &kernel) { return kernel.isGemm(); });
 }
 
 RowGroup RowGroup::grow(Operation *seed, bool takesGemms) {
@@ -269,7 +225,7 @@ RowGroup RowGroup::grow(Operation *seed, bool takesGemms) {
     return isKernel(op) && (takesGemms || !isa<GemmOp>(op));
   };
   if (!mayJoin(seed) || isa<linalg::FillOp>(seed) ||
-      !group.tryToAdd({seed, chooseRowLoops(seed)}))
+      !group.tryToAdd(RowKernel(seed, chooseRowLoops(seed))))
     return group;
   unsigned bystanders = 0;
   for (Operation *op = seed->getNextNode();
@@ -284,7 +240,7 @@ RowGroup RowGroup::grow(Operation *seed, bool takesGemms) {
       continue;
     }
     std::optional<SmallVector<unsigned>> loops = group.findRowLoops(op);
-    if (!loops || !group.tryToAdd({op, *loops}))
+    if (!loops || !group.tryToAdd(RowKernel(op, *loops)))
       break;
     bystanders = 0;
   }
@@ -296,7 +252,8 @@ bool RowGroup::isInternal(Value buffer) const {
     if (isa<memref::ExpandShapeOp, memref::CollapseShapeOp, memref::CastOp>(
             user))
       return isInternal(user->getResult(0));
-    return llvm::any_of(
-        kernels, [&](const RowKernel &kernel) { return kernel.op == user; });
+    return llvm::any_of(kernels, [&](const RowKernel &kernel) {
+      return kernel.getOp() == user;
+    });
   });
 }

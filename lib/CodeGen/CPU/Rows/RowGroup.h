@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_ROWS_ROWGROUP_H
 #define FUSE_LIB_CODEGEN_CPU_ROWS_ROWGROUP_H
 
+#include "Analysis/KernelView.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpDefinition.h"
 #include "llvm/ADT/MapVector.h"
@@ -15,13 +16,14 @@ namespace mlir::fuse {
 
 /// A gemm or linalg op on memrefs, and those of its loops that count rows, the
 /// outermost first.
-struct RowKernel {
-  Operation *op;
-  SmallVector<unsigned> rowLoops;
+struct RowKernel : KernelView {
+  explicit RowKernel(Operation *op, ArrayRef<unsigned> rowLoops = {})
+      : KernelView(op), rowLoops(rowLoops) {}
 
-  AffineMap getMap(OpOperand &operand) const;
-  /// An operand and a dimension of it that have the size of `loop`.
-  std::pair<Value, unsigned> findDimension(unsigned loop) const;
+  /// The size of the innermost loop that counts rows.
+  Size getInnerRows() const { return getLoopSize(rowLoops.back()); }
+
+  SmallVector<unsigned> rowLoops;
 };
 
 /// A run of kernels in which row `i` of each needs only row `i` of those before
@@ -52,15 +54,11 @@ private:
   std::optional<SmallVector<unsigned>> findRowLoops(Operation *op) const;
   bool tryToAdd(RowKernel kernel);
 
-  SmallVector<RowKernel> kernels;
+  SmallVector<RowKernel, 0> kernels;
   unsigned leader = 0;
   llvm::MapVector<Value, int64_t> rowBuffers;
   DenseSet<Value> read, written;
 };
-
-/// The size of a dimension, traced through reshapes, or null if it takes an op
-/// to find.
-OpFoldResult lookUpSize(Value memref, unsigned dim);
 
 } // namespace mlir::fuse
 

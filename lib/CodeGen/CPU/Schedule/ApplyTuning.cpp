@@ -54,10 +54,9 @@ static std::string describeMachine(const KernelKey &key) {
 namespace {
 class TuningApplier {
 public:
-  TuningApplier(const TuningFile &file, StringRef path, const Target &target,
-                bool explain)
-      : file(file), path(path), target(target), machine(Machine::get(target)),
-        explain(explain) {}
+  TuningApplier(const TuningFile &file, StringRef path,
+                const TargetAnalysis &analysis, bool explain)
+      : file(file), path(path), machine(analysis), explain(explain) {}
 
   LogicalResult apply(GemmOp gemm);
   void warnIfUnused(Location loc) const;
@@ -71,7 +70,6 @@ private:
 
   const TuningFile &file;
   StringRef path;
-  const Target &target;
   Machine machine;
   bool explain;
   bool isUsed = false;
@@ -106,7 +104,7 @@ LogicalResult TuningApplier::apply(GemmOp gemm) {
                  "the op's own schedule goes before any tuning record");
     return success();
   }
-  KernelKey key = KernelKey::get(gemm, target);
+  KernelKey key = KernelKey::get(gemm, machine);
   bool hasRecord = false;
   std::vector<TuningRecord> winners;
   for (const TuningRecord &record : file.records) {
@@ -161,13 +159,20 @@ void TuningApplier::warnIfUnused(Location loc) const {
 }
 
 namespace {
-struct ApplyTuningPass : fuse::impl::ApplyTuningBase<ApplyTuningPass> {
-  using Base::Base;
+///   fuse.gemm ins(%x : memref<?x768xf32>, ...)
+///
+/// becomes
+///
+///   scf.if <the rows are in a record's range> {
+///     fuse.gemm ... {schedule = <the record's>}
+///   } else {
+///     fuse.gemm ...
+///   }
+struct ApplyTuningPass
+    : TargetPass<fuse::impl::ApplyTuningBase<ApplyTuningPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
+  void runFor(const TargetAnalysis &analysis) override {
     Location nowhere = UnknownLoc::get(&getContext());
     llvm::Expected<TuningFile> file = TuningFile::read(path, getContext());
     if (!file) {
@@ -177,7 +182,7 @@ struct ApplyTuningPass : fuse::impl::ApplyTuningBase<ApplyTuningPass> {
 
     SmallVector<GemmOp> gemms;
     getOperation()->walk([&](GemmOp gemm) { gemms.push_back(gemm); });
-    TuningApplier applier(*file, path, *target, explain);
+    TuningApplier applier(*file, path, analysis, explain);
     for (GemmOp gemm : gemms)
       if (failed(applier.apply(gemm)))
         return signalPassFailure();

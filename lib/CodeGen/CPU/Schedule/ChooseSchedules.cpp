@@ -18,13 +18,15 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 namespace {
+///   fuse.gemm ins(%a, %b) ...
+///
+/// becomes
+///
+///   fuse.gemm ins(%a, %b) ... {schedule = #fuse.schedule<instruction = ...>}
 struct ChooseSchedulesPass
-    : fuse::impl::ChooseSchedulesBase<ChooseSchedulesPass> {
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
-    Machine machine = Machine::get(*target);
+    : TargetPass<fuse::impl::ChooseSchedulesBase<ChooseSchedulesPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    Machine machine(analysis);
     getOperation()->walk([&](GemmOp gemm) {
       if (!gemm.getScheduleAttr())
         gemm.setScheduleAttr(chooseSchedule(gemm, machine));

@@ -9,6 +9,9 @@
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/Common/Globals.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fuse-schedule"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -21,7 +24,7 @@ static constexpr int64_t kMaxTileVectors = 8;
 namespace {
 struct Candidate {
   const GemmShape *shape;
-  const Instruction *instruction;
+  const Microkernel *instruction;
   TileForm form;
   int64_t tileM, tileN;
   Packing packM = Packing::InPlace, packN = Packing::InPlace;
@@ -50,7 +53,7 @@ private:
   Packing chooseRowPacking() const;
   Packing chooseColumnPacking() const;
   bool isPanelReused() const {
-    return rowTiles > 1 && instruction.unit != Unit::Matrix;
+    return rowTiles > 1 && !instruction.unit->array;
   }
   bool doesPanelStayCached() const;
   int64_t chooseBlockK() const;
@@ -61,7 +64,7 @@ private:
 
   Candidate choice;
   const GemmShape &shape;
-  const Instruction &instruction;
+  const Microkernel &instruction;
   const Machine &machine;
   int64_t lanes, columnBytes;
   /// The length of a sum, and how often a panel and a tile of rows are used.
@@ -70,7 +73,7 @@ private:
 } // namespace
 
 Packing CostModel::chooseRowPacking() const {
-  if (instruction.unit == Unit::Matrix || instruction.rowsPerVector != 1)
+  if (instruction.needsPanels())
     return Packing::Panels;
   if (choice.form == TileForm::Lanes)
     return Packing::InPlace;
@@ -101,8 +104,7 @@ Packing CostModel::chooseColumnPacking() const {
     return shape.k.getStride(shape.columns.strides) == 1 ? Packing::InPlace
                                                          : Packing::Rows;
   if (shape.columns.isConstant || instruction.group != 1 ||
-      instruction.unit == Unit::Matrix ||
-      shape.n.getStride(shape.columns.strides) != 1)
+      instruction.unit->array || shape.n.getStride(shape.columns.strides) != 1)
     return Packing::Panels;
   double bytes = depth * shape.n.getLikelySize() *
                  getElementBytes(shape.columns.elementType);
@@ -140,9 +142,9 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   if (shape.rows.isConstant && choice.packM == Packing::Panels &&
       shape.rows.elementType != shape.getOperandType(instruction))
     widenings += 2 * rows;
-  if (instruction.unit == Unit::Matrix)
-    return steps * llvm::divideCeil(rows, 2 * lanes) *
-           llvm::divideCeil(columns, 2 * lanes);
+  if (const SumArray *array = instruction.unit->array)
+    return steps * llvm::divideCeil(rows, array->side * lanes) *
+           llvm::divideCeil(columns, array->side * lanes);
   double multiplying =
       (sums * instruction.cost + widenings / 2) / machine.multipliesPerCycle;
   double rowLoads = !isDot && usesLaneOperands(instruction, machine)
@@ -269,10 +271,10 @@ Split CostModel::chooseSplit() const {
 
 ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
-  bool isMatrix = instruction.unit == Unit::Matrix;
+  const SumArray *array = instruction.unit->array;
   int64_t blockK = chooseBlockK();
-  bool splitsK = !isMatrix &&
-                 (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
+  bool splitsK =
+      !array && (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
   int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
   int64_t blockM =
       chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
@@ -294,7 +296,7 @@ ScheduleAttr CostModel::getSchedule() const {
 
   // Where all of a block's columns stay in L2 anyway, the results are best
   // written along whole rows.
-  if (!splitsK && !isMatrix && choice.form == TileForm::Outer &&
+  if (!splitsK && !array && choice.form == TileForm::Outer &&
       depth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
       !shape.isResultTransposed() && shape.m.outer.empty())
     blockM = choice.tileM * (ShapedType::isDynamic(shape.n.size) ? 4 : 1);
@@ -305,8 +307,9 @@ ScheduleAttr CostModel::getSchedule() const {
                           columnBytes >
                       l2 / 2 &&
                   (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
-  // An outer product's step is only eight instructions beside its loop's own.
-  int64_t unroll = isMatrix ? 16 : choice.form == TileForm::Outer ? 4 : 1;
+  int64_t unroll = array                            ? array->unroll
+                   : choice.form == TileForm::Outer ? 4
+                                                    : 1;
   return ScheduleAttr::get(
       shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
       choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
@@ -314,7 +317,7 @@ ScheduleAttr CostModel::getSchedule() const {
 }
 
 static void addCandidates(const GemmShape &shape,
-                          const Instruction &instruction, Unit unit,
+                          const Microkernel &instruction, const Unit *unit,
                           const Machine &machine,
                           SmallVectorImpl<Candidate> &candidates) {
   int64_t lanes =
@@ -323,10 +326,10 @@ static void addCandidates(const GemmShape &shape,
   if (shape.hasLanes && (!hasLanesForm(instruction) ||
                          shape.n.getStride(shape.rows.strides) != 1))
     return;
-  if (instruction.unit == Unit::Matrix) {
+  if (const SumArray *array = instruction.unit->array) {
     auto getSide = [&](int64_t size) {
       return std::min<int64_t>(llvm::alignTo(size, lanes),
-                               kMaxMatrixVectors * lanes);
+                               array->maxTileSide * lanes);
     };
     candidates.push_back(
         {&shape, &instruction, TileForm::Outer, getSide(m), getSide(n)});
@@ -347,7 +350,7 @@ static void addCandidates(const GemmShape &shape,
             {&shape, &instruction,
              shape.hasLanes ? TileForm::Lanes : TileForm::Outer, rows,
              vectors * lanes});
-      if (!shape.hasLanes && instruction.unit == Unit::Fixed &&
+      if (!shape.hasLanes && !instruction.unit->isScalable &&
           instruction.group == 1 && vectors <= n)
         candidates.push_back(
             {&shape, &instruction, TileForm::Dot, rows, vectors});
@@ -355,21 +358,14 @@ static void addCandidates(const GemmShape &shape,
   }
 }
 
-bool mlir::fuse::isTooNarrowForMatrices(const GemmShape &shape) {
-  constexpr int64_t kMinSide = 8;
-  return std::min(shape.m.getLikelySize(), shape.n.getLikelySize()) <
-             kMinSide ||
-         shape.k.size == 0;
-}
-
 /// The best unit that has an instruction for these operands.
-static Unit chooseUnit(const GemmShape &shape, const Machine &machine) {
-  Unit best = Unit::Fixed;
-  for (const Instruction &instruction : machine.instructions)
-    if (shape.suits(instruction) &&
-        (instruction.unit != Unit::Matrix || !isTooNarrowForMatrices(shape)))
-      best = std::max(best, instruction.unit);
-  return best;
+static const Unit *chooseUnit(const GemmShape &shape, const Machine &machine) {
+  for (const Unit *unit : llvm::reverse(machine.units))
+    for (const Microkernel &instruction : machine.microkernels)
+      if (instruction.unit == unit && shape.suits(instruction) &&
+          !(unit->array && shape.isTooNarrowFor(*unit->array)))
+        return unit;
+  llvm_unreachable("mul_add suits any operands");
 }
 
 SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
@@ -385,21 +381,23 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
       for (SizeHint hint : hints)
         if (group->main == hint.loop)
           group->size = hint.size;
-  Unit unit = chooseUnit(shapes[0], machine);
+  const Unit *unit = chooseUnit(shapes[0], machine);
   SmallVector<Candidate> candidates;
   for (const GemmShape &shape : shapes)
-    for (const Instruction &instruction : machine.instructions)
-      if (shape.suits(instruction) &&
-          (instruction.unit == Unit::Matrix) == (unit == Unit::Matrix))
+    for (const Microkernel &instruction : machine.microkernels)
+      if (shape.suits(instruction) && instruction.unit->array == unit->array)
         addCandidates(shape, instruction, unit, machine, candidates);
   SmallVector<std::pair<double, size_t>> ranking;
   for (auto [index, candidate] : llvm::enumerate(candidates))
     ranking.emplace_back(CostModel(candidate, machine).estimateCycles(), index);
+  assert(!ranking.empty() && "one row by one vector always fits");
   llvm::sort(ranking);
-  return llvm::map_to_vector(
-      llvm::make_second_range(ranking), [&](size_t index) {
-        return CostModel(candidates[index], machine).getSchedule();
-      });
+  return llvm::map_to_vector(ranking, [&](std::pair<double, size_t> entry) {
+    ScheduleAttr schedule =
+        CostModel(candidates[entry.second], machine).getSchedule();
+    LDBG() << gemm.getLoc() << ": " << entry.first << " cycles by " << schedule;
+    return schedule;
+  });
 }
 
 ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {

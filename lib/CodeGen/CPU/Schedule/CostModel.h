@@ -27,9 +27,6 @@ struct SizeHint {
 SmallVector<ScheduleAttr> rankSchedules(GemmOp gemm, const Machine &machine,
                                         ArrayRef<SizeHint> hints);
 
-/// Whether a product would leave most of a matrix tile empty.
-bool isTooNarrowForMatrices(const GemmShape &shape);
-
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H

@@ -9,6 +9,7 @@
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -42,41 +43,51 @@ static StringRef describePacking(const Factor &factor, Packing packing) {
              : "packed at run time";
 }
 
-/// Which of Arm's vector units runs the kernel, and why no better one does.
-static std::string describeUnit(const GemmShape &shape, ScheduleAttr schedule,
-                                const Machine &machine) {
-  const Instruction *instruction =
-      machine.findInstruction(schedule.getInstruction());
-  if (instruction && instruction->unit == Unit::Matrix)
-    return "SME, which has outer products for these types";
-  auto has = [&](Unit unit, bool mustSuit) {
-    return llvm::any_of(machine.instructions, [&](const Instruction &other) {
-      return other.unit == unit && (!mustSuit || shape.suits(other));
-    });
-  };
-  std::string matrices =
-      !has(Unit::Matrix, false) ? "the target has no SME"
-      : shape.callsLibrary ? "the epilogue calls a library, which SME cannot"
-      : !has(Unit::Matrix, true)
-          ? "the target's SME has no outer product for these types"
-      : isTooNarrowForMatrices(shape)
-          ? "the product is too narrow for SME's tiles"
-          : "the schedule does not ask for SME";
-  if (instruction && instruction->unit == Unit::Scalable)
-    return "SVE, since " + matrices;
-  return "NEON, since " + matrices + ", and " +
-         (has(Unit::Scalable, false) ? "SVE would be no faster for this shape"
-                                     : "there is no SVE");
+/// Why a kernel does not run on `unit`.
+static std::string describeObstacle(const Unit &unit, const GemmShape &shape,
+                                    const Machine &machine) {
+  auto own = llvm::make_filter_range(machine.microkernels,
+                                     [&](const Microkernel &instruction) {
+                                       return instruction.unit == &unit;
+                                     });
+  auto suits = [&](const Microkernel &other) { return shape.suits(other); };
+  const char *format =
+      own.empty() ? "the target has no {0}"
+      : unit.mode && shape.callsLibrary
+          ? "the epilogue calls a library, which {0} cannot"
+      : llvm::none_of(own, suits)
+          ? "the target's {0} has no instruction for these types"
+      : !unit.array ? "{0} would be no faster for this shape"
+      : shape.isTooNarrowFor(*unit.array)
+          ? "the product is too narrow for {0}'s tiles"
+          : "the schedule does not ask for {0}";
+  return llvm::formatv(format, unit.name);
 }
 
-static void explain(GemmOp gemm, const Target &target) {
+/// Says which unit runs the kernel, and why no better one does.
+static void explainUnit(GemmOp gemm, const Unit &chosen, const GemmShape &shape,
+                        const Machine &machine) {
+  SmallVector<std::string> obstacles;
+  for (const Unit *unit : llvm::reverse(machine.units)) {
+    if (unit == &chosen)
+      break;
+    obstacles.push_back(describeObstacle(*unit, shape, machine));
+  }
+  emitRemark(gemm.getLoc())
+      << "runs on " << chosen.name
+      << (obstacles.empty() ? ", which has outer products for these types"
+                            : ", since " + llvm::join(obstacles, ", and "));
+}
+
+static void explain(GemmOp gemm, const Machine &machine) {
   ScheduleAttr schedule = gemm.getScheduleAttr();
   if (!schedule)
     return;
   GemmShape shape(gemm, schedule);
-  if (target.getTriple().isAArch64())
-    emitRemark(gemm.getLoc())
-        << "runs on " << describeUnit(shape, schedule, Machine::get(target));
+  if (const Microkernel *instruction =
+          machine.findMicrokernel(schedule.getInstruction());
+      instruction && machine.units.size() > 1)
+    explainUnit(gemm, *instruction->unit, shape, machine);
   emitRemark(gemm.getLoc())
       << "tuned kernel, M x N x K = " << describeSize(shape.m.size) << " x "
       << describeSize(shape.n.size) << " x " << describeSize(shape.k.size)
@@ -106,15 +117,14 @@ static void explain(linalg::LinalgOp op) {
 }
 
 namespace {
+/// Changes no IR.
 struct ExplainSchedulesPass
-    : fuse::impl::ExplainSchedulesBase<ExplainSchedulesPass> {
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
+    : TargetPass<fuse::impl::ExplainSchedulesBase<ExplainSchedulesPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    Machine machine(analysis);
     getOperation()->walk([&](Operation *op) {
       if (auto gemm = dyn_cast<GemmOp>(op))
-        explain(gemm, *target);
+        explain(gemm, machine);
       else if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
         explain(linalgOp);
     });

@@ -119,39 +119,13 @@ bool GemmShape::isResultTransposed() const {
          m.getStride(resultStrides) == 1;
 }
 
-bool GemmShape::suits(const Instruction &instruction) const {
-  if (instruction.unit == Unit::Matrix && callsLibrary)
-    return false;
-  bool areBytes = sumType.isInteger(32) && rows.elementType.isInteger(8) &&
-                  columns.elementType.isInteger(8);
-  switch (instruction.operands) {
-  case Operands::Any:
-    return true;
-  case Operands::Floats:
-    return isa<FloatType>(sumType);
-  case Operands::Bytes:
-    return areBytes;
-  case Operands::LikeBytes:
-    return areBytes && rows.isUnsigned == columns.isUnsigned;
-  case Operands::MixedBytes:
-    return areBytes && rows.isUnsigned != columns.isUnsigned;
-  case Operands::OrderedBytes:
-    return areBytes && (rows.isUnsigned || !columns.isUnsigned);
-  case Operands::Singles:
-    return sumType.isF32();
-  case Operands::Doubles:
-    return sumType.isF64();
-  case Operands::BrainHalves:
-    return sumType.isF32() && rows.elementType.isBF16() &&
-           columns.elementType.isBF16();
-  case Operands::Halves:
-    return sumType.isF32() && rows.elementType == columns.elementType &&
-           (rows.elementType.isF16() || rows.elementType.isBF16());
-  }
-  llvm_unreachable("unknown kind of operands");
+bool GemmShape::suits(const Microkernel &instruction) const {
+  return !(instruction.unit->mode && callsLibrary) &&
+         instruction.accepts({rows.elementType, columns.elementType, sumType,
+                              rows.isUnsigned, columns.isUnsigned});
 }
 
-Type GemmShape::getOperandType(const Instruction &instruction) const {
+Type GemmShape::getOperandType(const Microkernel &instruction) const {
   if (instruction.operandBits == 0)
     return sumType;
   return isa<FloatType>(sumType)
@@ -160,7 +134,7 @@ Type GemmShape::getOperandType(const Instruction &instruction) const {
 }
 
 bool GemmShape::hasWholeGroups(const Factor &factor,
-                               const Instruction &instruction) const {
+                               const Microkernel &instruction) const {
   return instruction.group == 1 ||
          (ShapedType::isStatic(k.size) && k.size % instruction.group == 0 &&
           k.getStride(factor.strides) == 1);

@@ -54,21 +54,26 @@ struct GemmShape {
 
   /// Whether `instruction` can sum these products, in a kernel that also runs
   /// the epilogue.
-  bool suits(const Instruction &instruction) const;
+  bool suits(const Microkernel &instruction) const;
   /// The type of the elements that `instruction` multiplies.
-  Type getOperandType(const Instruction &instruction) const;
+  Type getOperandType(const Microkernel &instruction) const;
   /// Whether the steps that `instruction` takes at once can be read from
   /// `factor` without packing.
   bool hasWholeGroups(const Factor &factor,
-                      const Instruction &instruction) const;
+                      const Microkernel &instruction) const;
 
+  /// Whether the product would leave most of `array` empty.
+  bool isTooNarrowFor(const SumArray &array) const {
+    return std::min(m.getLikelySize(), n.getLikelySize()) < array.minLines ||
+           k.size == 0;
+  }
   /// Whether the first result is contiguous along M instead of N.
   bool isResultTransposed() const;
 
   bool swap;
   /// Whether the rows vary along N's main loop too.
   bool hasLanes = false;
-  /// Whether the epilogue calls a library, which a matrix unit does not allow.
+  /// Whether the epilogue calls a library, which a `Mode` does not allow.
   bool callsLibrary;
   Type sumType;
   Factor rows, columns;

@@ -37,7 +37,7 @@ static std::string describeEpilogue(GemmOp gemm) {
   return text + " -> " + describeTypes(gemm.getInits());
 }
 
-KernelKey KernelKey::get(GemmOp gemm, const Target &target) {
+KernelKey KernelKey::get(GemmOp gemm, const Machine &machine) {
   SmallVector<int64_t> ranges = gemm.getStaticLoopRanges();
   SmallVector<unsigned> parallel, summed;
   for (auto [loop, range] : llvm::enumerate(ranges))
@@ -65,9 +65,9 @@ KernelKey KernelKey::get(GemmOp gemm, const Target &target) {
   for (ArrayRef<int64_t> strides : shape.epilogueStrides)
     layouts.push_back(describe(strides, ","));
 
-  Threads threads = lookUpThreads(gemm);
-  return {target.getCpu().str(),
-          Machine::get(target).vectorBits,
+  Threads threads = getThreadsAt(gemm, machine.threads);
+  return {machine.target.getCpu().str(),
+          machine.vectorBits,
           threads.isAuto ? "auto" : std::to_string(threads.limit),
           formatv("{0} * {1} -> {2}", describeType(shape.rows),
                   describeType(shape.columns), shape.sumType),

@@ -7,8 +7,8 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_KERNELKEY_H
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_KERNELKEY_H
 
+#include "CodeGen/CPU/Machine.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
-#include "fuse/Target/Target.h"
 
 #include <optional>
 #include <string>
@@ -18,7 +18,7 @@ namespace mlir::fuse {
 /// Gemms with equal keys compile to equally fast code. Tuning files store these
 /// strings, so a change to their form needs a new version of the format.
 struct KernelKey {
-  static KernelKey get(GemmOp gemm, const Target &target);
+  static KernelKey get(GemmOp gemm, const Machine &machine);
 
   bool hasSameMachine(const KernelKey &other) const;
   bool operator==(const KernelKey &other) const;

@@ -12,13 +12,13 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-bool mlir::fuse::usesLaneOperands(const Instruction &instruction,
+bool mlir::fuse::usesLaneOperands(const Microkernel &instruction,
                                   const Machine &machine) {
-  return machine.hasLaneOperands && instruction.unit == Unit::Fixed;
+  return machine.hasLaneOperands && !instruction.unit->isScalable;
 }
 
 int64_t mlir::fuse::countRegisters(int64_t rows, int64_t vectors,
-                                   const Instruction &instruction,
+                                   const Microkernel &instruction,
                                    const Machine &machine) {
   // Beside rows that are held by lanes, the columns are loaded well ahead.
   int64_t held = usesLaneOperands(instruction, machine)
@@ -28,8 +28,8 @@ int64_t mlir::fuse::countRegisters(int64_t rows, int64_t vectors,
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 
-bool mlir::fuse::hasLanesForm(const Instruction &instruction) {
-  return instruction.unit != Unit::Matrix && instruction.group == 1;
+bool mlir::fuse::hasLanesForm(const Microkernel &instruction) {
+  return !instruction.unit->array && instruction.group == 1;
 }
 
 LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
@@ -37,18 +37,18 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
   auto refuse = [&] {
     return emitError(gemm.getLoc(), "cannot carry out this schedule: ");
   };
-  const Instruction *instruction =
-      machine.findInstruction(schedule.getInstruction());
+  const Microkernel *instruction =
+      machine.findMicrokernel(schedule.getInstruction());
   if (!instruction) {
     InFlightDiagnostic error = refuse();
     error << "the target has no '" << schedule.getInstruction() << "', only ";
     llvm::interleaveComma(
-        machine.instructions, error,
-        [&](const Instruction &known) { error << known.name; });
+        machine.microkernels, error,
+        [&](const Microkernel &known) { error << known.name; });
     return error;
   }
   GemmShape shape(gemm, schedule);
-  if (instruction->unit == Unit::Matrix && shape.callsLibrary)
+  if (instruction->unit->mode && shape.callsLibrary)
     return refuse() << "'" << instruction->name
                     << "' cannot run with an epilogue that calls a library";
   if (!shape.suits(*instruction))
@@ -57,7 +57,7 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
                     << shape.columns.elementType << " in " << shape.sumType;
 
   bool isDot = schedule.getForm() == TileForm::Dot;
-  if (isDot && (instruction->unit != Unit::Fixed || instruction->group != 1))
+  if (isDot && (instruction->unit->isScalable || instruction->group != 1))
     return refuse() << "'" << instruction->name << "' has no dot form";
   if (schedule.getForm() == TileForm::Lanes) {
     if (!hasLanesForm(*instruction))
@@ -66,8 +66,8 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
       return refuse() << "the lanes form needs a batch loop, and rows that are "
                          "read in place";
   }
-  bool isMatrix = instruction->unit == Unit::Matrix;
-  if ((isMatrix || instruction->rowsPerVector != 1) &&
+  const SumArray *array = instruction->unit->array;
+  if (instruction->needsPanels() &&
       (schedule.getPackM() != Packing::Panels ||
        schedule.getPackN() != Packing::Panels ||
        schedule.getTileM() % instruction->rowsPerVector != 0))
@@ -78,17 +78,17 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
   int64_t lanes = isDot ? 1
                         : machine.getPanelLanes(*instruction,
                                                 getElementBytes(shape.sumType));
-  if (isMatrix && std::max(schedule.getTileM(), schedule.getTileN()) >
-                      kMaxMatrixVectors * lanes)
+  if (array && std::max(schedule.getTileM(), schedule.getTileN()) >
+                   array->maxTileSide * lanes)
     return refuse() << "tile_m and tile_n can be at most "
-                    << kMaxMatrixVectors * lanes;
+                    << array->maxTileSide * lanes;
   if (schedule.getTileN() % lanes != 0)
     return refuse() << "tile_n (" << schedule.getTileN()
                     << ") is not a multiple of a vector's " << lanes
                     << " lanes";
   int64_t registers = countRegisters(
       schedule.getTileM(), schedule.getTileN() / lanes, *instruction, machine);
-  if (!isMatrix && registers > machine.vectorRegisters)
+  if (!array && registers > machine.vectorRegisters)
     return refuse() << "its tile needs " << registers
                     << " registers, but the target has "
                     << machine.vectorRegisters;

@@ -12,17 +12,14 @@
 
 namespace mlir::fuse {
 
-/// The side of a matrix unit's tile, in vectors of a panel's nominal length.
-constexpr int64_t kMaxMatrixVectors = 4;
-
 /// Whether the rows are held in vectors, and multiply a lane at a time.
-bool usesLaneOperands(const Instruction &instruction, const Machine &machine);
+bool usesLaneOperands(const Microkernel &instruction, const Machine &machine);
 
-bool hasLanesForm(const Instruction &instruction);
+bool hasLanesForm(const Microkernel &instruction);
 
 /// The sums, the operands of the side that is held, and one of the other.
 int64_t countRegisters(int64_t rows, int64_t vectors,
-                       const Instruction &instruction, const Machine &machine);
+                       const Microkernel &instruction, const Machine &machine);
 
 /// Emits an error that says why, if `machine` cannot run `gemm` by `schedule`.
 LogicalResult verifySchedule(GemmOp gemm, ScheduleAttr schedule,

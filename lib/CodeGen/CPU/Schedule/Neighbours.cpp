@@ -92,8 +92,8 @@ SmallVector<ScheduleAttr> fuse::listNeighbours(GemmOp gemm,
   varyBlock(&Draft::blockN, shape.n.size);
   vary(&Draft::unroll, base.unroll * 2, std::max<int64_t>(base.unroll / 2, 1));
 
-  const Instruction &instruction =
-      *machine.findInstruction(schedule.getInstruction());
+  const Microkernel &instruction =
+      *machine.findMicrokernel(schedule.getInstruction());
   int64_t lanes =
       schedule.getForm() == TileForm::Dot
           ? 1

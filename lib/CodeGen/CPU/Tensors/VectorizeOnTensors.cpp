@@ -126,6 +126,14 @@ static LogicalResult vectorizeGemm(GemmOp gemm) {
 }
 
 namespace {
+///   %y = fuse.gemm ins(%a, %b) {schedule = ...}
+///
+/// becomes
+///
+///   %y = scf.for ... iter_args(%t = %empty) {
+///     %sums = scf.for %k ... { vector.outerproduct ... }
+///     vector.transfer_write %sums, %t[%m, %n]
+///   }
 struct VectorizeOnTensorsPass
     : fuse::impl::VectorizeOnTensorsBase<VectorizeOnTensorsPass> {
   void getDependentDialects(DialectRegistry &registry) const override {

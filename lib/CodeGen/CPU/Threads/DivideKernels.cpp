@@ -8,6 +8,7 @@
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/StridedView.h"
+#include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -97,7 +98,7 @@ static void emitPart(ImplicitLocOpBuilder &b, linalg::LinalgOp op, Part part,
     views.push_back(StridedView::of(b, operand.get()));
     maps.push_back(op.getMatchingIndexingMap(&operand));
   }
-  SmallVector<Index> sizes = getLoopSizes(views, maps, op.getNumLoops());
+  SmallVector<Index> sizes = getLoopSizes(views, maps);
 
   // Threads share no cache line of a result, and no vector of any operand.
   constexpr int64_t kRowGranule = 64;
@@ -122,8 +123,7 @@ static void emitPart(ImplicitLocOpBuilder &b, linalg::LinalgOp op, Part part,
   });
 }
 
-static void divide(linalg::LinalgOp op) {
-  Threads threads = lookUpThreads(op);
+static void divide(linalg::LinalgOp op, Threads threads) {
   if (threads.limit == 1 || op.getNumDpsInits() == 0 ||
       !hasIndependentPoints(op))
     return;
@@ -132,7 +132,7 @@ static void divide(linalg::LinalgOp op) {
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   bool isDivided = false;
-  emitParts(b, threads, estimateCycles(b, op), [&](Part part) {
+  emitParts(b, threads, estimateCycles(b, KernelView(op)), [&](Part part) {
     isDivided = part.maxCount > 1;
     if (isDivided)
       emitPart(b, op, part, loops);
@@ -142,16 +142,27 @@ static void divide(linalg::LinalgOp op) {
 }
 
 namespace {
-struct DivideKernelsPass : fuse::impl::DivideKernelsBase<DivideKernelsPass> {
-  void runOnOperation() override {
+///   linalg.exp ins(%x : memref<1000x64xf32>) outs(%y)
+///
+/// becomes
+///
+///   scf.forall (%part) in (2) {
+///     fuse.kernel { linalg.exp ins(<500 rows of %x>) outs(<those of %y>) }
+///   } {fuse.parts = 2}
+struct DivideKernelsPass
+    : TargetPass<fuse::impl::DivideKernelsBase<DivideKernelsPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    upgradeMarkedOps(getOperation());
     SmallVector<linalg::LinalgOp> kernels;
     getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (auto kernel = dyn_cast<linalg::LinalgOp>(op))
         kernels.push_back(kernel);
-      return op->hasAttr(kKernelAttrName) ? WalkResult::skip()
-                                          : WalkResult::advance();
+      return isa<KernelOp, TileOp>(op) || op->hasAttr(kKernelAttrName)
+                 ? WalkResult::skip()
+                 : WalkResult::advance();
     });
-    llvm::for_each(kernels, divide);
+    for (linalg::LinalgOp kernel : kernels)
+      divide(kernel, getThreadsAt(kernel, analysis.threads));
   }
 };
 } // namespace

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Threads/Parts.h"
+#include "CodeGen/Common/TargetAnalysis.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
@@ -190,8 +191,21 @@ static LogicalResult lowerThreadCount(ThreadCountOp op, ModuleOp module) {
 }
 
 namespace {
-struct LowerThreadsPass : fuse::impl::LowerThreadsBase<LowerThreadsPass> {
-  void runOnOperation() override {
+///   scf.forall (%part) in (2) { call @first } {fuse.parts = 2}
+///   call @small
+///   scf.forall (%part) in (2) { call @second } {fuse.parts = 2}
+///
+/// becomes
+///
+///   omp.parallel num_threads(2) {
+///     omp.wsloop { call @first }
+///     omp.master { call @small }
+///     omp.barrier
+///     omp.wsloop nowait { call @second }
+///   }
+struct LowerThreadsPass
+    : TargetPass<fuse::impl::LowerThreadsBase<LowerThreadsPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
     ModuleOp module = getOperation();
     SmallVector<scf::ForallOp> loops;
     module.walk([&](scf::ForallOp loop) {
@@ -202,7 +216,7 @@ struct LowerThreadsPass : fuse::impl::LowerThreadsBase<LowerThreadsPass> {
     for (size_t next = 0; next < loops.size();) {
       SmallVector<scf::ForallOp> run = findRun(loops[next]);
       next += run.size();
-      lowerRun(run, lookUpThreads(module));
+      lowerRun(run, analysis.threads);
     }
 
     WalkResult result = module.walk([&](ThreadCountOp op) {

@@ -10,6 +10,9 @@
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fuse-threads"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -17,26 +20,6 @@ using namespace mlir::fuse;
 /// A shorter part would not pay for waking a thread and waiting for it, which
 /// takes a few microseconds.
 static constexpr int64_t kMinPartCycles = 12000;
-
-std::optional<int64_t> fuse::getMaxParts(Operation *op) {
-  auto parts = op->getAttrOfType<IntegerAttr>(kPartsAttrName);
-  return parts && isa<scf::ForallOp>(op) ? std::optional(parts.getInt())
-                                         : std::nullopt;
-}
-
-scf::ForallOp fuse::findParts(Operation *op) {
-  while (op && !getMaxParts(op))
-    op = op->getParentOp();
-  return cast_if_present<scf::ForallOp>(op);
-}
-
-Threads fuse::lookUpThreads(Operation *op) {
-  for (; op && !getMaxParts(op); op = op->getParentOp())
-    if (auto text = op->getAttrOfType<StringAttr>(kThreadsAttrName))
-      return llvm::expectedToStdOptional(Threads::parse(text))
-          .value_or(Threads());
-  return {};
-}
 
 bool fuse::isWorthThreads(double cycles) {
   return cycles >= 2 * kMinPartCycles;
@@ -50,6 +33,7 @@ void fuse::emitParts(ImplicitLocOpBuilder &b, Threads threads, Index cycles,
 
   Index count = min(max(cycles / kMinPartCycles, 1), threads.limit);
   int64_t maxCount = count.isConstant() ? count.getStatic() : threads.limit;
+  LDBG() << b.getLoc() << ": up to " << maxCount << " parts";
   if (threads.isAuto)
     count = min(Index(b, ThreadCountOp::create(b).getResult()), count);
   auto loop = scf::ForallOp::create(b, ArrayRef(count.getFoldResult(b)),
@@ -102,6 +86,7 @@ static Index findBox(Index position, Index remaining, ArrayRef<Index> counts,
 
 void fuse::forEachBox(ImplicitLocOpBuilder &b, Part part, ArrayRef<Axis> axes,
                       function_ref<void(ArrayRef<Span>)> body) {
+  assert(part.maxCount >= 1 && "there is at least one part");
   SmallVector<Span> box = llvm::map_to_vector(
       axes, [](const Axis &axis) { return Span{0, axis.size}; });
   if (part.count.is(1))

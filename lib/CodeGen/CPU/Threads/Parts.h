@@ -7,22 +7,16 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_THREADS_PARTS_H
 #define FUSE_LIB_CODEGEN_CPU_THREADS_PARTS_H
 
-#include "CodeGen/Common/Index.h"
+#include "CodeGen/Common/Kernels.h"
 #include "Target/Threads.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::fuse {
 
-/// The threads that `op` may divide its work among: those of its module, or one
-/// if it already runs as a part.
-Threads lookUpThreads(Operation *op);
-
-/// The most parts that `op` runs, if it is a loop over parts.
-std::optional<int64_t> getMaxParts(Operation *op);
-
-/// The loop over parts that is or holds `op`, or null.
-scf::ForallOp findParts(Operation *op);
+/// Those of `all` threads that `op` may divide its work among: only one if it
+/// already runs as a part.
+inline Threads getThreadsAt(Operation *op, Threads all) {
+  return findParts(op) ? Threads() : all;
+}
 
 /// Whether work of this many cycles can be worth a second thread.
 bool isWorthThreads(double cycles);

@@ -11,8 +11,11 @@
 #include "fuse/CodeGen/Runtime.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/Support/DebugLog.h"
 
 #include <numeric>
+
+#define DEBUG_TYPE "fuse-tile-gemms"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -36,7 +39,7 @@ bool FactorPlan::packConstant(GlobalPool &globals) {
       llvm::any_of(source.getSizes(),
                    [](Index size) { return size.getStatic() <= 0; }))
     return false;
-  AsmResourceBlob packed = layout.packConstant(*bytes, source, numOuter);
+  AsmResourceBlob packed = layout.packConstant(b, *bytes, source, numOuter);
   auto type = MemRefType::get({static_cast<int64_t>(packed.getData().size()) /
                                getElementBytes(factor.elementType)},
                               factor.elementType);
@@ -75,7 +78,7 @@ void FactorPlan::packWhole(const StridedView &whole, Threads threads) {
   });
 }
 
-bool FactorPlan::packBeforeRowBlocks() {
+bool FactorPlan::packBeforeRowBlocks(Threads all) {
   auto gemm = cast<GemmOp>(getOperand().getOwner());
   auto loop = dyn_cast<scf::ForOp>(gemm->getParentOp());
   Value operand = getOperand().get();
@@ -95,16 +98,20 @@ bool FactorPlan::packBeforeRowBlocks() {
     place = parts;
   b.setInsertionPoint(place);
   StridedView whole = StridedView::of(b, operand);
-  packWhole(whole.alongLoops(map, getLoopSizes(whole, map, map.getNumDims()))
-                .select(loops),
-            lookUpThreads(place->getParentOp()));
+  packWhole(whole.alongLoops(map, getLoopSizes(whole, map)).select(loops),
+            getThreadsAt(place->getParentOp(), all));
   return true;
 }
 
-void FactorPlan::packAhead(GlobalPool &globals, Threads sharers) {
+void FactorPlan::packAhead(GlobalPool &globals, Threads all, Threads sharers) {
   if (layout.packing == Packing::InPlace)
     return;
-  packedAhead = packConstant(globals) || packBeforeRowBlocks();
+  packedAhead = packConstant(globals) || packBeforeRowBlocks(all);
+  LDBG() << b.getLoc() << ": operand " << getOperand().getOperandNumber()
+         << " is packed "
+         << (packedAhead          ? "ahead"
+             : sharers.limit == 1 ? "by blocks"
+                                  : "by all threads");
   if (packedAhead || sharers.limit == 1)
     return;
   packWhole(source, sharers);

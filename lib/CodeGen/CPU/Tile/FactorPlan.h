@@ -39,7 +39,7 @@ public:
 
   /// Packs the whole factor if it is constant, if every block of rows around
   /// the gemm reads it, or if the threads in `sharers` all do.
-  void packAhead(GlobalPool &globals, Threads sharers);
+  void packAhead(GlobalPool &globals, Threads all, Threads sharers);
   bool isPackedAhead() const { return packedAhead; }
   /// Makes room for a block, unless none is needed.
   void allocateBlock(Index lines, Index steps);
@@ -49,7 +49,7 @@ public:
 
 private:
   bool packConstant(GlobalPool &globals);
-  bool packBeforeRowBlocks();
+  bool packBeforeRowBlocks(Threads all);
   void packWhole(const StridedView &whole, Threads threads);
 
   ImplicitLocOpBuilder &b;

@@ -42,32 +42,43 @@ TiledFactor PackedLayout::view(Value buffer, Index offset,
   return {tile, lineDistance};
 }
 
-/// Copies whole groups, then the steps that are left. Both views start with
-/// panels and lines.
-static void copySteps(ImplicitLocOpBuilder &b, const StridedView &source,
-                      const StridedView &packed, int64_t group,
-                      bool isUnsigned) {
-  unsigned stepsDim = source.dims.size() - 1;
-  Index steps = source.dims.back().size, wholeGroups = steps / group;
+void PackedLayout::forEachCopy(ImplicitLocOpBuilder &b,
+                               const StridedView &source,
+                               const TiledFactor &factor, CopyFn copy) const {
+  assert(packing != Packing::InPlace && "there is nothing to copy");
+  // Whole groups, then the steps that are left. Both views start with panels
+  // and lines.
+  auto copySteps = [&](const StridedView &from, const StridedView &to) {
+    unsigned stepsDim = from.dims.size() - 1;
+    Index steps = from.dims.back().size, wholeGroups = steps / group;
+    // The loops follow the source, whose lines are the slower ones to fetch.
+    auto order = llvm::to_vector(llvm::seq<unsigned>(to.dims.size()));
+    if (from.dims[1].stride.is(1))
+      std::rotate(order.begin(), order.begin() + 2, order.end() - 1);
 
-  // The loops follow the source, whose lines are the slower ones to fetch.
-  SmallVector<unsigned> order =
-      llvm::to_vector(llvm::seq<unsigned>(packed.dims.size()));
-  if (source.dims[1].stride.is(1))
-    std::rotate(order.begin(), order.begin() + 2, order.end() - 1);
-
-  StridedView grouped = source.split(stepsDim, group);
-  emitCopy(b, grouped.select(order),
-           packed.slice(stepsDim, 0, wholeGroups).select(order), isUnsigned);
-  emitIfLess(b, 0, steps % group, [&] {
-    StridedView last = packed.slice(stepsDim, wholeGroups, 1);
-    emitZeroFill(b, last.select(order));
-    emitCopy(b,
-             grouped.slice(stepsDim, wholeGroups, 1)
+    StridedView grouped = from.split(stepsDim, group);
+    StridedView part = grouped.select(order);
+    copy(&part, to.slice(stepsDim, 0, wholeGroups).select(order));
+    emitIfLess(b, 0, steps % group, [&] {
+      StridedView last = to.slice(stepsDim, wholeGroups, 1);
+      copy(nullptr, last.select(order));
+      part = grouped.slice(stepsDim, wholeGroups, 1)
                  .slice(stepsDim + 1, 0, steps % group)
-                 .select(order),
-             last.slice(stepsDim + 1, 0, steps % group).select(order),
-             isUnsigned);
+                 .select(order);
+      copy(&part, last.slice(stepsDim + 1, 0, steps % group).select(order));
+    });
+  };
+
+  Index lines = source.dims.front().size, wholePanels = lines / width;
+  StridedView from = source.split(0, width), to = factor.first;
+  to.dims.insert(to.dims.begin(), {wholePanels, factor.lineDistance * width});
+  copySteps(from, to);
+  emitIfLess(b, 0, lines % width, [&] {
+    StridedView last = to.slice(0, wholePanels, 1);
+    // The padding reaches no result, but stale denormals in it would be slow.
+    copy(nullptr, {to.base, last.offset, {{factor.lineDistance * width, 1}}});
+    copySteps(from.slice(0, wholePanels, 1).slice(1, 0, lines % width),
+              last.slice(1, 0, lines % width));
   });
 }
 
@@ -77,100 +88,76 @@ TiledFactor PackedLayout::pack(ImplicitLocOpBuilder &b,
   if (packing == Packing::InPlace)
     return {source.split(source.dims.size() - 1, group),
             source.dims.front().stride};
-
   TiledFactor factor = view(buffer, offset, source.getSizes());
-  Index lines = source.dims.front().size, wholePanels = lines / width;
-  StridedView from = source.split(0, width);
-  StridedView to = factor.first;
-  to.dims.insert(to.dims.begin(), {wholePanels, factor.lineDistance * width});
-  copySteps(b, from, to, group, isUnsigned);
-  emitIfLess(b, 0, lines % width, [&] {
-    StridedView last = to.slice(0, wholePanels, 1);
-    // The padding reaches no result, but stale denormals in it would be slow.
-    emitZeroFill(
-        b,
-        StridedView{buffer, last.offset, {{factor.lineDistance * width, 1}}});
-    copySteps(b, from.slice(0, wholePanels, 1).slice(1, 0, lines % width),
-              last.slice(1, 0, lines % width), group, isUnsigned);
-  });
+  forEachCopy(b, source, factor,
+              [&](const StridedView *from, const StridedView &to) {
+                from ? emitCopy(b, *from, to, isUnsigned) : emitZeroFill(b, to);
+              });
   return factor;
 }
 
-/// The distance from the first element of each position in `dims`, in row-major
-/// order.
-static SmallVector<int64_t> listDistances(ArrayRef<StridedView::Dim> dims) {
-  SmallVector<int64_t> distances = {0};
-  for (const StridedView::Dim &dim : dims) {
-    SmallVector<int64_t> inner;
-    for (int64_t outer : distances)
-      for (int64_t position : llvm::seq(dim.size.getStatic()))
-        inner.push_back(outer + position * dim.stride.getStatic());
-    distances = std::move(inner);
-  }
-  return distances;
+namespace {
+/// A loop of a copy between static views.
+struct CopyLoop {
+  int64_t size, fromStride, toStride;
+};
+} // namespace
+
+template <typename Word>
+static void copyWords(const char *from, char *to, ArrayRef<CopyLoop> loops) {
+  constexpr int64_t kBytes = sizeof(Word);
+  auto [size, fromStride, toStride] = loops.consume_front();
+  for (; size > 0; --size, from += fromStride * kBytes, to += toStride * kBytes)
+    if (loops.empty())
+      std::memcpy(to, from, kBytes);
+    else
+      copyWords<Word>(from, to, loops);
 }
 
-template <size_t Bytes>
-static void copyStrided(const char *from, int64_t fromStride, char *to,
-                        int64_t toStride, int64_t count) {
-  if (fromStride == 1 && toStride == 1) {
-    std::memcpy(to, from, count * Bytes);
-    return;
-  }
-  for (int64_t index = 0; index < count; ++index)
-    std::memcpy(to + index * toStride * Bytes,
-                from + index * fromStride * Bytes, Bytes);
-}
-
-template <size_t Bytes>
-static void packElements(const char *from, char *to, const StridedView &source,
-                         unsigned numOuter, int64_t width, int64_t group) {
-  ArrayRef<StridedView::Dim> dims = source.dims;
-  int64_t lines = dims[numOuter].size.getStatic(),
-          lineStride = dims[numOuter].stride.getStatic();
-  int64_t steps = dims.back().size.getStatic(),
-          stepStride = dims.back().stride.getStatic();
-  SmallVector<int64_t> outerSteps =
-      listDistances(dims.drop_front(numOuter + 1).drop_back());
-  for (int64_t block : listDistances(dims.take_front(numOuter))) {
-    for (int64_t panel = 0; panel < lines; panel += width) {
-      for (int64_t outerStep : outerSteps) {
-        const char *start = from + (source.offset.getStatic() + block +
-                                    panel * lineStride + outerStep) *
-                                       Bytes;
-        int64_t panelLines = std::min(width, lines - panel);
-        int64_t panelBytes = llvm::alignTo(steps, group) * width * Bytes;
-        if (panelLines < width || steps % group != 0)
-          std::memset(to, 0, panelBytes);
-        for (int64_t step = 0; step < steps; ++step)
-          copyStrided<Bytes>(
-              start + step * stepStride * Bytes, lineStride,
-              to + (step / group * group * width + step % group) * Bytes, group,
-              panelLines);
-        to += panelBytes;
-      }
-    }
-  }
-}
-
-AsmResourceBlob PackedLayout::packConstant(ArrayRef<char> bytes,
+AsmResourceBlob PackedLayout::packConstant(ImplicitLocOpBuilder &b,
+                                           ArrayRef<char> bytes,
                                            const StridedView &source,
                                            unsigned numOuter) const {
   SmallVector<Index> sizes = source.getSizes();
-  int64_t elementBytes = getElementBytes(source.getElementType());
-  int64_t totalBytes =
-      countElements(ArrayRef(sizes).drop_front(numOuter)).getStatic() *
-      elementBytes;
-  for (Index size : ArrayRef(sizes).take_front(numOuter))
-    totalBytes *= size.getStatic();
+  assert(llvm::all_of(sizes, std::mem_fn(&Index::isConstant)) &&
+         "a constant is packed without creating an op");
+  ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(numOuter);
+  int64_t elementBytes = getElementBytes(source.getElementType()),
+          count = countElements(blockSizes).getStatic();
+  // Each copy is repeated for all blocks.
+  SmallVector<CopyLoop> blocks;
+  for (auto [size, stride] :
+       llvm::reverse(ArrayRef(source.dims).take_front(numOuter))) {
+    blocks.push_back({size.getStatic(), stride.getStatic(), count});
+    count *= size.getStatic();
+  }
 
   AsmResourceBlob blob =
-      HeapAsmResourceBlob::allocate(totalBytes, kWorkspaceAlignment);
-  auto *packSized = elementBytes == 1   ? packElements<1>
-                    : elementBytes == 2 ? packElements<2>
-                    : elementBytes == 4 ? packElements<4>
-                                        : packElements<8>;
-  packSized(bytes.data(), blob.getMutableData().data(), source, numOuter, width,
-            group);
+      HeapAsmResourceBlob::allocate(count * elementBytes, kWorkspaceAlignment);
+  auto *copySized = elementBytes == 1   ? copyWords<int8_t>
+                    : elementBytes == 2 ? copyWords<int16_t>
+                    : elementBytes == 4 ? copyWords<int32_t>
+                                        : copyWords<int64_t>;
+  auto copy = [&](const StridedView *from, const StridedView &to) {
+    static constexpr char kZero[sizeof(int64_t)] = {};
+    SmallVector<CopyLoop> loops(blocks);
+    for (auto [index, dim] : llvm::enumerate(to.dims))
+      loops.push_back({dim.size.getStatic(),
+                       from ? from->dims[index].stride.getStatic() : 0,
+                       dim.stride.getStatic()});
+    for (CopyLoop &loop : loops)
+      loop.fromStride *= from != nullptr;
+    // Loops of one trip go outside, and the others write in order.
+    llvm::sort(loops, [](const CopyLoop &lhs, const CopyLoop &rhs) {
+      return std::pair(lhs.size == 1, lhs.toStride) >
+             std::pair(rhs.size == 1, rhs.toStride);
+    });
+    copySized(from ? &bytes[0] + from->offset.getStatic() * elementBytes
+                   : kZero,
+              &blob.getMutableData()[0] + to.offset.getStatic() * elementBytes,
+              loops);
+  };
+  forEachCopy(b, source.at(SmallVector<Index>(numOuter)),
+              view(nullptr, 0, blockSizes), copy);
   return blob;
 }

@@ -48,12 +48,21 @@ struct PackedLayout {
 
   /// Packs a constant now. The first `numOuter` dimensions of the static view
   /// `source` each hold a block.
-  AsmResourceBlob packConstant(ArrayRef<char> bytes, const StridedView &source,
+  AsmResourceBlob packConstant(ImplicitLocOpBuilder &b, ArrayRef<char> bytes,
+                               const StridedView &source,
                                unsigned numOuter) const;
 
   Packing packing;
   int64_t width;
   int64_t group;
+
+private:
+  /// Copies its first view to its second. Without a first, it writes zeros.
+  using CopyFn = function_ref<void(const StridedView *, const StridedView &)>;
+
+  /// The copies that pack `source`. They become ops, or are done at once.
+  void forEachCopy(ImplicitLocOpBuilder &b, const StridedView &source,
+                   const TiledFactor &factor, CopyFn copy) const;
 };
 
 } // namespace mlir::fuse

@@ -51,8 +51,8 @@ class GemmTiler {
 public:
   GemmTiler(GemmOp gemm, const Machine &machine, GlobalPool &globals)
       : gemm(gemm), schedule(gemm.getScheduleAttr()), shape(gemm, schedule),
-        instruction(*machine.findInstruction(schedule.getInstruction())),
-        globals(globals), b(gemm.getLoc(), gemm),
+        instruction(*machine.findMicrokernel(schedule.getInstruction())),
+        globals(globals), allThreads(machine.threads), b(gemm.getLoc(), gemm),
         lanes(
             machine.getPanelLanes(instruction, getElementBytes(shape.sumType))),
         rows(b, shape, shape.rows, shape.m,
@@ -79,6 +79,7 @@ private:
                        Span blockN, ArrayRef<Span> allRows);
   void emitBlock(const CacheBlock &block);
   void emitTile(const CacheBlock &block, Span tileM, Span tileN);
+  TileOp createTile(const TileViews &views, bool startsFromZero);
   StridedView getSums(const CacheBlock &block, Span tileM, Span tileN);
   StridedView getPrefetchView(const CacheBlock &block, Span tileM, Span tileN);
   void emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
@@ -87,8 +88,9 @@ private:
   GemmOp gemm;
   ScheduleAttr schedule;
   GemmShape shape;
-  const Instruction &instruction;
+  const Microkernel &instruction;
   GlobalPool &globals;
+  Threads allThreads;
   ImplicitLocOpBuilder b;
   int64_t lanes;
 
@@ -104,7 +106,7 @@ private:
   Value partialSums;
   /// Otherwise holds a panel's sums, if its epilogue waits for all its rows.
   Value panelSums;
-  scf::ExecuteRegionOp kernel;
+  KernelOp kernel;
 };
 } // namespace
 
@@ -113,8 +115,7 @@ void GemmTiler::createViews() {
       llvm::map_to_vector(gemm.getOperands(), [&](Value operand) {
         return StridedView::of(b, operand);
       });
-  loopSizes =
-      getLoopSizes(operands, gemm.getIndexingMapsArray(), gemm.getNumLoops());
+  loopSizes = getLoopSizes(operands, gemm.getIndexingMapsArray());
   auto getView = [&](OpOperand &operand, ArrayRef<unsigned> loops) {
     return operands[operand.getOperandNumber()]
         .alongLoops(gemm.getMatchingIndexingMap(&operand), loopSizes)
@@ -135,8 +136,8 @@ void GemmTiler::createViews() {
 void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
                             bool hasSingleTails,
                             function_ref<void(Span)> body) {
-  // A matrix unit masks its tiles anyway.
-  if (instruction.unit == Unit::Matrix)
+  // An array of sums masks its tiles anyway.
+  if (instruction.unit->array)
     return forEachBlock(b, {0, block.size}, tile, body);
   Index tail = size % tile;
   Index whole = tail.is(0) ? block.size : roundDown(block.size, tile);
@@ -219,7 +220,7 @@ StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM,
     return StridedView::contiguous(panelSums, {height, width})
         .slice(0, tileM.begin, height);
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(&kernel.getRegion().front());
+  b.setInsertionPointToStart(kernel.getBody());
   auto stack = memref::AllocaOp::create(
       b, MemRefType::get({height * width}, shape.sumType),
       b.getI64IntegerAttr(kWorkspaceAlignment));
@@ -255,36 +256,51 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
 void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
   // Panels are padded, so their tails need no masks.
   Index width = tileN.size;
-  if (instruction.unit == Unit::Fixed &&
-      schedule.getForm() == TileForm::Outer &&
+  if (!instruction.unit->isScalable && schedule.getForm() == TileForm::Outer &&
       schedule.getPackN() == Packing::Panels)
     width = width.isConstant() ? roundUp(width, lanes) : schedule.getTileN();
   StridedView sums = getSums(block, tileM, tileN).slice(1, 0, width);
-  emitIfLess(b, block.k.begin, 1, [&] {
-    emitZeroFill(b,
-                 tileM.size.isConstant() ? sums.slice(0, 0, tileM.size) : sums);
-  });
+  auto finish = [&] {
+    emitEpilogue(block, tileM, tileN,
+                 sums.slice(0, 0, tileM.size).slice(1, 0, tileN.size));
+  };
+  // Unless several tiles take turns at the sums, one owns them from first to
+  // last.
+  bool isOneTile = tileM.size.isConstant() || instruction.unit->array;
+  bool hasSteps = llvm::none_of(block.rows.getTile(0, 1).getSizes(),
+                                [](Index size) { return size.is(0); });
+  bool ownsSums = isOneTile && hasSteps && !partialSums;
+  if (!ownsSums)
+    emitIfLess(b, block.k.begin, 1, [&] {
+      emitZeroFill(b, tileM.size.isConstant() ? sums.slice(0, 0, tileM.size)
+                                              : sums);
+    });
 
-  TileOp::Operands operands{
-      {}, block.columns.getTile(tileN.begin, width), {}, std::nullopt};
+  TileViews operands;
+  operands.columns = block.columns.getTile(tileN.begin, width);
   if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
     operands.prefetch = getPrefetchView(block, tileM, tileN);
   auto contract = [&](Index height) {
-    TileOp::Operands tile = operands;
-    tile.rows = block.rows.getTile(tileM.begin, height);
+    TileViews views = operands;
+    views.rows = block.rows.getTile(tileM.begin, height);
     if (shape.hasLanes) {
-      tile.rows.dims.back().stride = laneStride;
-      tile.rows = tile.rows.slice(tile.rows.dims.size() - 1,
-                                  block.n.begin + tileN.begin, width);
+      views.rows.dims.back().stride = laneStride;
+      views.rows = views.rows.slice(views.rows.dims.size() - 1,
+                                    block.n.begin + tileN.begin, width);
     }
-    tile.sums = sums.slice(0, 0, height);
-    tile.mergeContiguousSteps();
-    TileOp::create(b, tile, shape.rows.isUnsigned, shape.columns.isUnsigned,
-                   schedule);
+    views.sums = sums.slice(0, 0, height);
+    views.mergeContiguousSteps();
+    return createTile(views, ownsSums);
   };
-  if (tileM.size.isConstant() || instruction.unit == Unit::Matrix) {
-    contract(tileM.size);
-  } else {
+
+  if (hasSteps && isOneTile) {
+    TileOp tile = contract(tileM.size);
+    if (ownsSums && !panelSums) {
+      OpBuilder::InsertionGuard guard(b);
+      b.createBlock(&tile.getEpilogue());
+      return finish();
+    }
+  } else if (hasSteps) {
     SmallVector<int64_t> heights =
         llvm::to_vector(llvm::seq<int64_t>(1, schedule.getTileM()));
     auto choice = scf::IndexSwitchOp::create(
@@ -297,15 +313,20 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
       scf::YieldOp::create(b);
     }
   }
-
-  auto finish = [&] {
-    emitEpilogue(block, tileM, tileN,
-                 sums.slice(0, 0, tileM.size).slice(1, 0, tileN.size));
-  };
   if (partialSums)
     emitIfLess(b, k - block.k.begin, schedule.getBlockK() + 1, finish);
   else if (!panelSums)
     finish();
+}
+
+TileOp GemmTiler::createTile(const TileViews &views, bool startsFromZero) {
+  Value sums = views.sums.materialize(b), rowTile = views.rows.materialize(b),
+        columnTile = views.columns.materialize(b),
+        ahead = views.prefetch ? views.prefetch->materialize(b) : nullptr, zero;
+  if (startsFromZero)
+    zero = arith::ConstantOp::create(b, b.getZeroAttr(shape.sumType));
+  return TileOp::create(b, rowTile, columnTile, sums, zero, ahead, schedule,
+                        shape.rows.isUnsigned, shape.columns.isUnsigned);
 }
 
 void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
@@ -334,15 +355,17 @@ void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
 void GemmTiler::packAhead(Threads threads) {
   bool isShared = shape.batchRepeats < threads.limit;
   bool dividesRows = schedule.getSplit() == Split::M;
-  rows.packAhead(globals, isShared && !dividesRows ? threads : Threads());
-  columns.packAhead(globals, isShared && dividesRows ? threads : Threads());
+  rows.packAhead(globals, allThreads,
+                 isShared && !dividesRows ? threads : Threads());
+  columns.packAhead(globals, allThreads,
+                    isShared && dividesRows ? threads : Threads());
 }
 
 void GemmTiler::allocateBlocks() {
   Index blockM = min(m.getUpperBound(), schedule.getBlockM()),
         blockN = min(n.getUpperBound(), schedule.getBlockN());
-  // Sums cannot leave a matrix unit's tiles cheaply, so it takes all of K.
-  bool splitsK = instruction.unit != Unit::Matrix &&
+  // Sums cannot leave an array cheaply, so it takes all of K.
+  bool splitsK = !instruction.unit->array &&
                  (!k.isConstant() || k.getStatic() > schedule.getBlockK());
   rows.allocateBlock(blockM, splitsK ? min(k, schedule.getBlockK()) : k);
   columns.allocateBlock(blockN, k);
@@ -352,7 +375,7 @@ void GemmTiler::allocateBlocks() {
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);
   // A tile has too few rows to be transposed by whole vectors.
-  else if (shape.isResultTransposed() && instruction.unit != Unit::Matrix &&
+  else if (shape.isResultTransposed() && !instruction.unit->array &&
            schedule.getOrder() == LoopOrder::ByColumns &&
            shape.m.getLikelySize() > schedule.getTileM())
     panelSums =
@@ -394,6 +417,7 @@ void GemmTiler::emitPart(Part part) {
 }
 
 void GemmTiler::run() {
+  assert(shape.suits(instruction) && "the schedule has been verified");
   createViews();
   m = getSize(shape.m.main);
   n = getSize(shape.n.main);
@@ -401,10 +425,11 @@ void GemmTiler::run() {
 
   Threads threads;
   if (schedule.getSplit() != Split::None &&
-      isWorthThreads(estimateStaticCycles(gemm)))
-    threads = lookUpThreads(gemm);
+      isWorthThreads(estimateStaticCycles(KernelView(gemm))))
+    threads = getThreadsAt(gemm, allThreads);
   packAhead(threads);
-  emitParts(b, threads, threads.limit == 1 ? 0 : estimateCycles(b, gemm),
+  emitParts(b, threads,
+            threads.limit == 1 ? 0 : estimateCycles(b, KernelView(gemm)),
             [&](Part part) {
               allocateBlocks();
               emitPart(part);
@@ -413,12 +438,21 @@ void GemmTiler::run() {
 }
 
 namespace {
-struct TileGemmsPass : fuse::impl::TileGemmsBase<TileGemmsPass> {
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
-    Machine machine = Machine::get(*target);
+///   fuse.gemm ins(%a, %b) outs(%y) {schedule = ...} { exp(%sum) }
+///
+/// becomes
+///
+///   fuse.kernel {
+///     <pack a block of %b into %panels>
+///     scf.for %n ... { scf.for %m ... {
+///       fuse.tile ins(%a[%m], %panels[%n]) outs(%sums) from(%zero) epilogue {
+///         linalg.generic ins(%sums) outs(%y[%m, %n]) { exp(%sum) }
+///       }
+///     } }
+///   }
+struct TileGemmsPass : TargetPass<fuse::impl::TileGemmsBase<TileGemmsPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    Machine machine(analysis);
     GlobalPool globals(getOperation());
     getOperation().walk([&](GemmOp gemm) {
       if (!gemm.hasPureBufferSemantics() || !gemm.getScheduleAttr())

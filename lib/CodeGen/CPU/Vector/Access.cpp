@@ -60,7 +60,7 @@ static Value shuffle(ImplicitLocOpBuilder &b, Value lhs, Value rhs,
 Access::Access(ImplicitLocOpBuilder &b, const StridedView &view,
                const Machine &machine)
     : b(b), hasCheapMasks(machine.hasCheapMasks),
-      isStreaming(machine.loopUnit == Unit::Matrix),
+      lacksGathers(machine.loopUnit->mode != nullptr),
       element(view.getElementType()),
       stored(element.isInteger(1) ? b.getI8Type() : element),
       memory(view.flatten(b)) {
@@ -135,7 +135,7 @@ Value Access::gather(Index at, Value offsets, const Lanes &lanes) const {
 
 Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
   VectorType type = lanes.getType(stored);
-  if (isStreaming && !stride.is(1))
+  if (lacksGathers && !stride.is(1))
     return forEachLane(lanes, createZero(b, type),
                        [&](Index lane, ValueRange loaded) -> Values {
                          Value scalar = memref::LoadOp::create(
@@ -176,7 +176,7 @@ Value Access::load(Index at, Index stride, const Lanes &lanes) const {
 void Access::store(Value vector, Index at, Index stride,
                    const Lanes &lanes) const {
   vector = widen(b, vector, stored, /*isUnsigned=*/true);
-  if (isStreaming && !stride.is(1)) {
+  if (lacksGathers && !stride.is(1)) {
     forEachLane(lanes, {}, [&](Index lane, ValueRange) {
       Value scalar =
           vector::ExtractOp::create(b, vector, lane.getFoldResult(b));

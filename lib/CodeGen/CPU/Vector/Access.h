@@ -47,7 +47,7 @@ public:
   void storeScalar(Value scalar, Index at) const;
   Value load(Index at, Index stride, const Lanes &lanes) const;
   void store(Value vector, Index at, Index stride, const Lanes &lanes) const;
-  /// Loads each lane from its own offset. Streaming mode cannot.
+  /// Loads each lane from its own offset. A `Mode` cannot.
   Value gather(Index at, Value offsets, const Lanes &lanes) const;
   void prefetch(Index at) const;
 
@@ -71,8 +71,8 @@ private:
 
   ImplicitLocOpBuilder &b;
   bool hasCheapMasks;
-  /// Streaming mode has no gather or scatter.
-  bool isStreaming;
+  /// Whether the function runs in a mode that has no gather or scatter.
+  bool lacksGathers;
   /// Booleans are bytes in memory, where vectors of i1 would be bits.
   Type element, stored;
   Value memory;

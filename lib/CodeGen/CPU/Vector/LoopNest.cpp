@@ -11,8 +11,11 @@
 #include "CodeGen/CPU/Vector/VectorizedOp.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Math/Library.h"
+#include "llvm/Support/DebugLog.h"
 
 #include <cmath>
+
+#define DEBUG_TYPE "fuse-vectorize"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -76,8 +79,8 @@ public:
         sizes(vectorized.getSizes()), streams(vectorized.getStreams()),
         cost(estimateCost(*op.getBlock())), width(chooseWidth()),
         callsLibrary(needsLibrary(op)) {
-    assert(!(callsLibrary && machine.loopUnit == Unit::Matrix) &&
-           "a function that uses ZA calls no library");
+    assert(!(callsLibrary && machine.loopUnit->mode) &&
+           "a function in a mode calls no library");
   }
 
   void run();
@@ -99,9 +102,8 @@ private:
   /// Only fixed vectors can be transposed by shuffles, or taken apart to call a
   /// library for each lane.
   bool isScalable(unsigned along) const {
-    return machine.loopUnit == Unit::Matrix ||
-           (machine.loopUnit == Unit::Scalable && !isStrided(along) &&
-            !callsLibrary);
+    return machine.loopUnit->mode ||
+           (machine.loopUnit->isScalable && !isStrided(along) && !callsLibrary);
   }
   /// The side of the squares that are transposed in registers.
   int64_t getDepth(unsigned across) const {
@@ -154,7 +156,7 @@ bool LoopNestEmitter::isTransposed(const Stream &stream, unsigned along,
     return false;
   if (stream.isWritten)
     return stream.getStride(along).is(getDepth(across)) && !stream.isRead;
-  return machine.loopUnit != Unit::Matrix;
+  return !machine.loopUnit->mode;
 }
 
 std::optional<unsigned> LoopNestEmitter::findCrossLoop(unsigned along) const {
@@ -382,6 +384,9 @@ void LoopNestEmitter::run() {
   isUnrolled = !isScalable(along) && !crossLoop && !reduction &&
                vectors <= machine.vectorRegisters &&
                vectors * cost <= kUnrollBudget;
+  LDBG() << op.getLoc() << ": " << width << " lanes along loop " << along
+         << ", at " << cycles[along] << " cycles an element"
+         << (isUnrolled ? ", unrolled" : "");
   emitOuterLoops({SmallVector<Index>(sizes.size(), 0), along,
                   Lanes(width, isScalable(along))},
                  0);

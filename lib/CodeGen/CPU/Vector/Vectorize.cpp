@@ -4,11 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Microkernels/Sme/Streaming.h"
 #include "CodeGen/CPU/Vector/LoopNest.h"
 #include "CodeGen/CPU/Vector/Registers/RegisterTile.h"
 #include "CodeGen/Common/Math/Library.h"
-#include "CodeGen/Common/TargetAnalysis.h"
+#include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/ArmSME/IR/ArmSME.h"
@@ -25,63 +24,102 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// The unit that `op` asks for, if it is a register tile that the machine can
-/// run.
-static std::optional<Unit> getTileUnit(Operation *op, const Machine &machine) {
-  std::optional<TileOp> tile = TileOp::match(op);
-  const Instruction *instruction =
-      tile ? machine.findInstruction(tile->getSchedule().getInstruction())
-           : nullptr;
-  return instruction ? std::optional(instruction->unit) : std::nullopt;
-}
+/// The instruction that carries out `tile`, or else null and a warning.
+static const Microkernel *findMicrokernel(TileOp tile, const Machine &machine) {
+  const Microkernel *instruction =
+      machine.findMicrokernel(tile.getSchedule().getInstruction());
+  auto decline = [&](StringRef reason) {
+    emitWarning(tile.getLoc())
+        << "this tile runs as plain loops, and not by '"
+        << tile.getSchedule().getInstruction() << "': " << reason;
+    return nullptr;
+  };
+  if (!instruction)
+    return decline("the target lacks that instruction");
+  TileForm form = tile.getSchedule().getForm();
+  MemRefType sums = tile.getSums().getType();
+  if (tile.getColumns().getType().getShape().back() != instruction->group)
+    return decline("its groups of steps have another size");
+  if (!instruction->unit->array)
+    return sums.isDynamicDim(0) ||
+                   (form == TileForm::Dot && sums.isDynamicDim(1))
+               ? decline("the number of its registers is not known")
+               : instruction;
 
-/// Lowers the tiles that are for a matrix unit, and returns whether there were
-/// any.
-static bool lowerMatrixTiles(func::FuncOp function, const Machine &machine) {
-  SmallVector<TileOp> tiles;
-  function.walk([&](linalg::GenericOp op) {
-    if (std::optional<TileOp> tile = TileOp::match(op);
-        tile && getTileUnit(op, machine) == Unit::Matrix)
-      tiles.push_back(*tile);
-  });
-  // ZA would be live from the function's start to its end.
-  if (tiles.empty() || needsLibrary(function))
-    return false;
-  return llvm::count_if(tiles, [&](TileOp tile) {
-           return succeeded(sme::lowerTile(tile, machine));
-         }) != 0;
-}
-
-static void vectorize(linalg::LinalgOp op, const Machine &machine) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  std::optional<TileOp> tile = TileOp::match(op);
-  if (tile && getTileUnit(op, machine).value_or(Unit::Matrix) != Unit::Matrix)
-    emitRegisterTile(b, *tile, machine);
-  else if (machine.loopUnit != Unit::Matrix ||
-           failed(sme::emitTransposingCopy(b, op, machine)))
-    emitVectorLoops(b, op, machine);
-  op->erase();
+  auto finish = dyn_cast_if_present<linalg::LinalgOp>(tile.getFinish());
+  if (!tile.getFirst() ||
+      !(isZeroInteger(tile.getFirst()) ||
+        matchPattern(tile.getFirst(), m_PosZeroFloat())) ||
+      !finish || findVectorObstacle(finish))
+    return decline("it must start from zero, and have an epilogue on vectors");
+  if (instruction->unit->mode &&
+      needsLibrary(tile->getParentOfType<func::FuncOp>()))
+    return decline("its function calls a library");
+  return instruction;
 }
 
 namespace {
-struct VectorizePass : fuse::impl::VectorizeBase<VectorizePass> {
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
-    Machine machine = Machine::get(*target);
-    Machine streaming = machine;
-    streaming.loopUnit = Unit::Matrix;
-    bool isStreaming = lowerMatrixTiles(getOperation(), streaming);
-    if (isStreaming)
-      sme::enterStreamingMode(getOperation());
-    getOperation().walk([&](linalg::LinalgOp op) {
-      // Streaming mode has no gathers.
-      if (isStreaming && !op.getBlock()->getOps<memref::LoadOp>().empty())
-        return;
-      if (op.hasPureBufferSemantics() && !findVectorObstacle(op))
-        vectorize(op, isStreaming ? streaming : machine);
+///   linalg.exp ins(%x : memref<100xf32>) outs(%y : memref<100xf32>)
+///
+/// becomes, with vectors of 16 lanes,
+///
+///   scf.for %i = 0 to 96 step 16 {
+///     %v = vector.load %x[%i]
+///     vector.store (math.exp %v), %y[%i]
+///   }
+///   <the same for the last 4, under a mask>
+///
+/// and a `fuse.tile` becomes a loop over the steps of its sum, which carries a
+/// vector for each register of sums.
+struct VectorizePass : TargetPass<fuse::impl::VectorizeBase<VectorizePass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    func::FuncOp function = getOperation();
+    Machine machine(analysis);
+    upgradeMarkedOps(function);
+    function.walk([&](TileOp tile) {
+      const Microkernel *instruction = findMicrokernel(tile, machine);
+      if (!instruction)
+        convertToLinalg(tile);
+      else if (!instruction->unit->array)
+        detachEnds(tile);
+      else if (instruction->unit->mode)
+        machine.loopUnit = instruction->unit;
     });
+    if (const Mode *mode = machine.loopUnit->mode)
+      mode->enter(function);
+
+    function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (failed(emit(op, machine)))
+        return WalkResult::advance();
+      op->erase();
+      return WalkResult::skip();
+    });
+  }
+
+  static LogicalResult emit(Operation *op, const Machine &machine) {
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    if (auto tile = dyn_cast<TileOp>(op)) {
+      const SumArray *array =
+          machine.findMicrokernel(tile.getSchedule().getInstruction())
+              ->unit->array;
+      // The epilogue's views are needed in the loops that take the tile's
+      // place.
+      for (Operation &view :
+           llvm::make_early_inc_range(tile.getEpilogue().getOps()))
+        if (&view != tile.getFinish())
+          view.moveBefore(tile);
+      (array ? array->emitTile : emitRegisterTile)(b, tile, machine);
+      return success();
+    }
+    auto kernel = dyn_cast<linalg::LinalgOp>(op);
+    const Mode *mode = machine.loopUnit->mode;
+    if (!kernel || !kernel.hasPureBufferSemantics() ||
+        findVectorObstacle(kernel) ||
+        (mode && !kernel.getBlock()->getOps<memref::LoadOp>().empty()))
+      return failure();
+    if (!mode || failed(mode->emitSpecial(b, kernel, machine)))
+      emitVectorLoops(b, kernel, machine);
+    return success();
   }
 };
 } // namespace

@@ -30,7 +30,7 @@ VectorizedOp::VectorizedOp(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
     views.push_back(StridedView::of(b, operand.get()));
     maps.push_back(op.getMatchingIndexingMap(&operand));
   }
-  sizes = getLoopSizes(views, maps, op.getNumLoops());
+  sizes = getLoopSizes(views, maps);
   for (auto [operand, whole, map] : llvm::zip_equal(operands, views, maps)) {
     bool isRead = op.payloadUsesValueFromOperand(operand);
     if (!isRead && !op.isDpsInit(operand) && !op->hasAttr(kPrefetchAttrName))

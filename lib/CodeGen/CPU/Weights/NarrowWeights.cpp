@@ -11,6 +11,7 @@
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
 #include "Support/Errors.h"
+#include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Weights.h"
 
@@ -57,10 +58,11 @@ struct Weights {
 
 class Narrower {
 public:
-  Narrower(WeightType request, const Target &target, bool explain,
+  Narrower(WeightType request, const TargetAnalysis &analysis, bool explain,
            int64_t totalBytes)
-      : request(request), machine(Machine::get(target)),
-        widensF16(!target.getTriple().isX86() || target.has("f16c")),
+      : request(request), machine(analysis),
+        widensF16(
+            machine.target.has(Architecture::of(machine.target).halfFeature)),
         explain(explain), totalBytes(totalBytes) {}
 
   void narrow(Weights &weights);
@@ -121,10 +123,8 @@ LogicalResult Narrower::checkFaster(Weights &weights, Decline decline) const {
   if (rows > kMaxStreamingRows || (isDynamic && !shape.k.outer.empty()))
     return decline(
         "so many rows use them that reading them takes no time of its own");
-  if (!isTooNarrowForMatrices(shape) &&
-      llvm::any_of(machine.instructions, [](const Instruction &instruction) {
-        return instruction.unit == Unit::Matrix;
-      }))
+  if (const SumArray *array = machine.findSumArray();
+      array && !shape.isTooNarrowFor(*array))
     return decline("the matrix unit would wait for their widening");
   return success();
 }
@@ -253,10 +253,18 @@ void Narrower::narrow(Weights &weights) {
 }
 
 namespace {
-struct NarrowWeightsPass : fuse::impl::NarrowWeightsBase<NarrowWeightsPass> {
-  using Base::Base;
+///   %w = arith.constant ... : tensor<768x768xf32>
+///   fuse.gemm ins(%x, %w) { %sum }
+///
+/// becomes
+///
+///   %w = arith.constant ... : tensor<768x768xi8>
+///   fuse.gemm ins(%x, %w) extras(%scales) { %sum * %scale }
+struct NarrowWeightsPass
+    : TargetPass<fuse::impl::NarrowWeightsBase<NarrowWeightsPass>> {
+  using TargetPass::TargetPass;
 
-  void runOnOperation() override {
+  void runFor(const TargetAnalysis &analysis) override {
     llvm::Expected<WeightType> request = parseWeightType(type);
     if (!request) {
       emitError(getOperation()->getLoc(), llvm::toString(request.takeError()));
@@ -264,9 +272,6 @@ struct NarrowWeightsPass : fuse::impl::NarrowWeightsBase<NarrowWeightsPass> {
     }
     if (*request == WeightType::F32)
       return markAllAnalysesPreserved();
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
 
     std::vector<Weights> all;
     int64_t totalBytes = 0;
@@ -276,7 +281,7 @@ struct NarrowWeightsPass : fuse::impl::NarrowWeightsBase<NarrowWeightsPass> {
         all.push_back(std::move(*weights));
       }
     });
-    Narrower narrower(*request, *target, explain, totalBytes);
+    Narrower narrower(*request, analysis, explain, totalBytes);
     for (Weights &weights : all)
       narrower.narrow(weights);
   }

@@ -25,6 +25,11 @@ static bool computesTensor(Operation *op) {
 }
 
 namespace {
+///   func.func @f(...)
+///
+/// becomes
+///
+///   func.func @f(...) attributes {fuse.num_ops = 4}
 struct CountOpsPass : fuse::impl::CountOpsBase<CountOpsPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();

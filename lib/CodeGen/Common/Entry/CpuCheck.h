@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_COMMON_ENTRY_CPUCHECK_H
 #define FUSE_LIB_CODEGEN_COMMON_ENTRY_CPUCHECK_H
 
-#include "Target/CpuProbes.h"
+#include "Target/Architecture.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::fuse {

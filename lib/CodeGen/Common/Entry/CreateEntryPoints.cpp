@@ -271,13 +271,19 @@ LogicalResult EntryPointBuilder::run() {
 }
 
 namespace {
+///   func.func private @f(...) attributes {fuse.entry = {sizes = @f.sizes,
+///   ...}}
+///
+/// becomes
+///
+///   func.func private @f.body(...)
+///   func.func @f(%in: !llvm.ptr, %out: !llvm.ptr, %size: i64, ...) -> i32
+///   func.func @f_workspace_size, @f_output_shapes, @f_invoke
 struct CreateEntryPointsPass
-    : fuse::impl::CreateEntryPointsBase<CreateEntryPointsPass> {
-  void runOnOperation() override {
-    FailureOr<Target> target = lookupTarget(getOperation());
-    if (failed(target))
-      return signalPassFailure();
-    SmallVector<CpuProbe> probes = getCpuProbes(*target);
+    : TargetPass<fuse::impl::CreateEntryPointsBase<CreateEntryPointsPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    SmallVector<CpuProbe> probes =
+        Architecture::of(analysis.target).getProbes(analysis.target);
     FailureOr<func::FuncOp> cpuCheck = func::FuncOp();
     SymbolTable symbols(getOperation());
     for (func::FuncOp body :
@@ -289,6 +295,14 @@ struct CreateEntryPointsPass
           cast<FunctionType>(plan.getAs<TypeAttr>("signature").getValue());
       auto sizeFunction = symbols.lookup<func::FuncOp>(
           plan.getAs<FlatSymbolRefAttr>("sizes").getAttr());
+      if (!sizeFunction || sizeFunction.getNumArguments() == 0 ||
+          body.getNumArguments() != signature.getNumInputs() +
+                                        signature.getNumResults() +
+                                        sizeFunction.getNumArguments()) {
+        emitError(body.getLoc()) << "'" << kEntryAttrName
+                                 << "' is not what --fuse-plan-memory wrote";
+        return signalPassFailure();
+      }
       if (!probes.empty() && !*cpuCheck)
         cpuCheck = createCpuCheck(probes, symbols);
       if (failed(cpuCheck) ||

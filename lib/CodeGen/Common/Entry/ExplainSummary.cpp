@@ -55,6 +55,8 @@ static std::optional<int64_t> foldWorkspaceBytes(func::FuncOp sizeFunction,
 }
 
 static std::string describeWorkspace(func::FuncOp sizeFunction) {
+  if (!sizeFunction || sizeFunction.isExternal())
+    return "unknown";
   bool isStatic = sizeFunction.getNumArguments() == 1;
   SmallVector<std::string> samples;
   for (int64_t size : kSampleSizes) {
@@ -109,6 +111,7 @@ static void explain(func::FuncOp entry, DictionaryAttr plan,
 }
 
 namespace {
+/// Changes no IR, but for taking `fuse.num_ops` away.
 struct ExplainSummaryPass : fuse::impl::ExplainSummaryBase<ExplainSummaryPass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());

@@ -46,6 +46,11 @@ static LogicalResult visit(Operation *op, SymbolTableCollection &symbols) {
 }
 
 namespace {
+///   %w = ml_program.global_load @weights
+///
+/// becomes
+///
+///   %w = arith.constant <the value of @weights>
 struct InlineGlobalsPass : fuse::impl::InlineGlobalsBase<InlineGlobalsPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();

@@ -21,6 +21,11 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 namespace {
+///   cf.assert %holds, "..." {fuse.status = 2}
+///
+/// becomes
+///
+///   cf.cond_br %holds, ^next, ^exit(%c2)
 struct LowerAssertsPass : fuse::impl::LowerAssertsBase<LowerAssertsPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();

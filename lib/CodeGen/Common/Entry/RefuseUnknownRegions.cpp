@@ -15,6 +15,7 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 namespace {
+/// Changes no IR.
 struct RefuseUnknownRegionsPass
     : fuse::impl::RefuseUnknownRegionsBase<RefuseUnknownRegionsPass> {
   void runOnOperation() override {

@@ -129,6 +129,12 @@ private:
   ControlMathFn control;
 };
 
+///   %y = math.exp %x
+///
+/// becomes
+///
+///   %n = <x / ln 2, rounded>
+///   %y = <a polynomial of x - n * ln 2, scaled by 2^n>
 struct ApproximateMathPass : impl::ApproximateMathBase<ApproximateMathPass> {
   using Base::Base;
 

@@ -91,6 +91,12 @@ static bool isArithmetic(Operation *op) {
 
 namespace {
 
+///   %y = arith.addf %a, %b : f16
+///
+/// becomes
+///
+///   %y = arith.truncf (arith.addf (arith.extf %a), (arith.extf %b)) : f32 to
+///   f16
 struct WidenArithmetic : RewritePattern {
   WidenArithmetic(MLIRContext *context, ControlMathFn control)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
@@ -189,6 +195,11 @@ struct ExpandTruncation : ConversionExpansion<arith::TruncFOp> {
   }
 };
 
+///   %y = arith.extf %x : bf16 to f32
+///
+/// becomes
+///
+///   %y = arith.bitcast (arith.shli (arith.extui (arith.bitcast %x)), 16)
 struct ExpandNarrowFloatsPass
     : impl::ExpandNarrowFloatsBase<ExpandNarrowFloatsPass> {
   using Base::Base;

@@ -65,6 +65,12 @@ static Value viewAsIntegers(OpBuilder &builder, Location loc, Value buffer) {
 
 namespace {
 
+///   %v = vector.shuffle %a, %b : vector<8xbf16>
+///
+/// becomes
+///
+///   %bits = vector.shuffle (bitcast %a), (bitcast %b) : vector<8xi16>
+///   %v = arith.bitcast %bits
 struct RetypeMove : ConversionPattern {
   RetypeMove(const TypeConverter &converter, MLIRContext *context)
       : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/1,

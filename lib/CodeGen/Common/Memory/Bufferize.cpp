@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/KernelView.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Index.h"
 #include "CodeGen/Common/Memory/InPlace.h"
@@ -11,7 +12,6 @@
 #include "CodeGen/Common/StridedView.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
@@ -338,7 +338,7 @@ static void spellOutStrides(memref::SubViewOp slice) {
 /// Takes the offsets of slices out of the types of a kernel's operands, so that
 /// kernels that differ only in them, as unrolled steps do, share their code.
 static void hideOffsets(DestinationStyleOpInterface kernel) {
-  if (!isa<GemmOp, linalg::LinalgOp>(*kernel))
+  if (!KernelView::isKernel(kernel))
     return;
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
   for (OpOperand &operand : kernel->getOpOperands()) {
@@ -355,6 +355,14 @@ static void hideOffsets(DestinationStyleOpInterface kernel) {
 }
 
 namespace {
+///   %w = arith.constant ... : tensor<8x4xf32>
+///   %y = fuse.gemm ins(%x, %w) outs(%empty)
+///
+/// becomes
+///
+///   %w = memref.view (memref.get_global @constant : memref<128xi8>)
+///   %y = memref.alloc
+///   fuse.gemm ins(%x, %w) outs(%y)
 struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();

@@ -6,9 +6,9 @@
 
 #include "CodeGen/Common/Memory/InPlace.h"
 
+#include "Analysis/KernelView.h"
 #include "Analysis/SizeResolver.h"
 #include "CodeGen/Common/Index.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -46,7 +46,7 @@ static bool mayHaveGaps(Value source) {
 static OpOperand *findFreeInit(Value source, Operation *user) {
   auto kernel = source.getDefiningOp<DestinationStyleOpInterface>();
   if (!kernel || kernel->getBlock() != user->getBlock() ||
-      !isa<GemmOp, linalg::LinalgOp>(*kernel))
+      !KernelView::isKernel(kernel))
     return nullptr;
   OpOperand *init = kernel.getTiedOpOperand(cast<OpResult>(source));
   return init->get().getDefiningOp<tensor::EmptyOp>() ? init : nullptr;

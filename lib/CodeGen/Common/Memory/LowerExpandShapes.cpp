@@ -38,6 +38,11 @@ static void lowerExpandShape(memref::ExpandShapeOp expand) {
 }
 
 namespace {
+///   memref.expand_shape %x output_shape [%m, %n] : memref<?xf32> into ...
+///
+/// becomes
+///
+///   memref.reinterpret_cast %x to sizes: [%m, %n], strides: [%n, 1]
 struct LowerExpandShapesPass
     : fuse::impl::LowerExpandShapesBase<LowerExpandShapesPass> {
   void runOnOperation() override {

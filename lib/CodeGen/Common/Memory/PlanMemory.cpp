@@ -4,14 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Threads/Parts.h"
+#include "Analysis/SizeRange.h"
 #include "CodeGen/Common/Globals.h"
+#include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/Memory/Workspace.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 
 #include "Support/Rewriting.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -34,33 +36,22 @@ using namespace mlir::fuse;
 /// More than any machine holds, and far enough from overflow to be added to.
 static constexpr int64_t kMaxBytes = int64_t(1) << 56;
 
-static LogicalResult resolveReinterpretedDim(memref::DimOp dim,
-                                             PatternRewriter &rewriter) {
-  auto view = dim.getSource().getDefiningOp<memref::ReinterpretCastOp>();
-  std::optional<int64_t> index = dim.getConstantIndex();
-  if (!view || !index || !view.isDynamicSize(*index))
-    return rewriter.notifyMatchFailure(dim,
-                                       "not a dynamic size of a strided view");
-  rewriter.replaceOp(dim, view.getDynamicSize(*index));
-  return success();
-}
-
-/// Upstream resolves the sizes of every other view.
-static LogicalResult resolveCollapsedDim(memref::DimOp dim,
-                                         PatternRewriter &rewriter) {
-  auto collapse = dim.getSource().getDefiningOp<memref::CollapseShapeOp>();
-  std::optional<int64_t> index = dim.getConstantIndex();
-  if (!collapse || !index)
-    return rewriter.notifyMatchFailure(dim,
-                                       "not a known dimension of a collapse");
-  Location loc = dim.getLoc();
-  Value size = arith::ConstantIndexOp::create(rewriter, loc, 1);
-  SmallVector<ReassociationIndices> groups = collapse.getReassociationIndices();
-  for (int64_t source : groups[*index])
-    size = arith::MulIOp::create(
-        rewriter, loc, size,
-        memref::DimOp::create(rewriter, loc, collapse.getSrc(), source));
-  rewriter.replaceOp(dim, size);
+/// Upstream does not resolve the sizes of every view.
+///
+///   %all = memref.collapse_shape %x : memref<?x4xf32> into memref<?xf32>
+///   memref.dim %all, %c0
+///
+/// becomes the first size of `%x`, times 4.
+///
+/// Lowers: the number of views between a `memref.dim` and its source.
+static LogicalResult resolveDim(memref::DimOp dim, PatternRewriter &rewriter) {
+  Size size = Size::ofIndex(dim.getResult());
+  if (size.getSource() == dim.getResult() ||
+      (size.getSource() == dim.getSource() && size.getFactors().empty()))
+    return rewriter.notifyMatchFailure(dim, "it asks where the size is from");
+  rewriter.replaceOp(dim, getValueOrCreateConstantIndexOp(
+                              rewriter, dim.getLoc(),
+                              size.materialize(rewriter, dim.getLoc())));
   return success();
 }
 
@@ -181,8 +172,7 @@ void MemoryPlanner::addArguments() {
 
 LogicalResult MemoryPlanner::resolveSizes() {
   RewritePatternSet patterns(b.getContext());
-  patterns.add(resolveCollapsedDim);
-  patterns.add(resolveReinterpretedDim);
+  patterns.add(resolveDim);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   return applyPatternsGreedily(function.getBody(), std::move(patterns),
                                getCappedConfig(function));
@@ -435,6 +425,16 @@ static void freeAtEndOfBlock(func::FuncOp function) {
 }
 
 namespace {
+///   func.func @f(%x: memref<?xf32>) -> memref<?xf32> {fuse.entry} {
+///     %t = memref.alloc(%n)
+///     %y = memref.alloc(%n)
+///
+/// becomes
+///
+///   func.func private @f.sizes(%n: index, %answers: memref<2xindex>) -> i32
+///   func.func private @f(%x, %out, %n: index, %workspace) -> i32 {
+///     %t = memref.view %workspace[0][%n]
+///     %y = memref.view %out[0][%n]
 struct PlanMemoryPass : fuse::impl::PlanMemoryBase<PlanMemoryPass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());

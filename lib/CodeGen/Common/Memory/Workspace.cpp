@@ -7,6 +7,9 @@
 #include "CodeGen/Common/Memory/Workspace.h"
 
 #include "fuse/CodeGen/Runtime.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fuse-plan-memory"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -40,8 +43,13 @@ WorkspaceLayout mlir::fuse::layOutWorkspace(ArrayRef<WorkspaceBuffer> buffers) {
   SmallVector<Slot> slots;
   SmallVector<unsigned> slotOfBuffer;
   for (const WorkspaceBuffer &buffer : buffers) {
+    assert(buffer.firstUse <= buffer.lastUse &&
+           "a buffer outlives its allocation");
     std::optional<unsigned> found = findSlot(slots, buffer);
     slotOfBuffer.push_back(found.value_or(slots.size()));
+    LDBG() << "about " << buffer.likelyBytes << " bytes, from op "
+           << buffer.firstUse << " to " << buffer.lastUse << ", in slot "
+           << slotOfBuffer.back();
     Slot &slot = found ? slots[*found] : slots.emplace_back();
     slot.bytes = found ? max(slot.bytes, buffer.bytes) : buffer.bytes;
     slot.likelyBytes = std::max(slot.likelyBytes, buffer.likelyBytes);

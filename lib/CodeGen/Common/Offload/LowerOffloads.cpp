@@ -125,6 +125,12 @@ void CallEmitter::lower(OffloadOp call, LLVM::LLVMFuncOp callee) {
 }
 
 namespace {
+///   fuse.offload "my_dense" ins(%x) outs(%y)
+///
+/// becomes
+///
+///   %status = llvm.call @my_dense(<a description of each buffer>)
+///   <return %status unless it is 0>
 struct LowerOffloadsPass : fuse::impl::LowerOffloadsBase<LowerOffloadsPass> {
   FailureOr<LLVM::LLVMFuncOp> declare(OffloadOp call, SymbolTable &symbols,
                                       SetVector<Attribute> &declared) {

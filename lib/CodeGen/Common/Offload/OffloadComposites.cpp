@@ -65,6 +65,12 @@ static LogicalResult offload(CompositeOp composite,
 }
 
 namespace {
+///   %y = fuse.composite "dense" %x {symbol = "my_dense", ...}
+///
+/// becomes
+///
+///   %empty = tensor.empty(<the sizes that the decomposition gives>)
+///   %y = fuse.offload "my_dense" ins(%x) outs(%empty)
 struct OffloadCompositesPass
     : fuse::impl::OffloadCompositesBase<OffloadCompositesPass> {
   using Base::Base;

@@ -6,7 +6,10 @@ fuse_add_library(FuseDialect
   GemmOp.cpp
   GemmTiling.cpp
   GraphOps.cpp
+  Loops.cpp
+  Markers.cpp
   Names.cpp
   Products.cpp
   RowOps.cpp
-  Shapes.cpp)
+  Shapes.cpp
+  TileOp.cpp)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/IR/Loops.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "Dialect/Fuse/IR/DestinationEffects.h"
@@ -41,15 +42,6 @@ void GemmOp::build(OpBuilder &builder, OperationState &state, Value lhs,
 // Loops
 //===----------------------------------------------------------------------===//
 
-SmallVector<AffineMap> GemmOp::getIndexingMapsArray() {
-  return llvm::to_vector(getIndexingMaps().getAsValueRange<AffineMapAttr>());
-}
-
-AffineMap GemmOp::getMatchingIndexingMap(OpOperand *operand) {
-  return cast<AffineMapAttr>(getIndexingMaps()[operand->getOperandNumber()])
-      .getValue();
-}
-
 unsigned GemmOp::getNumLoops() {
   return getMatchingIndexingMap(&getLhsMutable()).getNumDims();
 }
@@ -66,36 +58,17 @@ SmallVector<utils::IteratorType> GemmOp::getIteratorTypesArray() {
   return types;
 }
 
-/// Calls `visit(loop, operand, dim)` for each dimension that is a plain loop.
-static void
-forEachLoopDimension(GemmOp op,
-                     function_ref<void(unsigned, Value, unsigned)> visit) {
-  for (auto [operand, map] :
-       llvm::zip_equal(op->getOperands(), op.getIndexingMapsArray()))
-    for (auto [dim, expr] : llvm::enumerate(map.getResults()))
-      if (auto loop = dyn_cast<AffineDimExpr>(expr))
-        visit(loop.getPosition(), operand, dim);
-}
-
 SmallVector<int64_t> GemmOp::getStaticLoopRanges() {
-  SmallVector<int64_t> ranges(getNumLoops(), ShapedType::kDynamic);
-  forEachLoopDimension(*this, [&](unsigned loop, Value operand, unsigned dim) {
-    if (ShapedType::isDynamic(ranges[loop]))
-      ranges[loop] = getShape(operand)[dim];
-  });
-  return ranges;
+  return getStaticLoopSizes(getOperands(), getIndexingMapsArray());
 }
 
 SmallVector<OpFoldResult> GemmOp::createLoopRanges(OpBuilder &builder) {
-  SmallVector<OpFoldResult> ranges;
-  for (int64_t size : getStaticLoopRanges())
-    ranges.push_back(ShapedType::isDynamic(size) ? OpFoldResult()
-                                                 : builder.getIndexAttr(size));
-  forEachLoopDimension(*this, [&](unsigned loop, Value operand, unsigned dim) {
-    if (!ranges[loop])
-      ranges[loop] = createSize(builder, getLoc(), operand, dim);
-  });
-  return ranges;
+  return llvm::map_to_vector(
+      findLoopDimensions(getOperands(), getIndexingMapsArray()),
+      [&](Dimension where) {
+        return createSize(builder, getLoc(), getOperand(where.operand),
+                          where.dim);
+      });
 }
 
 //===----------------------------------------------------------------------===//
@@ -185,16 +158,6 @@ LogicalResult GemmOp::verify() {
                  succeeded(verifyLoopRoles(*this)));
 }
 
-static bool widensTo(Type narrow, Type wide) {
-  // Quantized weights meet activations that are floats.
-  if (narrow.isInteger(8) && wide.isF32())
-    return true;
-  return narrow == wide ||
-         (wide.isIntOrFloat() &&
-          isa<FloatType>(narrow) == isa<FloatType>(wide) &&
-          narrow.getIntOrFloatBitWidth() < wide.getIntOrFloatBitWidth());
-}
-
 static SmallVector<Type> getElementTypes(ValueRange values) {
   return llvm::map_to_vector(
       values, [](Value value) { return getElementTypeOrSelf(value); });
@@ -208,16 +171,10 @@ LogicalResult GemmOp::verifyRegions() {
     return emitOpError() << "needs an epilogue that takes the sum and then ("
                          << extraTypes << ")";
 
-  for (auto [operand, isUnsigned] : {std::pair(getLhs(), getLhsUnsigned()),
-                                     std::pair(getRhs(), getRhsUnsigned())}) {
-    Type type = getElementTypeOrSelf(operand);
-    if (!widensTo(type, getAccumulatorType()))
-      return emitOpError() << "cannot widen " << type
-                           << " to the type of the sum, "
-                           << getAccumulatorType();
-    if (isUnsigned && !isa<IntegerType>(type))
-      return emitOpError() << "marks an operand of " << type << " as unsigned";
-  }
+  Type sum = getAccumulatorType();
+  if (failed(verifyFactor(*this, getLhs(), getLhsUnsigned(), sum)) ||
+      failed(verifyFactor(*this, getRhs(), getRhsUnsigned(), sum)))
+    return failure();
 
   auto yield = body->empty() ? YieldOp() : dyn_cast<YieldOp>(body->back());
   SmallVector<Type> resultTypes = getElementTypes(getInits());

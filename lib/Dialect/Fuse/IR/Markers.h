@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_DIALECT_FUSE_IR_MARKERS_H
 #define FUSE_LIB_DIALECT_FUSE_IR_MARKERS_H
 
-#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/Operation.h"
 
 namespace mlir::fuse {
 
@@ -20,7 +20,9 @@ constexpr llvm::StringLiteral kThreadsAttrName = "fuse.threads";
 /// On an `scf.forall` over the parts of a kernel: the most that it may have.
 constexpr llvm::StringLiteral kPartsAttrName = "fuse.parts";
 
-/// On a function that is to become a C entry point.
+/// On a function that is to become a C entry point. Once its memory is planned,
+/// it is a dictionary with the function's first type as `signature`, and as
+/// `sizes` the function that computes its sizes.
 constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
 
 /// On a function: the number of ops on tensors that it had before fusion.
@@ -45,8 +47,15 @@ constexpr llvm::StringLiteral kRowBlocksAttrName = "fuse.row_blocks";
 /// On a linalg op that is to prefetch the inputs that its body does not use.
 constexpr llvm::StringLiteral kPrefetchAttrName = "fuse.prefetch";
 
-/// On the contraction of a register tile: its kernel's `#fuse.schedule`.
+/// On a `memref.get_global` of constant bytes.
+constexpr llvm::StringLiteral kPooledAttrName = "fuse.pooled";
+
+/// Stored IR may hold a tile as a `linalg.generic` with its `#fuse.schedule`
+/// under this name, and a kernel as an `scf.execute_region` with `fuse.kernel`.
 constexpr llvm::StringLiteral kTileAttrName = "fuse.tile";
+
+/// Replaces those two forms under `root` by `fuse.tile` and `fuse.kernel`.
+void upgradeMarkedOps(Operation *root);
 
 } // namespace mlir::fuse
 

@@ -26,20 +26,9 @@ static bool namesEachSize(Attribute attr, Type type) {
          llvm::all_of(names, llvm::IsaPred<StringAttr>);
 }
 
-static LogicalResult verifyValueName(Location loc, StringRef role,
-                                     unsigned index, Attribute name) {
-  if (!name || isa<StringAttr>(name))
-    return success();
-  return emitError(loc) << "'" << kValueNameAttrName << "' of " << role << " "
-                        << index << " must be a string, but is " << name;
-}
-
 LogicalResult fuse::verifyNames(FunctionOpInterface function) {
   Location loc = function.getLoc();
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
-    if (failed(verifyValueName(loc, "input", index,
-                               function.getArgAttr(index, kValueNameAttrName))))
-      return failure();
     Attribute names = function.getArgAttr(index, kSizeNamesAttrName);
     if (names && !namesEachSize(names, type))
       return emitError(loc) << "'" << kSizeNamesAttrName << "' of input "
@@ -47,16 +36,11 @@ LogicalResult fuse::verifyNames(FunctionOpInterface function) {
                             << countDynamicSizes(getRankedShape(type))
                             << " dynamic sizes of its type, but is " << names;
   }
-  for (unsigned index : llvm::seq(function.getNumResults())) {
-    if (failed(
-            verifyValueName(loc, "output", index,
-                            function.getResultAttr(index, kValueNameAttrName))))
-      return failure();
+  for (unsigned index : llvm::seq(function.getNumResults()))
     if (function.getResultAttr(index, kSizeNamesAttrName))
       return emitError(loc)
              << "output " << index << " has '" << kSizeNamesAttrName
              << "', which only inputs may have";
-  }
   return success();
 }
 

@@ -6,6 +6,6 @@ fuse_add_library(FuseTransformOps
 # with assertions has.
 if(NOT LLVM_ENABLE_ASSERTIONS)
   set_source_files_properties(FuseTransformOps.cpp PROPERTIES
-    COMPILE_DEFINITIONS NDEBUG
+    COMPILE_OPTIONS -DNDEBUG
     SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -29,18 +29,6 @@ static constexpr unsigned kMaxLocations = 256;
 // Construction
 //===----------------------------------------------------------------------===//
 
-Kernel::Kernel(Operation *op) : op(op) {
-  if (auto gemm = dyn_cast<GemmOp>(op)) {
-    numFactors = 2;
-    maps = gemm.getIndexingMapsArray();
-    loopKinds = gemm.getIteratorTypesArray();
-  } else {
-    auto generic = cast<linalg::GenericOp>(op);
-    maps = generic.getIndexingMapsArray();
-    loopKinds = generic.getIteratorTypesArray();
-  }
-}
-
 static bool isPlainTensorOrScalar(Type type) {
   auto tensorType = dyn_cast<RankedTensorType>(type);
   return tensorType ? !tensorType.getEncoding() : !isa<ShapedType>(type);
@@ -54,7 +42,7 @@ FailureOr<Kernel> Kernel::get(Operation *op, Decline decline) {
     return decline("it does not work on plain tensors");
 
   Kernel kernel(op);
-  if (failed(kernel.inferLoopSizes(decline)))
+  if (failed(kernel.checkMaps(decline)))
     return failure();
   if (kernel.isGemm() || !llvm::all_of(kernel.getInits(), [&](OpOperand &init) {
         return kernel.isRegularInit(init);
@@ -80,9 +68,7 @@ bool Kernel::isRegularInit(OpOperand &init) const {
          });
 }
 
-LogicalResult Kernel::inferLoopSizes(Decline decline) {
-  loopSizes.assign(loopKinds.size(), ShapedType::kDynamic);
-  llvm::SmallBitVector indexesDynamicDim(getNumLoops());
+LogicalResult Kernel::checkMaps(Decline decline) const {
   for (auto [operand, map] : llvm::zip_equal(op->getOperands(), maps)) {
     llvm::SmallBitVector seen(getNumLoops());
     for (auto [expr, size] : llvm::zip(map.getResults(), getShapeOf(operand))) {
@@ -93,29 +79,16 @@ LogicalResult Kernel::inferLoopSizes(Decline decline) {
         return decline("it indexes an operand with more than plain loops");
       unsigned loop = loopExpr.getPosition();
       seen.set(loop);
-      if (ShapedType::isDynamic(size))
-        indexesDynamicDim.set(loop);
-      else
-        loopSizes[loop] = size;
+      if (ShapedType::isDynamic(size) && loopSizes[loop] == 1)
+        return decline("it pairs a dynamic size with a size of 1");
     }
   }
-  for (unsigned loop : indexesDynamicDim.set_bits())
-    if (loopSizes[loop] == 1)
-      return decline("it pairs a dynamic size with a size of 1");
   return success();
 }
 
 //===----------------------------------------------------------------------===//
 // Loops
 //===----------------------------------------------------------------------===//
-
-std::pair<Value, unsigned> Kernel::findDimension(unsigned loop) const {
-  for (auto [operand, map] : llvm::zip_equal(op->getOperands(), maps))
-    if (std::optional<unsigned> dim =
-            map.getResultPosition(getAffineDimExpr(loop, op->getContext())))
-      return {operand, *dim};
-  llvm_unreachable("the verifiers require an operand for each loop");
-}
 
 AffineMap Kernel::getIdentityMap() const {
   return AffineMap::getMultiDimIdentityMap(getNumLoops(), op->getContext());
@@ -178,22 +151,6 @@ AffineMap fuse::mapLoopsThroughTensor(AffineMap from, AffineMap to) {
 // Operands
 //===----------------------------------------------------------------------===//
 
-MutableArrayRef<OpOperand> Kernel::getFactors() const {
-  return getReads().take_front(numFactors);
-}
-
-MutableArrayRef<OpOperand> Kernel::getInputs() const {
-  return getReads().drop_front(numFactors);
-}
-
-MutableArrayRef<OpOperand> Kernel::getReads() const {
-  return op->getOpOperands().drop_back(op->getNumResults());
-}
-
-MutableArrayRef<OpOperand> Kernel::getInits() const {
-  return op->getOpOperands().take_back(op->getNumResults());
-}
-
 bool Kernel::isFactor(OpOperand &operand) const {
   return operand.getOwner() == op && operand.getOperandNumber() < numFactors;
 }
@@ -201,10 +158,6 @@ bool Kernel::isFactor(OpOperand &operand) const {
 bool Kernel::isInput(OpOperand &operand) const {
   return operand.getOwner() == op && !isFactor(operand) &&
          operand.getOperandNumber() < getReads().size();
-}
-
-AffineMap Kernel::getMap(OpOperand &operand) const {
-  return maps[operand.getOperandNumber()];
 }
 
 AffineMap Kernel::getResultMap(Value result) const {
@@ -251,6 +204,7 @@ void Kernel::setAccess(RewriterBase &rewriter, OpOperand &operand,
 //===----------------------------------------------------------------------===//
 
 BlockArgument Kernel::getArgument(OpOperand &input) const {
+  assert(input.getOwner() == op && !isFactor(input) && "it has no argument");
   // The two factors of a gemm share one argument, the sum.
   return getBody().getArgument(input.getOperandNumber() - (isGemm() ? 1 : 0));
 }

@@ -7,8 +7,7 @@
 #ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNEL_H
 #define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_KERNEL_H
 
-#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
-#include "mlir/IR/AffineMap.h"
+#include "Analysis/KernelView.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::fuse {
@@ -26,21 +25,14 @@ struct IndexedValue {
   AffineMap map;
 };
 
-/// A `fuse.gemm` or `linalg.generic` on tensors, seen as loops, operands with
-/// maps, and a scalar body. Each result of a map is a loop, at most once, or 0
-/// for a dimension of size 1. A loop of size 1 indexes only dimensions of that
-/// static size, so it may be replaced by 0 anywhere.
-///
-/// The operands are the factors (two for a gemm, otherwise none), the inputs
-/// of the body, and the inits. Changing the op invalidates the view.
-class Kernel {
+/// A `fuse.gemm` or `linalg.generic` on tensors that the rewrites can work on.
+/// Each result of a map is a loop, at most once, or 0 for a dimension of size
+/// 1. A loop of size 1 indexes only dimensions of that static size, so it may
+/// be replaced by 0 anywhere.
+class Kernel : public KernelView {
 public:
   static FailureOr<Kernel> get(Operation *op, Decline decline = ignoreReason);
 
-  Operation *getOp() const { return op; }
-  Operation *operator->() const { return op; }
-
-  bool isGemm() const { return numFactors != 0; }
   /// True for a generic that writes each element once and reads no init.
   bool isElementwise() const { return elementwise; }
   /// True for a generic whose inputs give sizes to its reduction loops, and
@@ -56,11 +48,6 @@ public:
   /// The cast, if this kernel does nothing but widen an operand; or null.
   Operation *getWideningCast() const;
 
-  unsigned getNumLoops() const { return loopSizes.size(); }
-  ArrayRef<int64_t> getLoopSizes() const { return loopSizes; }
-  ArrayRef<utils::IteratorType> getLoopKinds() const { return loopKinds; }
-  /// The first operand that `loop` indexes, and the dimension.
-  std::pair<Value, unsigned> findDimension(unsigned loop) const;
   AffineMap getIdentityMap() const;
   /// The loop that `expr` names, unless `expr` is always 0.
   std::optional<unsigned> getVaryingLoop(AffineExpr expr) const;
@@ -75,19 +62,12 @@ public:
   /// True if both maps pick the same element at every point of the loops.
   bool areEquivalent(AffineMap a, AffineMap b) const;
 
-  MutableArrayRef<OpOperand> getFactors() const;
-  MutableArrayRef<OpOperand> getInputs() const;
-  /// The factors and the inputs.
-  MutableArrayRef<OpOperand> getReads() const;
-  MutableArrayRef<OpOperand> getInits() const;
   bool isFactor(OpOperand &operand) const;
   bool isInput(OpOperand &operand) const;
 
-  AffineMap getMap(OpOperand &operand) const;
   AffineMap getResultMap(Value result) const;
   IndexedValue getAccess(OpOperand &operand) const;
 
-  Block &getBody() const { return op->getRegion(0).front(); }
   BlockArgument getArgument(OpOperand &input) const;
   /// The argument in which the body accumulates into `init`, or null.
   BlockArgument getAccumulator(OpOperand &init) const;
@@ -103,19 +83,14 @@ public:
                  IndexedValue access) const;
 
 private:
-  explicit Kernel(Operation *op);
-  LogicalResult inferLoopSizes(Decline decline);
+  using KernelView::KernelView;
+  LogicalResult checkMaps(Decline decline) const;
   bool isRegularInit(OpOperand &init) const;
   /// The tensor input that is `scalar` in the body, or null.
   OpOperand *getTensorInput(Value scalar) const;
 
-  Operation *op;
-  unsigned numFactors = 0;
   bool elementwise = false;
   bool reduction = false;
-  SmallVector<AffineMap> maps;
-  SmallVector<int64_t> loopSizes;
-  SmallVector<utils::IteratorType> loopKinds;
 };
 
 /// Given two maps into one tensor, returns the map from the loops of `from` to

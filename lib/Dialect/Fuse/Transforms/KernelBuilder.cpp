@@ -162,6 +162,7 @@ KernelBuilder::orderLoops(ArrayRef<AffineMap> maps) const {
 }
 
 Operation *KernelBuilder::create(OpBuilder &builder, Location loc) {
+  assert(body && !inits.empty() && "expected one call, after a write");
   MLIRContext *context = builder.getContext();
   OpBuilder bodyBuilder(context);
   bodyBuilder.setInsertionPointToEnd(body.get());

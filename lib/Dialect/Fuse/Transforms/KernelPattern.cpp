@@ -7,6 +7,9 @@
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 
 #include "Support/Rewriting.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "fuse-kernels"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -14,6 +17,7 @@ using namespace mlir::fuse;
 LogicalResult KernelPattern::matchAndRewrite(Operation *op,
                                              PatternRewriter &rewriter) const {
   auto decline = [&](const Twine &reason) {
+    LDBG(2) << getDebugName() << " declines " << op->getLoc() << ": " << reason;
     return rewriter.notifyMatchFailure(op, reason);
   };
   FailureOr<Kernel> kernel = Kernel::get(op, decline);
@@ -21,7 +25,11 @@ LogicalResult KernelPattern::matchAndRewrite(Operation *op,
     return failure();
   if (!isAllowed(op))
     return decline("the caller vetoed it");
-  return rewriteKernel(*kernel, rewriter, decline);
+  [[maybe_unused]] Location loc = op->getLoc();
+  if (failed(rewriteKernel(*kernel, rewriter, decline)))
+    return failure();
+  LDBG() << getDebugName() << " rewrote " << loc;
+  return success();
 }
 
 LogicalResult OperandPattern::rewriteKernel(const Kernel &kernel,

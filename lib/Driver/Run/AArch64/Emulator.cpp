@@ -11,7 +11,7 @@
 #include "Driver/Run/Calling.h"
 #include "Driver/Subprocess.h"
 #include "Support/Errors.h"
-#include "Target/CpuProbes.h"
+#include "Target/Architecture.h"
 #include "fuse/Driver/Files.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -121,7 +121,12 @@ static Error checkByteOuterProducts(const Program &program,
 
 static Error checkFeatures(const Target &target, ArrayRef<uint64_t> hwcaps,
                            const std::string &emulator) {
-  SmallVector<StringRef> missing = findMissingFeatures(target, hwcaps);
+  SmallVector<StringRef> missing;
+  for (auto [word, value] : llvm::zip_equal(kAArch64.words, hwcaps))
+    for (const auto &[feature, bit] : word.bits)
+      if (target.has(feature) && !(value >> bit & 1) &&
+          !llvm::is_contained(missing, feature))
+        missing.push_back(feature);
   if (missing.empty())
     return Error::success();
   std::string message =

@@ -37,7 +37,7 @@ func.func @scalable(%x: vector<[4]xf32>) -> vector<[4]xf32> {
 
 func.func @za_is_live(%x: f32) -> f32 {
   llvm.call_intrinsic "llvm.aarch64.sme.za.enable"() : () -> ()
-  // expected-error @+1 {{'arith.remf' calls a library, so it cannot run in a function that uses SME's ZA tiles}}
+  // expected-error @+1 {{'arith.remf' calls a library, so it cannot run in a function that uses SME}}
   %0 = arith.remf %x, %x : f32
   return %0 : f32
 }

@@ -14,10 +14,11 @@ def Fuse_Dialect : Dialect {
   let cppNamespace = "::mlir::fuse";
   let summary = "Matmuls, what surrounds them, and their fused form";
   let description = [{
-    The dialect has two levels. Graph ops are what people and importers write:
+    The dialect has three levels. Graph ops are what people and importers write:
     they have value semantics and follow NumPy. `fuse.gemm` is what the
     rewrites produce: a contraction and its epilogue, with every transpose and
-    broadcast expressed by indexing maps.
+    broadcast expressed by indexing maps. `fuse.kernel` and `fuse.tile` are what
+    the code generator makes of a gemm.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
@@ -27,6 +28,9 @@ def Fuse_Dialect : Dialect {
     "::mlir::tensor::TensorDialect"
   ];
   let useDefaultAttributePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
   private:
     void registerAttributes();

@@ -13,5 +13,6 @@ include "fuse/Dialect/Fuse/IR/GemmOps.td"
 include "fuse/Dialect/Fuse/IR/GraphOps.td"
 include "fuse/Dialect/Fuse/IR/RowOps.td"
 include "fuse/Dialect/Fuse/IR/ThreadOps.td"
+include "fuse/Dialect/Fuse/IR/TileOps.td"
 
 #endif // FUSE_DIALECT_FUSE_IR_FUSEOPS_TD

@@ -10,6 +10,7 @@
 include "fuse/Dialect/Fuse/IR/FuseAttrs.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
+include "mlir/Interfaces/IndexingMapOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "mlir/Interfaces/TilingInterface.td"
@@ -20,8 +21,8 @@ def Fuse_GemmOperand : AnyTypeOf<[RankedTensorOf<[Fuse_GemmElement]>,
                                   StridedMemRefOf<[Fuse_GemmElement]>]>;
 
 def Fuse_GemmOp : Fuse_Op<"gemm", [
-    AttrSizedOperandSegments, DestinationStyleOpInterface, SingleBlock,
-    RecursiveMemoryEffects,
+    AttrSizedOperandSegments, DestinationStyleOpInterface,
+    IndexingMapOpInterface, RecursiveMemoryEffects, SingleBlock,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>,
     DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
@@ -100,8 +101,9 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
   let extraClassDeclaration = [{
     MutableOperandRange getDpsInitsMutable() { return getInitsMutable(); }
 
-    SmallVector<AffineMap> getIndexingMapsArray();
-    AffineMap getMatchingIndexingMap(OpOperand *operand);
+    ArrayRef<int64_t> getShape(OpOperand *operand) {
+      return cast<ShapedType>(operand->get().getType()).getShape();
+    }
 
     unsigned getNumLoops();
     bool isReductionLoop(unsigned loop);

@@ -20,6 +20,13 @@ constexpr llvm::StringLiteral kValueNameAttrName = "fuse.name";
 /// which is empty if that size has no name. Sizes of one name are equal.
 constexpr llvm::StringLiteral kSizeNamesAttrName = "fuse.size_names";
 
+/// On a function's argument: an `array<i64>` with the usual value of each `?`,
+/// in order, or -1. It steers the choice of code, which suits any size.
+constexpr llvm::StringLiteral kSizeHintsAttrName = "fuse.size_hints";
+
+/// Likewise, with the largest value that the function accepts.
+constexpr llvm::StringLiteral kSizeLimitsAttrName = "fuse.size_limits";
+
 /// Emits an error if one of these attributes is malformed. The functions below
 /// ignore such an attribute.
 LogicalResult verifyNames(FunctionOpInterface function);

@@ -1,10 +1,10 @@
-//===- Neon.cpp - The products that Arm sums in groups --------------------===//
+//===- Neon.cpp - AArch64's cores and NEON's instructions -----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Microkernels/Generic/Generic.h"
+#include "CodeGen/CPU/Microkernels/Neon/Neon.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -31,8 +31,8 @@ static Value callIntrinsic(ImplicitLocOpBuilder &b, StringRef stem,
 
 /// Only the second operand can be one lane of a register, so the rows go there
 /// where their signedness allows.
-Value aarch64::emitDot(ImplicitLocOpBuilder &b,
-                       const MultiplyAddOperands &operands) {
+Value neon::emitDot(ImplicitLocOpBuilder &b,
+                    const MultiplyAddOperands &operands) {
   if (operands.rowsUnsigned && !operands.columnsUnsigned)
     return callIntrinsic(b, "dot", operands);
   return callIntrinsic(b, "dot",
@@ -41,8 +41,8 @@ Value aarch64::emitDot(ImplicitLocOpBuilder &b,
 }
 
 /// An unsigned byte is its low seven bits, minus its top bit read as signed.
-Value aarch64::emitSplitDot(ImplicitLocOpBuilder &b,
-                            const MultiplyAddOperands &operands) {
+static Value emitSplitDot(ImplicitLocOpBuilder &b,
+                          const MultiplyAddOperands &operands) {
   Value unsignedBytes =
       operands.rowsUnsigned ? operands.rows : operands.columns;
   Value signedBytes = operands.rowsUnsigned ? operands.columns : operands.rows;
@@ -60,7 +60,44 @@ Value aarch64::emitSplitDot(ImplicitLocOpBuilder &b,
   return arith::SubIOp::create(b, low, multiplyBits(zero, INT8_MIN));
 }
 
-Value aarch64::emitMatrixMultiply(ImplicitLocOpBuilder &b,
-                                  const MultiplyAddOperands &operands) {
+static Value emitMatrixMultiply(ImplicitLocOpBuilder &b,
+                                const MultiplyAddOperands &operands) {
   return callIntrinsic(b, "mmla", operands);
 }
+
+/// There is no form for signed rows and unsigned columns.
+static bool areOrderedBytes(const Products &products) {
+  return areBytes(products) &&
+         (products.rowsUnsigned || !products.columnsUnsigned);
+}
+
+static constexpr Unit kNeon = {"NEON"};
+
+// clang-format off
+static constexpr Core kCores[] = {
+    // name         L1    L2  multiply load
+    {"apple-m",    128, 4096, 512, 384},
+    {"neoverse-n",  64, 1024, 256, 256},
+    {"neoverse-v",  64, 1024, 512, 384}};
+
+void fuse::addNeon(Machine &machine) {
+  const Target &target = machine.target;
+  if (!target.getTriple().isAArch64())
+    return;
+  machine.hasLaneOperands = true;
+  machine.setCore(kCores, /*ports=*/4);
+  machine.units.push_back(machine.loopUnit = &kNeon);
+
+  // name, unit, types, bits, group, cost, temporaries, emitter
+  if (target.has("neon"))
+    machine.add({"fma",       &kNeon, areFloats,       0, 1, 1.0, 1, emitFma});
+  if (target.has("dotprod")) {
+    machine.add({"dot",       &kNeon, areLikeBytes,    8, 4, 1.0, 1, neon::emitDot});
+    machine.add({"split_dot", &kNeon, areMixedBytes,   8, 4, 3.0, 6, emitSplitDot});
+  }
+  if (target.has("i8mm")) {
+    machine.add({"usdot",     &kNeon, areMixedBytes,   8, 4, 1.0, 1, neon::emitDot});
+    machine.add({"mmla",      &kNeon, areOrderedBytes, 8, 8, 1.0, 1, emitMatrixMultiply, /*rowsPerVector=*/2});
+  }
+}
+// clang-format on

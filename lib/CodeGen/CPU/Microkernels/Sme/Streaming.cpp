@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Microkernels/Sme/Streaming.h"
+#include "CodeGen/CPU/Microkernels/Sme/Sme.h"
+#include "CodeGen/Common/Index.h"
 
 #include "Dialect/Fuse/IR/Markers.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -67,12 +68,12 @@ static void commitLazySave(ImplicitLocOpBuilder &b) {
       });
 }
 
-bool sme::enablesZA(Operation *op) {
+static bool enablesZA(Operation *op) {
   auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
   return call && call.getIntrin() == "llvm.aarch64.sme.za.enable";
 }
 
-void sme::enterStreamingMode(func::FuncOp function) {
+static void enterStreamingMode(func::FuncOp function) {
   auto b =
       ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());
   // A kernel's caller switches modes, so that the kernel's whole frame has one
@@ -96,3 +97,22 @@ void sme::enterStreamingMode(func::FuncOp function) {
     callIntrinsic(b, "za.disable");
   }
 }
+
+/// Tables for a function that switches modes record SVE's vector length. To
+/// read that without SVE, LLVM calls `__arm_get_current_vg`, which libgcc 12
+/// lacks. Darwin's tables do without it.
+static bool allowsUnwindTable(Operation *function, const SymbolTable &symbols,
+                              const Machine &machine) {
+  if (machine.target.has("sve") || machine.target.getTriple().isOSDarwin())
+    return true;
+  auto findSwitch = [&](LLVM::CallOp call) {
+    auto callee =
+        symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
+    return WalkResult(failure(callee && callee.getArmStreaming()));
+  };
+  return !cast<LLVM::LLVMFuncOp>(function).getArmLocallyStreaming() &&
+         !function->walk(findSwitch).wasInterrupted();
+}
+
+const Mode sme::kStreaming = {enterStreamingMode, enablesZA,
+                              emitTransposingCopy, ::allowsUnwindTable};

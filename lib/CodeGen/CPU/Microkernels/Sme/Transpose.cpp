@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Microkernels/Sme/Streaming.h"
+#include "CodeGen/CPU/Microkernels/Sme/Sme.h"
 
 #include "CodeGen/CPU/Vector/VectorizedOp.h"
 #include "CodeGen/Common/Globals.h"

@@ -1,10 +1,12 @@
-//===- X86.cpp - The products that x86 sums in groups ---------------------===//
+//===- X86.cpp - x86's cores and instructions -----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Microkernels/Generic/Generic.h"
+#include "CodeGen/CPU/Machine.h"
+#include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -32,8 +34,8 @@ static Value accumulate(ImplicitLocOpBuilder &b, StringRef stem, Value sum,
 }
 
 /// Bytes widened to 16 bits cannot overflow it, whereas `pmaddubsw` saturates.
-Value x86::emitPmaddwd(ImplicitLocOpBuilder &b,
-                       const MultiplyAddOperands &operands) {
+static Value emitPmaddwd(ImplicitLocOpBuilder &b,
+                         const MultiplyAddOperands &operands) {
   int64_t bits = countBits(operands.sum);
   StringRef name = bits == 512   ? "avx512.pmaddw.d.512"
                    : bits == 256 ? "avx2.pmadd.wd"
@@ -46,8 +48,8 @@ Value x86::emitPmaddwd(ImplicitLocOpBuilder &b,
 /// The instruction takes unsigned times signed bytes. Flipping a byte's top bit
 /// turns one kind into the other, at an offset of 128. LLVM selects AVX-VNNI's
 /// encoding from the same intrinsic.
-Value x86::emitPdpbusd(ImplicitLocOpBuilder &b,
-                       const MultiplyAddOperands &operands) {
+static Value emitPdpbusd(ImplicitLocOpBuilder &b,
+                         const MultiplyAddOperands &operands) {
   Value rows = operands.rows, columns = operands.columns;
   if (operands.rowsUnsigned == operands.columnsUnsigned) {
     Value topBits = arith::ConstantOp::create(
@@ -60,8 +62,78 @@ Value x86::emitPdpbusd(ImplicitLocOpBuilder &b,
                     operands.rowsUnsigned ? columns : rows);
 }
 
-Value x86::emitDpbf16ps(ImplicitLocOpBuilder &b,
-                        const MultiplyAddOperands &operands) {
+static Value emitDpbf16ps(ImplicitLocOpBuilder &b,
+                          const MultiplyAddOperands &operands) {
   return accumulate(b, "avx512bf16.dpbf16ps", operands.sum, operands.rows,
                     operands.columns);
 }
+
+static Value emitFmaOnPairs(ImplicitLocOpBuilder &b,
+                            const MultiplyAddOperands &operands) {
+  Value sum = operands.sum;
+  for (bool isOdd : {false, true}) {
+    Value rows = widenAlternateLanes(b, operands.rows, isOdd);
+    sum = vector::FMAOp::create(
+        b, rows, widenAlternateLanes(b, operands.columns, isOdd), sum);
+  }
+  return sum;
+}
+
+static bool areBrainHalves(const Products &products) {
+  return products.sum.isF32() && products.rows.isBF16() &&
+         products.columns.isBF16();
+}
+
+static constexpr Unit kVectors = {"SSE or AVX"};
+
+// clang-format off
+static constexpr Core kCores[] = {
+    // name            L1    L2  multiply load
+    {"znver1",         32,  512,  256,  256},
+    {"znver2",         32,  512,  512,  512},
+    {"znver3",         32,  512,  512,  512},
+    {"znver4",         32, 1024,  512,  512},
+    {"znver",          48, 1024, 1024, 1024},
+    {"skylake-avx512", 32, 1024, 1024, 1024},
+    {"cascadelake",    32, 1024, 1024, 1024},
+    {"cooperlake",     32, 1024, 1024, 1024},
+    {"icelake-server", 48, 1280, 1024, 1024},
+    {"sapphirerapids", 48, 2048, 1024, 1024},
+    {"emeraldrapids",  48, 2048, 1024, 1024},
+    {"graniterapids",  48, 2048, 1024, 1024},
+    {"alderlake",      48, 1280,  512,  768},
+    {"raptorlake",     48, 2048,  512,  768},
+    {"haswell",        32,  256,  512,  512},
+    {"broadwell",      32,  256,  512,  512},
+    {"skylake",        32,  256,  512,  512}};
+
+void fuse::addX86(Machine &machine) {
+  const Target &target = machine.target;
+  if (!target.getTriple().isX86())
+    return;
+  bool hasAvx512 = target.has("avx512bw") && target.has("avx512vl");
+  machine.vectorBits = hasAvx512 ? 512 : target.has("avx2") ? 256 : 128;
+  machine.vectorRegisters = hasAvx512 ? 32 : 16;
+  machine.hasCheapMasks = hasAvx512;
+  machine.setCore(kCores, /*ports=*/2);
+  machine.units.push_back(machine.loopUnit = &kVectors);
+
+  // On Intel's cores, widening for fused multiply-adds is faster.
+  double bf16Cost = target.getCpu().starts_with("znver") ? 1 : 4;
+  // name, unit, types, bits, group, cost, temporaries, emitter
+  if (target.has("fma"))
+    machine.add({"fma",            &kVectors, areFloats,       0, 1, 1.0, 0, emitFma});
+  if (target.has("avx512bf16") && target.has("avx512vl"))
+    machine.add({"dpbf16ps",       &kVectors, areBrainHalves, 16, 2, bf16Cost, 0, emitDpbf16ps});
+  if (target.has("fma"))
+    machine.add({"fma_pairs",      &kVectors, areBrainHalves, 16, 2, 2.6, 4, emitFmaOnPairs});
+  if (target.has("sse2"))
+    machine.add({"pmaddwd",        &kVectors, areBytes,       16, 2, 1.2, 1, emitPmaddwd});
+  // AVX-VNNI has no vectors of 512 bits.
+  if ((target.has("avx512vnni") && target.has("avx512vl")) || (target.has("avxvnni") && !hasAvx512)) {
+    machine.add({"pdpbusd",        &kVectors, areMixedBytes,   8, 4, 1.0, 0, emitPdpbusd});
+    machine.add({"offset_pdpbusd", &kVectors, areLikeBytes,    8, 4, 1.1, 1, emitPdpbusd,
+                 /*rowsPerVector=*/1, /*offsetsColumns=*/true});
+  }
+}
+// clang-format on

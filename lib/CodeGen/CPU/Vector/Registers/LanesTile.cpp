@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Vector/Registers/LanesTile.h"
 
-#include "CodeGen/CPU/Microkernels/Generic/Generic.h"
 #include "CodeGen/CPU/Vector/Access.h"
 #include "CodeGen/CPU/Vector/Registers/Strips.h"
 #include "CodeGen/Common/Widen.h"
@@ -19,8 +18,8 @@ class LanesTileEmitter {
 public:
   LanesTileEmitter(ImplicitLocOpBuilder &b, TileOp tile, const Machine &machine)
       : b(b), tile(tile), schedule(tile.getSchedule()),
-        instruction(*machine.findInstruction(schedule.getInstruction())),
-        views(tile.getOperands(b)), rows(b, views.rows, machine),
+        instruction(*machine.findMicrokernel(schedule.getInstruction())),
+        views(b, tile), rows(b, views.rows, machine),
         columns(b, views.columns, machine), sums(b, views.sums, machine),
         sumType(views.sums.getElementType()),
         height(views.sums.dims[0].size.getStatic()) {}
@@ -32,14 +31,14 @@ public:
 
 private:
   void emitStrip(ArrayRef<Columns> strip);
-  void emitStep(ArrayRef<Columns> strip, TileOp::Step step,
+  void emitStep(ArrayRef<Columns> strip, TileViews::Step step,
                 MutableArrayRef<Value> tileSums);
 
   ImplicitLocOpBuilder &b;
   TileOp tile;
   ScheduleAttr schedule;
-  const Instruction &instruction;
-  TileOp::Operands views;
+  const Microkernel &instruction;
+  TileViews views;
   Access rows, columns, sums;
   Type sumType;
   int64_t height;
@@ -47,11 +46,10 @@ private:
 } // namespace
 
 /// `tileSums` holds all rows of one vector, and then those of the next.
-void LanesTileEmitter::emitStep(ArrayRef<Columns> strip, TileOp::Step step,
+void LanesTileEmitter::emitStep(ArrayRef<Columns> strip, TileViews::Step step,
                                 MutableArrayRef<Value> tileSums) {
-  MultiplyAddFn multiplyAdd = getMultiplyAdd(instruction.name);
-  bool rowsUnsigned = tile.areRowsUnsigned(),
-       columnsUnsigned = tile.areColumnsUnsigned();
+  bool rowsUnsigned = tile.getRowsUnsigned(),
+       columnsUnsigned = tile.getColumnsUnsigned();
   Value *sum = tileSums.begin();
   for (const Columns &part : strip) {
     auto load = [&](const Access &access, Index at, Index stride,
@@ -64,7 +62,8 @@ void LanesTileEmitter::emitStep(ArrayRef<Columns> strip, TileOp::Step step,
     for (int64_t index : llvm::seq(height)) {
       Value row = load(rows, step.rows + views.rows.getDistance(Index(index)),
                        views.rows.dims.back().stride, rowsUnsigned);
-      *sum = multiplyAdd(b, {*sum, row, column, rowsUnsigned, columnsUnsigned});
+      *sum = instruction.emit(
+          b, {*sum, row, column, rowsUnsigned, columnsUnsigned});
       ++sum;
     }
   }
@@ -78,7 +77,7 @@ void LanesTileEmitter::emitStrip(ArrayRef<Columns> strip) {
           sums.load(views.sums.getDistance({row, part.first}), 1, part.lanes));
   carried = views.forEachGroup(
       b, schedule.getUnroll(), carried,
-      [&](TileOp::Step step, int64_t count, Values values) {
+      [&](TileViews::Step step, int64_t count, Values values) {
         for (int64_t offset : llvm::seq(count))
           emitStep(strip, views.advance(step, views.getGroupsDim(), offset),
                    values);

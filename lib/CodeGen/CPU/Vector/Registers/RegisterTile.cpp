@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Vector/Registers/RegisterTile.h"
 
-#include "CodeGen/CPU/Microkernels/Generic/Generic.h"
 #include "CodeGen/CPU/Vector/Access.h"
 #include "CodeGen/CPU/Vector/Combiner.h"
 #include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
@@ -25,12 +24,12 @@ public:
   RegisterTileEmitter(ImplicitLocOpBuilder &b, TileOp tile,
                       const Machine &machine)
       : b(b), tile(tile), machine(machine), schedule(tile.getSchedule()),
-        instruction(*machine.findInstruction(schedule.getInstruction())),
-        views(tile.getOperands(b)), rows(b, views.rows, machine),
+        instruction(*machine.findMicrokernel(schedule.getInstruction())),
+        views(b, tile), rows(b, views.rows, machine),
         columns(b, views.columns, machine), sums(b, views.sums, machine),
         sumType(views.sums.getElementType()), adder(Combiner::getSum(sumType)),
         whole(machine.vectorBits / 8 / getElementBytes(sumType),
-              instruction.unit == Unit::Scalable),
+              instruction.unit->isScalable),
         height(views.sums.dims[0].size.getStatic()) {
     if (views.prefetch)
       ahead.emplace(b, *views.prefetch, machine);
@@ -40,7 +39,7 @@ public:
   void emitDotForm();
 
 private:
-  using Step = TileOp::Step;
+  using Step = TileViews::Step;
   using LoadFn = function_ref<Value(int64_t)>;
 
   Value toOperandType(Value value, bool isUnsigned);
@@ -60,8 +59,8 @@ private:
   TileOp tile;
   const Machine &machine;
   ScheduleAttr schedule;
-  const Instruction &instruction;
-  TileOp::Operands views;
+  const Microkernel &instruction;
+  TileViews views;
   Access rows, columns, sums;
   std::optional<Access> ahead;
   Type sumType;
@@ -83,7 +82,7 @@ Value RegisterTileEmitter::toOperandType(Value value, bool isUnsigned) {
 
 /// Repeats one of a row's groups of steps for each lane of the sum.
 Value RegisterTileEmitter::repeatGroup(Value groups, int64_t index) {
-  groups = toOperandType(groups, tile.areRowsUnsigned());
+  groups = toOperandType(groups, tile.getRowsUnsigned());
   auto type = dyn_cast<VectorType>(groups.getType());
   if (!type)
     return whole.spread(b, groups);
@@ -111,7 +110,6 @@ bool RegisterTileEmitter::loadsRowsByLanes(int64_t groups) const {
 void RegisterTileEmitter::multiply(MutableArrayRef<Value> tileSums,
                                    int64_t numRows, bool holdsRows,
                                    LoadFn loadRow, LoadFn loadColumn) {
-  MultiplyAddFn multiplyAdd = getMultiplyAdd(instruction.name);
   int64_t length = tileSums.size() / numRows;
   Values held = llvm::map_to_vector(llvm::seq(holdsRows ? numRows : length),
                                     holdsRows ? loadRow : loadColumn);
@@ -120,9 +118,9 @@ void RegisterTileEmitter::multiply(MutableArrayRef<Value> tileSums,
     for (auto [inner, kept] : llvm::enumerate(held)) {
       Value &sum =
           tileSums[holdsRows ? inner * length + outer : outer * length + inner];
-      sum = multiplyAdd(b, {sum, holdsRows ? kept : passing,
-                            holdsRows ? passing : kept, tile.areRowsUnsigned(),
-                            tile.areColumnsUnsigned()});
+      sum = instruction.emit(
+          b, {sum, holdsRows ? kept : passing, holdsRows ? passing : kept,
+              tile.getRowsUnsigned(), tile.getColumnsUnsigned()});
     }
   }
 }
@@ -209,7 +207,7 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
       Lanes lanes = side == 1 ? strip[index].lanes : Lanes(side);
       return toOperandType(
           columns.load(at, group == 1 ? stride : 1, lanes.times(group)),
-          tile.areColumnsUnsigned());
+          tile.getColumnsUnsigned());
     };
     int64_t numRows = llvm::divideCeil(height, side);
     multiply(tileSums.slice(offset % sets * count, count), numRows,
@@ -305,11 +303,13 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
 }
 
 void RegisterTileEmitter::emitOuterForm() {
+  assert(ShapedType::isStatic(height) && "each row needs its registers");
   forEachStrip(b, views.sums, schedule, machine,
                [&](ArrayRef<Columns> strip) { emitStrip(strip); });
 }
 
 void RegisterTileEmitter::emitDotForm() {
+  assert(instruction.group == 1 && !whole.isScalable && "it has no dot form");
   int64_t length = views.sums.dims[1].size.getStatic();
   unsigned stepsDim = views.getGroupsDim();
 
@@ -324,11 +324,11 @@ void RegisterTileEmitter::emitDotForm() {
     multiply(
         values, height, height == 1,
         [&](int64_t row) {
-          return load(rows, views.rows, step.rows, row, tile.areRowsUnsigned());
+          return load(rows, views.rows, step.rows, row, tile.getRowsUnsigned());
         },
         [&](int64_t column) {
           return load(columns, views.columns, step.columns, column,
-                      tile.areColumnsUnsigned());
+                      tile.getColumnsUnsigned());
         });
     return values;
   };

@@ -14,11 +14,10 @@ using namespace mlir::fuse;
 void fuse::forEachStrip(ImplicitLocOpBuilder &b, const StridedView &sums,
                         ScheduleAttr schedule, const Machine &machine,
                         function_ref<void(ArrayRef<Columns>)> body) {
-  const Instruction &instruction =
-      *machine.findInstruction(schedule.getInstruction());
+  const Microkernel &instruction =
+      *machine.findMicrokernel(schedule.getInstruction());
   int64_t bytes = getElementBytes(sums.getElementType());
-  Lanes whole(machine.vectorBits / 8 / bytes,
-              instruction.unit == Unit::Scalable);
+  Lanes whole(machine.vectorBits / 8 / bytes, instruction.unit->isScalable);
   Index numColumns = sums.dims[1].size, vectorLength = whole.getLength(b);
   int64_t length = llvm::divideCeil(
       numColumns.isConstant() ? numColumns.getStatic() : schedule.getTileN(),

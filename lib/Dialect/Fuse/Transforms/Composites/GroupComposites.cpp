@@ -147,6 +147,12 @@ static void outlineGroup(Decompositions &decompositions, const Subgraph &group,
 }
 
 namespace {
+///   %a = fuse.composite "lib.dense" %x ...
+///   %y = fuse.composite "lib.gelu" %a ...
+///
+/// becomes
+///
+///   %y = fuse.composite "lib" %x ...  // its decomposition holds both
 struct GroupCompositesPass
     : fuse::impl::GroupCompositesBase<GroupCompositesPass> {
   using Base::Base;

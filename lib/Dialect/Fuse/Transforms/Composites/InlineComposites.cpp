@@ -73,6 +73,12 @@ private:
   SetVector<Operation *> inlined;
 };
 
+///   %y = fuse.composite "dense" %x, %w, %bias {decomposition = @dense}
+///
+/// becomes
+///
+///   %p = fuse.matmul %x, %w
+///   %y = fuse.add %p, %bias
 struct InlineCompositesPass
     : fuse::impl::InlineCompositesBase<InlineCompositesPass> {
   using Base::Base;

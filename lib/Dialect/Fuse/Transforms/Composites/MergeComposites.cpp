@@ -157,6 +157,14 @@ void mlir::fuse::mergeComposites(ModuleOp module,
 }
 
 namespace {
+/// With a pattern "dense" that holds these two ops:
+///
+///   %p = fuse.matmul %x, %w
+///   %y = fuse.add %p, %bias
+///
+/// becomes
+///
+///   %y = fuse.composite "dense" %x, %w, %bias {decomposition = @dense}
 struct MergeCompositesPass
     : fuse::impl::MergeCompositesBase<MergeCompositesPass> {
   using Base::Base;

@@ -51,11 +51,7 @@ static LogicalResult checkAttributeNames(Location loc,
 static LogicalResult checkOp(Operation *op) {
   if (failed(checkAttributeNames(op->getLoc(), op->getAttrs(), {kAnyAttrName})))
     return failure();
-  if (Attribute any = op->getAttr(kAnyAttrName)) {
-    auto names = dyn_cast<ArrayAttr>(any);
-    if (!names || !llvm::all_of(names, llvm::IsaPred<StringAttr>))
-      return emitError(op->getLoc())
-             << kAnyAttrName << " must be a list of strings, but is " << any;
+  if (auto names = op->getAttrOfType<ArrayAttr>(kAnyAttrName)) {
     for (StringAttr name : names.getAsRange<StringAttr>())
       if (!op->hasAttr(name) &&
           !llvm::is_contained(op->getName().getAttributeNames(), name))

@@ -137,6 +137,7 @@ static void explainSiblings(const Kernel &gemm) {
 }
 
 namespace {
+/// Changes no IR.
 struct ExplainFusionPass : fuse::impl::ExplainFusionBase<ExplainFusionPass> {
   void runOnOperation() override {
     Edges explained;
@@ -149,6 +150,7 @@ struct ExplainFusionPass : fuse::impl::ExplainFusionBase<ExplainFusionPass> {
   }
 };
 
+/// Changes no IR.
 struct ExplainKernelsPass : fuse::impl::ExplainKernelsBase<ExplainKernelsPass> {
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {

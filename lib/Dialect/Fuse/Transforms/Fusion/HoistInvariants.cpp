@@ -104,7 +104,7 @@ static IndexedValue createEmptyOver(OpBuilder &builder, const Kernel &kernel,
   Sizes sizes;
   SmallVector<AffineExpr> exprs;
   for (unsigned loop : loops.set_bits()) {
-    sizes.push_back(std::apply(Size::ofDim, kernel.findDimension(loop)));
+    sizes.push_back(kernel.getLoopSize(loop));
     exprs.push_back(builder.getAffineDimExpr(loop));
   }
   Location loc = kernel->getLoc();

@@ -152,6 +152,7 @@ static OperandView getSplitView(IndexedValue access, ArrayRef<Sizes> pieces,
 
 void fuse::splitLoops(RewriterBase &rewriter, const Kernel &kernel,
                       ArrayRef<Sizes> pieces) {
+  assert(succeeded(checkSplit(kernel, pieces, ignoreReason)) && "cannot split");
   SmallVector<utils::IteratorType> kinds;
   SmallVector<SmallVector<AffineExpr>> newLoops(kernel.getNumLoops());
   for (auto [kind, sizes, successors] :
@@ -225,6 +226,9 @@ static OperandView getMergedView(IndexedValue access,
 
 void fuse::mergeLoops(RewriterBase &rewriter, const Kernel &kernel,
                       ArrayRef<unsigned> loops) {
+  assert(loops.size() > 1 &&
+         succeeded(checkContiguous(kernel, loops, ignoreReason)) &&
+         "cannot merge");
   SmallVector<OperandView> views;
   for (OpOperand &operand : kernel->getOpOperands())
     views.push_back(getMergedView(kernel.getAccess(operand), loops));

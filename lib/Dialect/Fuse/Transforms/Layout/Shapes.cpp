@@ -6,13 +6,8 @@
 
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 
-#include "Analysis/SizeResolver.h"
-#include "fuse/Dialect/Fuse/IR/Names.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -23,80 +18,6 @@ static constexpr unsigned kMaxReshapeChain = 16;
 //===----------------------------------------------------------------------===//
 // Sizes
 //===----------------------------------------------------------------------===//
-
-Size Size::ofDim(Value tensor, unsigned dim) {
-  int64_t size = getShapeOf(tensor)[dim];
-  if (ShapedType::isStatic(size))
-    return Size(size);
-
-  // A size that only the source knows to be static still counts as dynamic.
-  auto ofSourceDim = [&](Value source, unsigned sourceDim) {
-    auto type = dyn_cast<RankedTensorType>(source.getType());
-    return type && type.isDynamicDim(sourceDim) ? ofDim(source, sourceDim)
-                                                : Size(tensor, dim);
-  };
-  if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
-    return ofIndex(empty.getDynamicSize(dim));
-  if (auto expand = tensor.getDefiningOp<tensor::ExpandShapeOp>())
-    return ofIndex(expand.getMixedOutputShape()[dim]);
-  if (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>())
-    return ofDim(op.getTiedOpOperand(cast<OpResult>(tensor))->get(), dim);
-  if (Value start = getUpdatedTensor(tensor))
-    return ofDim(start, dim);
-  if (auto castOp = tensor.getDefiningOp<tensor::CastOp>())
-    return ofSourceDim(castOp.getSource(), dim);
-  if (auto collapse = tensor.getDefiningOp<tensor::CollapseShapeOp>()) {
-    ReassociationIndices group = collapse.getReassociationIndices()[dim];
-    llvm::erase_if(group, [&](int64_t sourceDim) {
-      return collapse.getSrcType().getDimSize(sourceDim) == 1;
-    });
-    if (group.size() == 1)
-      return ofSourceDim(collapse.getSrc(), group.front());
-  }
-  auto [first, firstDim] = getFirstAppearance(tensor, dim);
-  return Size(first, firstDim);
-}
-
-Size Size::ofIndex(OpFoldResult index) {
-  auto value = dyn_cast<Value>(index);
-  if (!value)
-    return Size(*getConstantIntValue(index));
-  if (auto dimOp = value.getDefiningOp<tensor::DimOp>()) {
-    ArrayRef<int64_t> shape = getShapeOf(dimOp.getSource());
-    std::optional<int64_t> dim = dimOp.getConstantIndex();
-    if (dim && static_cast<size_t>(*dim) < shape.size() &&
-        ShapedType::isDynamic(shape[*dim]))
-      return ofDim(dimOp.getSource(), *dim);
-  }
-  return Size(value, 0);
-}
-
-OpFoldResult Size::materialize(OpBuilder &builder, Location loc) const {
-  if (!isDynamic())
-    return builder.getIndexAttr(constant);
-  if (source.getType().isIndex())
-    return source;
-  auto collapse = source.getDefiningOp<tensor::CollapseShapeOp>();
-  if (!collapse)
-    return builder.createOrFold<tensor::DimOp>(loc, source, dim);
-
-  Value product;
-  ReassociationIndices group = collapse.getReassociationIndices()[dim];
-  for (int64_t sourceDim : group) {
-    Value factor = getValueOrCreateConstantIndexOp(
-        builder, loc,
-        ofDim(collapse.getSrc(), sourceDim).materialize(builder, loc));
-    product = product
-                  ? builder.createOrFold<arith::MulIOp>(loc, product, factor)
-                  : factor;
-  }
-  return product;
-}
-
-ArrayRef<int64_t> fuse::getShapeOf(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type ? type.getShape() : ArrayRef<int64_t>();
-}
 
 Sizes fuse::getSizes(Value tensor) {
   Sizes sizes;

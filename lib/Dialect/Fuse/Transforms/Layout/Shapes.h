@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_LAYOUT_SHAPES_H
 #define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_LAYOUT_SHAPES_H
 
+#include "Analysis/Size.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
 
@@ -14,39 +15,6 @@
 
 namespace mlir::fuse {
 
-/// The size of a dimension, traced back to where it comes from. It lets a
-/// pattern compare dynamic sizes before it may create ops, and never puts a
-/// `tensor.dim` on a kernel's result, which would keep that result alive.
-class Size {
-public:
-  explicit Size(int64_t constant) : constant(constant) {}
-  static Size ofDim(Value tensor, unsigned dim);
-  static Size ofIndex(OpFoldResult index);
-
-  bool isDynamic() const { return ShapedType::isDynamic(constant); }
-  /// The size as a tensor type spells it.
-  int64_t getStatic() const { return constant; }
-  OpFoldResult materialize(OpBuilder &builder, Location loc) const;
-
-  /// True if the sizes are known to be equal.
-  bool operator==(const Size &other) const {
-    return constant == other.constant && source == other.source &&
-           dim == other.dim;
-  }
-
-private:
-  Size(Value source, unsigned dim) : source(source), dim(dim) {}
-
-  int64_t constant = ShapedType::kDynamic;
-  /// An index that holds the size, or a tensor whose dimension `dim` has it.
-  Value source;
-  unsigned dim = 0;
-};
-
-using Sizes = SmallVector<Size, 4>;
-
-/// The static shape of a tensor. A scalar has an empty one.
-ArrayRef<int64_t> getShapeOf(Value value);
 Sizes getSizes(Value tensor);
 bool hasDynamicSize(ArrayRef<Size> sizes);
 SmallVector<OpFoldResult> materializeSizes(OpBuilder &builder, Location loc,

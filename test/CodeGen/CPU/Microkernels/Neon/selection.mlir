@@ -3,7 +3,7 @@
 // DEFINE: %{check} = 2> %t.out && cat %t.s >> %t.out && FileCheck %s --input-file=%t.out --check-prefix
 
 // RUN: %{compile} %{check}=NEON --implicit-check-not='{{z[0-9]+\.|smstart}}'
-// NEON: runs on NEON, since the target has no SME, and there is no SVE
+// NEON: runs on NEON, since the target has no SME, and the target has no SVE
 // NEON: fmla v{{.*}}.s[3]
 // RUN: %{compile} --features=+sve %{check}=SVE --implicit-check-not=smstart
 // SVE: runs on SVE, since the target has no SME
@@ -14,7 +14,7 @@
 
 // REDEFINE: %{entry} = one_row
 // RUN: %{compile} --cpu=apple-m4 %{check}=NARROW --implicit-check-not='{{z[0-9]+\.|smstart}}'
-// NARROW: runs on NEON, since the product is too narrow for SME's tiles, and there is no SVE
+// NARROW: runs on NEON, since the product is too narrow for SME's tiles, and the target has no SVE
 
 // REDEFINE: %{entry} = doubles
 // RUN: %{compile} --features=+sme %{check}=NO-F64 --implicit-check-not=fmopa

@@ -1,0 +1,62 @@
+//===- TileOp.cpp - The register tile -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/IR/Loops.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+ArrayAttr TileOp::getIndexingMaps() {
+  Builder b(getContext());
+  unsigned numSteps = getRows().getType().getRank() - 1;
+  AffineMap loops = b.getMultiDimIdentityMap(numSteps + 2);
+  SmallVector<AffineMap> maps = {loops.dropResult(1), loops.dropResult(0),
+                                 loops.getMajorSubMap(2)};
+  if (getSchedule().getForm() == TileForm::Lanes)
+    maps[0] =
+        maps[0].dropResult(numSteps).insertResult(loops.getResult(1), numSteps);
+  if (getFirst())
+    maps.push_back(loops.getSliceMap(0, 0));
+  if (getPrefetch())
+    maps.push_back(loops.getSliceMap(2, numSteps - 1));
+  return b.getAffineMapArrayAttr(maps);
+}
+
+Operation *TileOp::getFinish() {
+  return getEpilogue().getOps().empty() ||
+                 isMemoryEffectFree(&getBody()->back())
+             ? nullptr
+             : &getBody()->back();
+}
+
+bool TileOp::startsWithSums(Operation *op) {
+  auto view = dyn_cast_if_present<MemrefValue>(
+      isa<DestinationStyleOpInterface>(op) ? op->getOperand(0) : Value());
+  return view &&
+         memref::skipViewLikeOps(view) == memref::skipViewLikeOps(getSums());
+}
+
+LogicalResult TileOp::verify() {
+  Type sum = getSums().getType().getElementType();
+  if (getFirst() && getFirst().getType() != sum)
+    return emitOpError() << "starts its sums of " << sum << " from "
+                         << getFirst().getType();
+  return success(
+      succeeded(verifyFactor(*this, getRows(), getRowsUnsigned(), sum)) &&
+      succeeded(verifyFactor(*this, getColumns(), getColumnsUnsigned(), sum)) &&
+      succeeded(cast<IndexingMapOpInterface>(getOperation()).verifyImpl()));
+}
+
+LogicalResult TileOp::verifyRegions() {
+  for (Operation &op : getEpilogue().getOps())
+    if (!isMemoryEffectFree(&op) &&
+        (&op != getFinish() || !startsWithSums(&op)))
+      return emitOpError("needs an epilogue whose only effect is its last op, "
+                         "with the sums as its first input");
+  return success();
+}
