@@ -6,8 +6,11 @@
 
 #include "Analysis/SizeRange.h"
 
+#include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
 
 using namespace mlir;
@@ -34,25 +37,21 @@ namespace {
 /// Interval arithmetic on the formula of a size.
 class Evaluator {
 public:
-  /// Inputs take their hints if `usesHints`. Otherwise, or if they have none,
-  /// they take the `guess`, or without that any value.
-  Evaluator(bool usesHints, std::optional<int64_t> guess)
-      : usesHints(usesHints), guess(guess) {}
+  /// With `isUsual`, inputs take their hints or else any positive size, and
+  /// loops are in their first trip.
+  explicit Evaluator(bool isUsual) : isUsual(isUsual) {}
 
   ConstantIntRanges evaluate(Size size, unsigned depth = 64);
 
 private:
   ConstantIntRanges evaluateOp(Value value, unsigned depth);
 
-  bool usesHints;
-  std::optional<int64_t> guess;
+  bool isUsual;
   DenseMap<Value, ConstantIntRanges> results;
 };
 } // namespace
 
 ConstantIntRanges Evaluator::evaluate(Size size, unsigned depth) {
-  // No buffer has more bytes.
-  constexpr int64_t kMaxSize = int64_t(1) << 56;
   if (!size.isDynamic())
     return between(size.getStatic(), size.getStatic());
   if (!isa<ShapedType>(size.getSource().getType()))
@@ -68,19 +67,24 @@ ConstantIntRanges Evaluator::evaluate(Size size, unsigned depth) {
       size.getSource().getParentBlock()->getParentOp());
   if (!function ||
       !llvm::is_contained(function.getArguments(), size.getSource()))
-    return between(0, kMaxSize);
-  int64_t limit =
-      lookUp(function, size, kSizeLimitsAttrName).value_or(kMaxSize);
-  std::optional<int64_t> value =
-      usesHints ? lookUp(function, size, kSizeHintsAttrName) : std::nullopt;
-  if (!value && guess)
-    value = std::min(*guess, limit);
-  return value ? between(*value, *value) : between(0, limit);
+    return between(isUsual, SizeRange::kUnbounded);
+  int64_t limit = lookUp(function, size, kSizeLimitsAttrName)
+                      .value_or(SizeRange::kUnbounded);
+  std::optional<int64_t> hint = lookUp(function, size, kSizeHintsAttrName);
+  return isUsual && hint ? between(*hint, *hint)
+                         : between(isUsual && limit > 0, limit);
 }
 
 ConstantIntRanges Evaluator::evaluateOp(Value value, unsigned depth) {
   if (auto known = results.find(value); known != results.end())
     return known->second;
+  if (isUsual && value.getType().isIndex() && isa<BlockArgument>(value) &&
+      isa<LoopLikeOpInterface>(value.getParentBlock()->getParentOp()))
+    return between(0, 0);
+  // Blocks of rows share what they pack, so one counts as all the rows.
+  if (auto block = value.getDefiningOp<arith::MinSIOp>();
+      isUsual && block && block->getParentOp()->hasAttr(kRowBlocksAttrName))
+    return evaluateOp(block.getLhs(), depth);
   auto result = ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(value.getType()));
   auto op = value.getDefiningOp<InferIntRangeInterface>();
@@ -99,17 +103,9 @@ ConstantIntRanges Evaluator::evaluateOp(Value value, unsigned depth) {
 }
 
 SizeRange SizeRange::of(Size size) {
-  auto getValue = [&](std::optional<int64_t> guess) -> std::optional<int64_t> {
-    std::optional<APInt> value =
-        Evaluator(/*usesHints=*/true, guess).evaluate(size).getConstantValue();
-    if (!value)
-      return std::nullopt;
-    return std::max<int64_t>(value->getSExtValue(), 1);
-  };
-  return {Evaluator(/*usesHints=*/false, std::nullopt)
-              .evaluate(size)
-              .smax()
-              .getSExtValue(),
-          getValue(kLikely).value_or(kLikely), getValue(1).value_or(1),
-          getValue(std::nullopt).has_value()};
+  ConstantIntRanges usual = Evaluator(/*isUsual=*/true).evaluate(size);
+  int64_t fewest = std::max<int64_t>(usual.smin().getSExtValue(), 1);
+  return {fewest,
+          std::max(fewest, std::min(kLikely, usual.smax().getSExtValue())),
+          Evaluator(/*isUsual=*/false).evaluate(size).smax().getSExtValue()};
 }

@@ -14,21 +14,25 @@ namespace mlir::fuse {
 /// What the IR tells about a size. It follows from the size's formula in the
 /// inputs' sizes, and from their `fuse.size_hints` and `fuse.size_limits`.
 ///
-/// One rule stands for all guesses: an input's size without a hint is likely to
-/// be `kLikely`, or its limit if that is less, and may be as small as 1. So is
-/// a size that has no such formula, as that of a block in a loop.
+/// One rule stands for all guesses. Code is tuned for the size that the hints
+/// give, or else for the possible one that is nearest to `kLikely`.
 struct SizeRange {
-  static constexpr int64_t kLikely = 512;
+  /// Long enough to repay packing, and a multiple of most tiles, so that their
+  /// tails decide nothing.
+  static constexpr int64_t kLikely = 384;
+  /// No buffer has more bytes.
+  static constexpr int64_t kUnbounded = int64_t(1) << 56;
 
   static SizeRange of(Size size);
 
-  /// No run has a larger size.
-  int64_t most = std::numeric_limits<int64_t>::max();
-  /// What code is tuned for, and the least that it should still suit. Both are
-  /// positive.
-  int64_t likely = kLikely, fewest = 1;
   /// Whether `likely` is no guess: the size is static, or follows from hints.
-  bool isKnown = false;
+  bool isKnown() const { return fewest == likely; }
+
+  /// The least that code should still suit, and what it is tuned for. Both are
+  /// positive.
+  int64_t fewest, likely;
+  /// No run is expected to have a larger size, whatever the hints say.
+  int64_t most;
 };
 
 } // namespace mlir::fuse

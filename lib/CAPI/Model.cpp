@@ -9,7 +9,6 @@
 #include "Driver/ElementTypes.h"
 #include "Driver/Emit/Statuses.h"
 #include "fuse/Driver/Executable.h"
-#include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 
 #include "mlir/IR/Diagnostics.h"

@@ -18,7 +18,6 @@ fuse_add_library(FuseCodeGen
   CPU/Schedule/ApplyTuning.cpp
   CPU/Schedule/ChooseSchedules.cpp
   CPU/Schedule/CostModel.cpp
-  CPU/Schedule/ExplainSchedules.cpp
   CPU/Schedule/GemmShape.cpp
   CPU/Schedule/KernelKey.cpp
   CPU/Schedule/Legality.cpp
@@ -43,9 +42,7 @@ fuse_add_library(FuseCodeGen
   CPU/Vector/PairwiseSums.cpp
   CPU/Vector/Reduction.cpp
   CPU/Vector/Registers/BrainPairs.cpp
-  CPU/Vector/Registers/LanesTile.cpp
   CPU/Vector/Registers/RegisterTile.cpp
-  CPU/Vector/Registers/Strips.cpp
   CPU/Vector/ScalarBody.cpp
   CPU/Vector/Steps.cpp
   CPU/Vector/Table.cpp
@@ -53,7 +50,6 @@ fuse_add_library(FuseCodeGen
   CPU/Vector/VectorizedOp.cpp
   CPU/Weights/NarrowWeights.cpp
   CPU/Weights/WeightValues.cpp
-  Common/Entry/CountOps.cpp
   Common/Entry/CpuCheck.cpp
   Common/Entry/CreateEntryPoints.cpp
   Common/Entry/ExplainSummary.cpp

@@ -9,7 +9,6 @@
 #include "Driver/TemporaryFile.h"
 #include "Support/Errors.h"
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;

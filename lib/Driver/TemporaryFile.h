@@ -10,9 +10,7 @@
 #include "fuse/Driver/Files.h"
 
 #include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
 
-#include <string>
 #include <utility>
 
 namespace mlir::fuse {

@@ -14,6 +14,9 @@
 
 namespace mlir::fuse {
 
+using llvm::Error;
+using llvm::Expected;
+
 /// An error whose message is formatted by llvm::formatv.
 template <typename... Values>
 llvm::Error makeError(const char *format, Values &&...values) {

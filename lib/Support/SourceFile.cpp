@@ -14,8 +14,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 using llvm::MemoryBuffer;
 
 /// Bytecode is read in place, and its weights may ask for this much alignment.

@@ -80,6 +80,10 @@ struct Architecture {
 
 extern const Architecture kX86, kAArch64;
 
+/// Fails, with the reason, if LLVM can emit code for `triple` but Fuse does not
+/// implement its ABI.
+llvm::Error checkAbi(const llvm::Triple &triple);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_TARGET_ARCHITECTURE_H

@@ -1,6 +1,5 @@
 fuse_add_library(FuseTarget
   AArch64/AArch64.cpp
-  Abi.cpp
   Architecture.cpp
   Target.cpp
   Threads.cpp

@@ -7,7 +7,6 @@
 #include "CodeGen/CPU/Machine.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "CodeGen/Common/Math/Rewriting.h"
-#include "CodeGen/Common/TargetAnalysis.h"
 #include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
 

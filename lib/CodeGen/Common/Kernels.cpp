@@ -22,8 +22,7 @@ KernelOp fuse::beginKernel(ImplicitLocOpBuilder &b) {
 
 std::optional<int64_t> fuse::getMaxParts(Operation *op) {
   auto parts = op->getAttrOfType<IntegerAttr>(kPartsAttrName);
-  return parts && isa<scf::ForallOp>(op) ? std::optional(parts.getInt())
-                                         : std::nullopt;
+  return parts ? std::optional(parts.getInt()) : std::nullopt;
 }
 
 scf::ForallOp fuse::findParts(Operation *op) {

@@ -6,7 +6,7 @@
 
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
-#include "Target/Abi.h"
+#include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/IR/BuiltinOps.h"

@@ -47,7 +47,8 @@ struct TargetPass : PassBase {
   virtual void runFor(const TargetAnalysis &analysis) = 0;
 
   void runOnOperation() final {
-    const TargetAnalysis &analysis =
+    // A copy, since running a nested pipeline drops the cached one.
+    TargetAnalysis analysis =
         TargetAnalysis::get(this->getOperation(), this->getAnalysisManager());
     if (!analysis.isValid)
       return this->signalPassFailure();

@@ -6,14 +6,12 @@
 
 #include "Conversion/FuseToLinalg/Convolution.h"
 
-#include "Analysis/SizeResolver.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
 #include "Conversion/Windows/Windows.h"
 #include "Dialect/Fuse/IR/Convolution.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 

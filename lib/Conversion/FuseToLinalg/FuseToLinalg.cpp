@@ -5,15 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/SizeResolver.h"
-#include "Conversion/ControlledPattern.h"
 #include "Conversion/FuseToLinalg/Convolution.h"
 #include "Conversion/FuseToLinalg/Reshape.h"
 #include "Conversion/FuseToLinalg/Rows.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
 #include "Conversion/UserSchedule.h"
 #include "Dialect/Fuse/IR/Products.h"
+#include "Support/Rewriting.h"
 #include "fuse/Conversion/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -244,13 +243,6 @@ static LogicalResult makeConstantSignless(arith::ConstantOp op,
   return success();
 }
 
-template <typename... OpTs>
-static void addElementwisePatterns(RewritePatternSet &patterns,
-                                   const ControlConversionFn &control) {
-  patterns.add<ControlledPattern<OpTs>...>(patterns.getContext(), control,
-                                           lowerElementwise);
-}
-
 static Value getIndex(OpBuilder &builder, Location loc, Value size) {
   return size.getType().isIndex() ? size
                                   : builder.createOrFold<arith::IndexCastOp>(
@@ -281,27 +273,19 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
   ControlConversionFn canLower = [control](Operation *op) {
     return !findUnsupportedType(op) && (!control || control(op));
   };
-  addElementwisePatterns<AbsOp, AddOp, CastOp, CompareOp, DivOp, ErfOp, ExpOp,
-                         GeluOp, GeluTanhOp, HardswishOp, LogOp, MaxOp, MinOp,
-                         MulOp, NegOp, PowOp, ReluOp, RoundOp, SelectOp,
-                         SigmoidOp, SiluOp, SqrtOp, SubOp, TanhOp, TransposeOp>(
-      patterns, canLower);
-  MLIRContext *context = patterns.getContext();
-  patterns.add<ControlledPattern<MatmulOp>>(context, canLower, lowerMatmul);
-  patterns.add<ControlledPattern<LayerNormOp>, ControlledPattern<LogMatmulOp>,
-               ControlledPattern<LogSoftmaxOp>, ControlledPattern<ReduceMaxOp>,
-               ControlledPattern<ReduceMeanOp>, ControlledPattern<ReduceSumOp>,
-               ControlledPattern<RmsNormOp>,
-               ControlledPattern<SoftmaxCrossEntropyOp>,
-               ControlledPattern<SoftmaxOp>>(context, canLower, lowerRowOp);
-  patterns.add<ControlledPattern<linalg::SoftmaxOp>>(context, canLower,
-                                                     lowerLinalgSoftmax);
-  patterns.add<ControlledPattern<Conv2DOp>>(context, canLower, lowerConv2D);
-  patterns.add<ControlledPattern<ReshapeOp>>(context, canLower, lowerReshape);
-  patterns.add<ControlledPattern<tensor::ReshapeOp>>(context, canLower,
-                                                     lowerTensorReshape);
-  patterns.add<ControlledPattern<arith::ConstantOp>>(context, canLower,
-                                                     makeConstantSignless);
+  addRewrite<AbsOp, AddOp, CastOp, CompareOp, DivOp, ErfOp, ExpOp, GeluOp,
+             GeluTanhOp, HardswishOp, LogOp, MaxOp, MinOp, MulOp, NegOp, PowOp,
+             ReluOp, RoundOp, SelectOp, SigmoidOp, SiluOp, SqrtOp, SubOp,
+             TanhOp, TransposeOp>(patterns, canLower, lowerElementwise);
+  addRewrite<MatmulOp>(patterns, canLower, lowerMatmul);
+  addRewrite<LayerNormOp, LogMatmulOp, LogSoftmaxOp, ReduceMaxOp, ReduceMeanOp,
+             ReduceSumOp, RmsNormOp, SoftmaxCrossEntropyOp, SoftmaxOp>(
+      patterns, canLower, lowerRowOp);
+  addRewrite<linalg::SoftmaxOp>(patterns, canLower, lowerLinalgSoftmax);
+  addRewrite<Conv2DOp>(patterns, canLower, lowerConv2D);
+  addRewrite<ReshapeOp>(patterns, canLower, lowerReshape);
+  addRewrite<tensor::ReshapeOp>(patterns, canLower, lowerTensorReshape);
+  addRewrite<arith::ConstantOp>(patterns, canLower, makeConstantSignless);
 }
 
 static bool isGraphOp(Operation *op) {

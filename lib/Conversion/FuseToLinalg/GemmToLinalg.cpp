@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/SizeResolver.h"
-#include "Conversion/ControlledPattern.h"
+#include "Support/Rewriting.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -104,8 +104,7 @@ static LogicalResult lowerGemm(GemmOp op, PatternRewriter &rewriter) {
 
 void fuse::populateGemmToLinalgPatterns(RewritePatternSet &patterns,
                                         const ControlConversionFn &control) {
-  patterns.add<ControlledPattern<GemmOp>>(patterns.getContext(), control,
-                                          lowerGemm);
+  addRewrite<GemmOp>(patterns, control, lowerGemm);
 }
 
 namespace {

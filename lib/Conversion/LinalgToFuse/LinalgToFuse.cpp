@@ -4,18 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/SizeResolver.h"
-#include "Conversion/ControlledPattern.h"
 #include "Conversion/LinalgToFuse/WidenSums.h"
 #include "Conversion/UserSchedule.h"
 #include "Conversion/Windows/Windows.h"
+#include "Support/Rewriting.h"
 #include "fuse/Conversion/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -290,14 +287,12 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
 
 void fuse::populateLinalgToFusePatterns(RewritePatternSet &patterns,
                                         const ControlConversionFn &control) {
-  patterns.add<ControlledPattern<linalg::LinalgOp,
-                                 OpInterfaceRewritePattern<linalg::LinalgOp>>>(
-      patterns.getContext(), control,
-      [](linalg::LinalgOp op, PatternRewriter &rewriter) {
-        return succeeded(raiseContraction(op, rewriter))
-                   ? success()
-                   : widenSum(op, rewriter);
-      });
+  addRewrite(patterns, nullptr, [=](Operation *any, PatternRewriter &rewriter) {
+    auto op = dyn_cast<linalg::LinalgOp>(any);
+    return success(op && (!control || control(op)) &&
+                   (succeeded(raiseContraction(op, rewriter)) ||
+                    succeeded(widenSum(op, rewriter))));
+  });
 }
 
 namespace {

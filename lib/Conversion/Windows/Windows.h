@@ -10,8 +10,6 @@
 #include "Analysis/SizeResolver.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AffineMap.h"
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/OpDefinition.h"
 
 namespace mlir::fuse {
 

@@ -13,14 +13,12 @@
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/CodeGen/Weights.h"
-#include "fuse/Pipelines/CodeGen.h"
 
 #include "Target/Threads.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 

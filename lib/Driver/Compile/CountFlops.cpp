@@ -4,8 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fuse/Driver/Compiler.h"
-
 #include "Driver/Compile/Entry.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/Graph.h"
@@ -13,7 +11,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;

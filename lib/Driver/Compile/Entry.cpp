@@ -15,8 +15,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 
 static std::string listNames(ArrayRef<func::FuncOp> functions) {
   auto getName = [](func::FuncOp function) { return function.getSymName(); };

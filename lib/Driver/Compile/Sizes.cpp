@@ -15,7 +15,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
 
 RankedTensorType Signature::resolveInput(unsigned index,
                                          ArrayRef<int64_t> values) const {

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target/Architecture.h"
-#include "fuse/Driver/Compiler.h"
 
 #include "Driver/Emit/Emit.h"
 #include "Driver/Emit/Link.h"
@@ -24,8 +23,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 
 /// The code arrives tiled, vectorized and unrolled, so LLVM only tidies it.
 constexpr llvm::StringLiteral kLLVMPipeline =

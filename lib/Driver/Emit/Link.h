@@ -8,14 +8,9 @@
 #define FUSE_LIB_DRIVER_EMIT_LINK_H
 
 #include "Driver/TemporaryFile.h"
-#include "fuse/Driver/Files.h"
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
 #include "llvm/TargetParser/Triple.h"
-
-#include <string>
 
 namespace mlir::fuse {
 

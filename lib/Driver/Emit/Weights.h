@@ -9,10 +9,6 @@
 
 #include "fuse/Driver/Files.h"
 
-#include "mlir/IR/BuiltinOps.h"
-
-#include <vector>
-
 namespace llvm {
 class Module;
 } // namespace llvm

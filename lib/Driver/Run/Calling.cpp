@@ -13,8 +13,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 
 Expected<SmallVector<int64_t>> fuse::getDynamicSizes(const Signature &signature,
                                                      ArrayRef<Tensor> inputs) {

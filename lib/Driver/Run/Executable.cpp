@@ -10,7 +10,6 @@
 #include "Driver/Emit/OpenMP.h"
 #include "Driver/Run/Calling.h"
 #include "Support/Errors.h"
-#include "Target/Abi.h"
 #include "Target/Architecture.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -26,8 +25,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 namespace orc = llvm::orc;
 
 namespace {

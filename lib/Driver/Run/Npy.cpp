@@ -19,7 +19,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Expected;
 
 constexpr StringLiteral kMagic = "\x93NUMPY";
 constexpr unsigned kDataAlignment = 64;

@@ -20,7 +20,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Expected;
 
 Expected<Tensor> Tensor::allocate(RankedTensorType type) {
   std::optional<int64_t> bytes = getByteCount(type);

@@ -6,6 +6,7 @@
 
 #include "Driver/Tune/Bench.h"
 
+#include "Analysis/KernelView.h"
 #include "CodeGen/Common/StridedView.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "Driver/Compile/Lowering.h"
@@ -15,7 +16,6 @@
 #include "fuse/Driver/Timing.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/IRMapping.h"
@@ -27,29 +27,8 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 
 static constexpr StringLiteral kEntryName = "bench";
-
-std::optional<int64_t> fuse::findLoopBound(GemmOp gemm, unsigned loop) {
-  ImplicitLocOpBuilder b(gemm.getLoc(), gemm.getContext());
-  for (OpOperand &operand : gemm->getOpOperands()) {
-    AffineMap map = gemm.getMatchingIndexingMap(&operand);
-    std::optional<unsigned> dim =
-        map.getResultPosition(b.getAffineDimExpr(loop));
-    Value view = operand.get();
-    if (auto cast = view.getDefiningOp<memref::CastOp>())
-      view = cast.getSource();
-    auto slice = view.getDefiningOp<OffsetSizeAndStrideOpInterface>();
-    if (!dim || !slice || slice.getMixedSizes().size() != map.getNumResults())
-      continue;
-    Index bound = Index(b, slice.getMixedSizes()[*dim]).getUpperBound();
-    if (bound.isConstant())
-      return bound.getStatic();
-  }
-  return std::nullopt;
-}
 
 static llvm::SetVector<Value> getCapturedValues(GemmOp gemm) {
   llvm::SetVector<Value> values;
@@ -69,18 +48,16 @@ bool Bench::canRun(GemmOp gemm) {
 }
 
 SmallVector<SizeHint> Bench::chooseSizes(GemmOp gemm, int64_t rows) {
-  constexpr int64_t kMainSize = 128, kOuterSize = 4;
   GemmShape shape(gemm, /*swap=*/false, /*hasLanes=*/false);
+  KernelView view(gemm);
   SmallVector<SizeHint> sizes;
-  for (auto [index, range] : llvm::enumerate(gemm.getStaticLoopRanges())) {
-    unsigned loop = index;
-    if (ShapedType::isStatic(range))
-      continue;
-    int64_t size = loop == shape.m.main                           ? rows
-                   : loop == shape.n.main || loop == shape.k.main ? kMainSize
-                                                                  : kOuterSize;
-    sizes.push_back(
-        {loop, std::min(size, findLoopBound(gemm, loop).value_or(size))});
+  for (unsigned loop : llvm::seq(view.getNumLoops())) {
+    SizeRange range = view.getLoopRange(loop);
+    bool isMain = loop == shape.n.main || loop == shape.k.main;
+    if (ShapedType::isDynamic(view.getLoopSizes()[loop]))
+      sizes.push_back({loop, loop == shape.m.main ? std::min(rows, range.most)
+                             : isMain             ? range.likely
+                                                  : range.fewest});
   }
   return sizes;
 }
@@ -220,8 +197,9 @@ OwningOpRef<ModuleOp> Bench::createModule(ScheduleAttr schedule) {
   SmallVector<Index> sizes =
       StridedView::of(b, entry.getArgument(0)).getSizes();
   for (auto [size, hint] : llvm::zip_equal(sizes, dynamicLoops))
-    if (std::optional<int64_t> bound = findLoopBound(gemm, hint.loop))
-      size = min(size, *bound);
+    if (int64_t most = KernelView(gemm).getLoopRange(hint.loop).most;
+        most < SizeRange::kUnbounded)
+      size = min(size, most);
   sizes = ::getLoopSizes(gemm, sizes);
 
   GlobalPool globals(*module);

@@ -12,13 +12,7 @@
 #include "CodeGen/Common/Globals.h"
 #include "fuse/Driver/Executable.h"
 
-#include <memory>
-#include <vector>
-
 namespace mlir::fuse {
-
-/// The most that a dynamic loop of `gemm` counts to, if it spans a block.
-std::optional<int64_t> findLoopBound(GemmOp gemm, unsigned loop);
 
 /// Compiles a gemm on memrefs by one schedule after another, with its layouts
 /// and its epilogue. All of them run on the same made-up data, whose sums are

@@ -61,7 +61,7 @@ public:
   Search(const Program &model, TuningJob &job, Bench bench)
       : job(job), record(job.record), bench(std::move(bench)),
         machine(TargetAnalysis(*model.module)),
-        standard(chooseSchedule(job.gemm, machine)), leader(standard) {}
+        standard(rankSchedules(job.gemm, machine).front()), leader(standard) {}
 
   Error run(function_ref<bool(int64_t, double)> mayGoOn);
 

@@ -6,10 +6,12 @@
 
 #include "fuse/Driver/Tuner.h"
 
+#include "Analysis/KernelView.h"
 #include "Driver/Compile/Lowering.h"
 #include "Driver/Tune/Bench.h"
 #include "Driver/Tune/Search.h"
 #include "Support/Errors.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -17,8 +19,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 using llvm::formatv;
 
 namespace {
@@ -39,15 +39,17 @@ static std::vector<TuningJob> divideIntoJobs(GemmOp gemm,
   std::optional<unsigned> loop = findDynamicRows(gemm);
   if (!loop)
     return {TuningJob{gemm, {key}, {1}}};
-  std::optional<int64_t> bound = findLoopBound(gemm, *loop);
+  SizeRange range = KernelView(gemm).getLoopRange(*loop);
   // Blocks of rows share the packing of a factor, which a branch would prevent.
-  if (bound && !isWholeConstant(gemm.getRhs()))
-    return {TuningJob{gemm, {key}, {*bound}}};
+  if (range.most < SizeRange::kUnbounded &&
+      gemm->getParentOfType<LoopLikeOpInterface>() &&
+      !isWholeConstant(gemm.getRhs()))
+    return {TuningJob{gemm, {key}, {range.most}}};
   std::vector<TuningJob> jobs;
   for (auto [rows, fewest, most] : kRanges) {
-    if (bound && rows.first > *bound)
+    if (rows.first > range.most)
       break;
-    most = std::min(most, bound.value_or(most));
+    most = std::min(most, range.most);
     jobs.push_back({gemm, {key, rows}, {most}});
     if (fewest < most)
       jobs.back().samples = {fewest, most};

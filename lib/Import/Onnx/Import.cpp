@@ -6,7 +6,6 @@
 
 #include "fuse/Import/Onnx.h"
 
-#include "Import/Onnx/Model/Model.h"
 #include "Import/Onnx/Model/Weights.h"
 #include "Import/Onnx/Ops/WideSums.h"
 #include "Import/Onnx/Symbolic/Symbols.h"
@@ -23,13 +22,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
-#include <set>
-
 using namespace mlir;
 using namespace mlir::fuse;
 using namespace mlir::fuse::importer;
-using llvm::Error;
-using llvm::Expected;
 
 namespace {
 /// An input of the graph that becomes an argument.

@@ -8,7 +8,6 @@
 
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/TransformOps/FuseTransformOps.h"
 #include "fuse/Dialect/Fuse/Transforms/Bufferization.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"

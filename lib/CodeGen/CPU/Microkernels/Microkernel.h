@@ -94,6 +94,7 @@ struct Microkernel {
 
   /// Whether it takes several rows at once, and so both factors in panels.
   bool needsPanels() const { return unit->array || rowsPerVector != 1; }
+  bool hasLanesForm() const { return !unit->array && group == 1; }
 };
 
 /// Each describes the part of a machine that its folder is about, if the target

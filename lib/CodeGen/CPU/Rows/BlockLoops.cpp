@@ -10,12 +10,7 @@
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Vector/ScalarBody.h"
 #include "CodeGen/Common/Globals.h"
-#include "CodeGen/Common/Kernels.h"
-#include "CodeGen/Common/StridedView.h"
 #include "Dialect/Fuse/IR/Markers.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;

@@ -9,13 +9,10 @@
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/Common/Globals.h"
-#include "CodeGen/Common/TargetAnalysis.h"
 #include "fuse/CodeGen/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/DebugLog.h"
 
@@ -29,15 +26,6 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-static double guessSize(int64_t size) {
-  constexpr int64_t kLikelyDynamicSize = 512;
-  return ShapedType::isDynamic(size) ? kLikelyDynamicSize : size;
-}
-
-static double guessLoopSize(const RowKernel &kernel, unsigned loop) {
-  return guessSize(kernel.getLoopSizes()[loop]);
-}
-
 /// The bytes of the gemms' factors that every block reads again.
 static double countWeightBytes(const RowGroup &group) {
   double total = 0;
@@ -50,7 +38,7 @@ static double countWeightBytes(const RowGroup &group) {
       for (unsigned loop : llvm::seq(map.getNumDims()))
         if (map.isFunctionOfDim(loop) &&
             !llvm::is_contained(kernel.rowLoops, loop))
-          bytes *= guessLoopSize(kernel, loop);
+          bytes *= kernel.getLoopRange(loop).likely;
       total += bytes;
     }
   }
@@ -97,9 +85,10 @@ static bool hasTooFewRowsForThreads(const RowGroup &group,
   int64_t minRows = getMinRows(weightBytes, machine);
   double rows = 1;
   for (unsigned loop : leader.rowLoops) {
-    if (ShapedType::isDynamic(leader.getLoopSizes()[loop]))
+    SizeRange range = leader.getLoopRange(loop);
+    if (!range.isKnown())
       return minRows > getRowStep(machine);
-    rows *= guessLoopSize(leader, loop);
+    rows *= range.likely;
   }
   return rows < minRows * machine.threads.limit;
 }
@@ -110,16 +99,20 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
                                           StringRef &reason) {
   // A kernel reads one buffer while it writes the next.
   double rowBytes = 1;
-  for (auto [buffer, length] : group.getRowBuffers())
+  for (auto [buffer, length] : group.getRowBuffers()) {
+    Size size = ShapedType::isStatic(length)
+                    ? Size(length)
+                    : Size::ofDim(buffer, getShapeOf(buffer).size() - 1);
     rowBytes =
-        std::max(rowBytes, 2 * guessSize(length) *
+        std::max(rowBytes, 2.0 * SizeRange::of(size).likely *
                                getElementBytes(getElementTypeOrSelf(buffer)));
+  }
   const RowKernel &leader = group.getLeader();
-  double innerRows = guessLoopSize(leader, leader.rowLoops.back()), allRows = 1;
+  double innerRows = SizeRange::of(leader.getInnerRows()).likely, allRows = 1;
   bool isStatic = true;
   for (unsigned loop : leader.rowLoops) {
     isStatic &= ShapedType::isStatic(leader.getLoopSizes()[loop]);
-    allRows *= guessLoopSize(leader, loop);
+    allRows *= leader.getLoopRange(loop).likely;
   }
 
   double weightBytes = countWeightBytes(group);
@@ -147,9 +140,8 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
     reason = "the rows are few enough to be one block";
     return failure();
   }
-  return static_cast<int64_t>(fitsOneBlock && !leader.getInnerRows().isDynamic()
-                                  ? std::max(innerRows, 1.0)
-                                  : rows);
+  return static_cast<int64_t>(
+      fitsOneBlock && !leader.getInnerRows().isDynamic() ? innerRows : rows);
 }
 
 namespace {

@@ -8,8 +8,6 @@
 #define FUSE_LIB_CODEGEN_CPU_ROWS_ROWGROUP_H
 
 #include "Analysis/KernelView.h"
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/OpDefinition.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::fuse {

@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Schedule/TuningFile.h"
-#include "CodeGen/Common/TargetAnalysis.h"
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

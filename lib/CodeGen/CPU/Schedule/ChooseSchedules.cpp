@@ -1,4 +1,4 @@
-//===- ChooseSchedules.cpp - Decides how each gemm is to run --------------===//
+//===- ChooseSchedules.cpp - Chooses schedules, and explains them ---------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,16 +6,114 @@
 
 #include "CodeGen/CPU/Schedule/CostModel.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
-#include "CodeGen/Common/TargetAnalysis.h"
+#include "CodeGen/CPU/Vector/LoopNest.h"
+#include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_CHOOSESCHEDULES
+#define GEN_PASS_DEF_EXPLAINSCHEDULES
 #include "fuse/CodeGen/Passes.h.inc"
 } // namespace mlir::fuse
 
 using namespace mlir;
 using namespace mlir::fuse;
+
+static std::string describeSize(int64_t size) {
+  return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
+}
+
+/// What the sizes of the main loops leave out.
+static std::string describeLoops(const GemmShape &shape) {
+  std::string text;
+  if (shape.k.repeats != 1)
+    text += " for each step of the sum's other loops";
+  if (shape.hasLanes)
+    text += ", where N counts independent products, one in each lane";
+  return text;
+}
+
+static StringRef describePacking(const Factor &factor, Packing packing) {
+  if (packing == Packing::InPlace)
+    return "read in place";
+  return factor.isConstant && packing == Packing::Panels
+             ? "packed at compile time"
+             : "packed at run time";
+}
+
+/// Why a kernel does not run on `unit`.
+static std::string describeObstacle(const Unit &unit, const GemmShape &shape,
+                                    const Machine &machine) {
+  auto own = llvm::make_filter_range(machine.microkernels,
+                                     [&](const Microkernel &instruction) {
+                                       return instruction.unit == &unit;
+                                     });
+  auto suits = [&](const Microkernel &other) { return shape.suits(other); };
+  const char *format =
+      own.empty() ? "the target has no {0}"
+      : unit.mode && shape.callsLibrary
+          ? "the epilogue calls a library, which {0} cannot"
+      : llvm::none_of(own, suits)
+          ? "the target's {0} has no instruction for these types"
+      : !unit.array ? "{0} would be no faster for this shape"
+      : shape.isTooNarrowFor(*unit.array)
+          ? "the product is too narrow for {0}'s tiles"
+          : "the schedule does not ask for {0}";
+  return llvm::formatv(format, unit.name);
+}
+
+/// Says which unit runs the kernel, and why no better one does.
+static void explainUnit(GemmOp gemm, const Unit &chosen, const GemmShape &shape,
+                        const Machine &machine) {
+  SmallVector<std::string> obstacles;
+  for (const Unit *unit : llvm::reverse(machine.units)) {
+    if (unit == &chosen)
+      break;
+    obstacles.push_back(describeObstacle(*unit, shape, machine));
+  }
+  emitRemark(gemm.getLoc())
+      << "runs on " << chosen.name
+      << (obstacles.empty() ? ", which has outer products for these types"
+                            : ", since " + llvm::join(obstacles, ", and "));
+}
+
+static void explain(GemmOp gemm, const Machine &machine) {
+  ScheduleAttr schedule = gemm.getScheduleAttr();
+  if (!schedule)
+    return;
+  GemmShape shape(gemm, schedule);
+  if (const Microkernel *instruction =
+          machine.findMicrokernel(schedule.getInstruction());
+      instruction && machine.units.size() > 1)
+    explainUnit(gemm, *instruction->unit, shape, machine);
+  emitRemark(gemm.getLoc())
+      << "tuned kernel, M x N x K = " << describeSize(shape.m.size) << " x "
+      << describeSize(shape.n.size) << " x " << describeSize(shape.k.size)
+      << describeLoops(shape) << ": rows from the "
+      << (shape.swap ? "right" : "left") << " operand, "
+      << describePacking(shape.rows, schedule.getPackM()) << "; columns "
+      << describePacking(shape.columns, schedule.getPackN()) << "; "
+      << schedule;
+}
+
+static void explain(linalg::LinalgOp op) {
+  // A fill is no kernel to speak of, and a loop over blocks has its own remark.
+  if (!findVectorObstacle(op) &&
+      (isa<linalg::FillOp>(op) ||
+       op->getParentOp()->hasAttr(kRowBlocksAttrName)))
+    return;
+  InFlightDiagnostic remark = emitRemark(op.getLoc());
+  if (std::optional<std::string> obstacle = findVectorObstacle(op))
+    remark << "'" << op->getName()
+           << "' misses the tuned path and runs as scalar loops: " << *obstacle;
+  else if (op.getNumReductionLoops() != 0)
+    remark << "'" << op->getName()
+           << "' is no matmul, so it runs as a vector loop that reduces in "
+              "registers";
+  else
+    remark << "'" << op->getName() << "' runs as a vector loop of its own";
+}
 
 namespace {
 ///   fuse.gemm ins(%a, %b) ...
@@ -29,10 +127,25 @@ struct ChooseSchedulesPass
     Machine machine(analysis);
     getOperation()->walk([&](GemmOp gemm) {
       if (!gemm.getScheduleAttr())
-        gemm.setScheduleAttr(chooseSchedule(gemm, machine));
-      if (failed(verifySchedule(gemm, machine)))
+        gemm.setScheduleAttr(rankSchedules(gemm, machine).front());
+      if (failed(verifySchedule(gemm, gemm.getScheduleAttr(), machine)))
         signalPassFailure();
     });
+  }
+};
+
+/// Changes no IR.
+struct ExplainSchedulesPass
+    : TargetPass<fuse::impl::ExplainSchedulesBase<ExplainSchedulesPass>> {
+  void runFor(const TargetAnalysis &analysis) override {
+    Machine machine(analysis);
+    getOperation()->walk([&](Operation *op) {
+      if (auto gemm = dyn_cast<GemmOp>(op))
+        explain(gemm, machine);
+      else if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
+        explain(linalgOp);
+    });
+    markAllAnalysesPreserved();
   }
 };
 } // namespace

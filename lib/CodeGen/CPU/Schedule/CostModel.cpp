@@ -6,10 +6,11 @@
 
 #include "CodeGen/CPU/Schedule/CostModel.h"
 
-#include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/Common/Globals.h"
 #include "llvm/Support/DebugLog.h"
+
+#include <cmath>
 
 #define DEBUG_TYPE "fuse-schedule"
 
@@ -37,11 +38,11 @@ public:
         instruction(*candidate.instruction), machine(machine),
         lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
         columnBytes(getElementBytes(shape.columns.elementType)),
-        depth(shape.k.repeats * shape.k.getLikelySize()),
+        depth(shape.k.repeats * shape.k.range.likely),
         rowTiles(shape.m.repeats *
-                 llvm::divideCeil(shape.m.getLikelySize(), choice.tileM)),
+                 llvm::divideCeil(shape.m.range.likely, choice.tileM)),
         panels(shape.n.repeats *
-               llvm::divideCeil(shape.n.getLikelySize(), choice.tileN)) {
+               llvm::divideCeil(shape.n.range.likely, choice.tileN)) {
     choice.packM = chooseRowPacking();
     choice.packN = chooseColumnPacking();
   }
@@ -106,11 +107,11 @@ Packing CostModel::chooseColumnPacking() const {
   if (shape.columns.isConstant || instruction.group != 1 ||
       instruction.unit->array || shape.n.getStride(shape.columns.strides) != 1)
     return Packing::Panels;
-  double bytes = depth * shape.n.getLikelySize() *
-                 getElementBytes(shape.columns.elementType);
+  double bytes =
+      depth * shape.n.range.likely * getElementBytes(shape.columns.elementType);
   bool isCompact = bytes <= machine.l1Bytes ||
                    shape.k.getStride(shape.columns.strides) == choice.tileN;
-  bool hasTail = shape.n.getLikelySize() % lanes != 0 && !machine.hasCheapMasks;
+  bool hasTail = shape.n.range.likely % lanes != 0 && !machine.hasCheapMasks;
   // It takes many tiles of rows to repay the copy of a panel that stays cached.
   constexpr double kTilesToRepay = 32;
   bool isCopyWasted =
@@ -132,8 +133,8 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
          strips = isDot ? 1 : llvm::divideCeil(columns, length * lanes);
   double sums = rows * vectors;
   double steps =
-      shape.k.repeats * llvm::divideCeil(shape.k.getLikelySize(),
-                                         isDot ? lanes : instruction.group);
+      shape.k.repeats *
+      llvm::divideCeil(shape.k.range.likely, isDot ? lanes : instruction.group);
 
   double widenings =
       shape.columns.elementType == shape.getOperandType(instruction) ? 0
@@ -180,17 +181,16 @@ double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
       (packing == Packing::Rows ? shape.k : loops).getStride(factor.strides) ==
       1;
   // Weights that are packed for each call cost most when few rows use them.
-  constexpr double kFewRows = 16;
-  const LoopGroup &users = &loops == &shape.m ? shape.n : shape.m;
-  double calls = factor.isConstant && ShapedType::isDynamic(users.size)
-                     ? users.getLikelySize() / kFewRows
-                     : 1;
-  return calls * loops.repeats * loops.getLikelySize() * depth *
+  // Take calls of a length midway between the fewest rows and the likely ones.
+  SizeRange users = (&loops == &shape.m ? shape.n : shape.m).range;
+  double calls =
+      factor.isConstant ? std::sqrt(double(users.likely) / users.fewest) : 1;
+  return calls * loops.repeats * loops.range.likely * depth *
          (isCopy ? kCopyCycles : kTransposeCycles);
 }
 
 double CostModel::estimateCycles() const {
-  int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
+  int64_t m = shape.m.range.likely, n = shape.n.range.likely;
   auto estimateRow = [&](int64_t rows) {
     int64_t wholePanels = n / choice.tileN;
     return wholePanels * estimateTile(rows, choice.tileN) +
@@ -199,10 +199,10 @@ double CostModel::estimateCycles() const {
   int64_t wholeRows = m / choice.tileM;
   double cycles =
       wholeRows * estimateRow(choice.tileM) + estimateRow(m % choice.tileM);
-  // A dynamic N is often short, and its last panel is half padding.
-  constexpr double kShortSize = 128;
-  if (ShapedType::isDynamic(shape.n.size))
-    cycles *= 1 + choice.tileN / 2.0 / kShortSize;
+  // On average, an unknown N is half the likely one, and its last panel is half
+  // padding.
+  if (!shape.n.range.isKnown())
+    cycles *= 1 + double(choice.tileN) / n;
   for (ArrayRef<int64_t> strides : shape.epilogueStrides)
     if (int64_t stride = shape.n.getStride(strides); stride != 0 && stride != 1)
       // Whole squares are transposed in registers.
@@ -245,19 +245,19 @@ int64_t CostModel::chooseBlockK() const {
   constexpr double kTilesToHideWait = 8;
   if (choice.form == TileForm::Outer && choice.packN == Packing::InPlace &&
       panels > 2 && rowTiles <= kTilesToHideWait &&
-      depth * shape.n.getLikelySize() * columnBytes > machine.l2Bytes)
+      depth * shape.n.range.likely * columnBytes > machine.l2Bytes)
     limit = kStep * std::min(rowTiles * rowTiles, kTilesToHideWait);
   return chooseBlock(shape.k.size, limit, kStep);
 }
 
 /// Threads divide the larger operand, and all read the other.
 Split CostModel::chooseSplit() const {
-  double columns = shape.n.repeats * shape.n.getLikelySize();
-  // A dynamic M is often short beside weights that fill the cache.
-  if (ShapedType::isDynamic(shape.m.size) && shape.m.outer.empty() &&
+  double columns = shape.n.repeats * shape.n.range.likely;
+  // An unknown M may be short beside weights that fill the cache.
+  if (!shape.m.range.isKnown() && shape.m.outer.empty() &&
       depth * columns * columnBytes > machine.l2Bytes / 4.0)
     return Split::N;
-  double rows = shape.m.repeats * shape.m.getLikelySize();
+  double rows = shape.m.repeats * shape.m.range.likely;
   // Cut across rows of the result that are not whole cache lines, threads would
   // fight over a line in each.
   constexpr double kSharingPenalty = 4;
@@ -288,7 +288,7 @@ ScheduleAttr CostModel::getSchedule() const {
   // columns had better come from beyond L2.
   bool areRowsDear = choice.packM != Packing::InPlace ||
                      (shape.m.outer.empty() &&
-                      depth * shape.m.getLikelySize() * rowBytes > 4 * l2);
+                      depth * shape.m.range.likely * rowBytes > 4 * l2);
   if (packsAtRunTime || !shape.m.outer.empty())
     limitN = std::min(limitN,
                       (areRowsDear ? 4 * l2 : l2 / 4) / (depth * columnBytes));
@@ -301,12 +301,12 @@ ScheduleAttr CostModel::getSchedule() const {
       !shape.isResultTransposed() && shape.m.outer.empty())
     blockM = choice.tileM * (ShapedType::isDynamic(shape.n.size) ? 4 : 1);
 
-  bool prefetch = choice.packN == Packing::Panels && isPanelReused() &&
-                  !shape.hasLanes && blockM > choice.tileM &&
-                  depth * (packsAtRunTime ? blockN : shape.n.getLikelySize()) *
-                          columnBytes >
-                      l2 / 2 &&
-                  (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
+  bool prefetch =
+      choice.packN == Packing::Panels && isPanelReused() && !shape.hasLanes &&
+      blockM > choice.tileM &&
+      depth * (packsAtRunTime ? blockN : shape.n.range.likely) * columnBytes >
+          l2 / 2 &&
+      (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
   int64_t unroll = array                            ? array->unroll
                    : choice.form == TileForm::Outer ? 4
                                                     : 1;
@@ -322,8 +322,8 @@ static void addCandidates(const GemmShape &shape,
                           SmallVectorImpl<Candidate> &candidates) {
   int64_t lanes =
       machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
-  int64_t m = shape.m.getLikelySize(), n = shape.n.getLikelySize();
-  if (shape.hasLanes && (!hasLanesForm(instruction) ||
+  int64_t m = shape.m.range.likely, n = shape.n.range.likely;
+  if (shape.hasLanes && (!instruction.hasLanesForm() ||
                          shape.n.getStride(shape.rows.strides) != 1))
     return;
   if (const SumArray *array = instruction.unit->array) {
@@ -379,8 +379,10 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
   for (GemmShape &shape : shapes)
     for (LoopGroup *group : {&shape.m, &shape.n, &shape.k})
       for (SizeHint hint : hints)
-        if (group->main == hint.loop)
+        if (group->main == hint.loop) {
           group->size = hint.size;
+          group->range = SizeRange::of(Size(hint.size));
+        }
   const Unit *unit = chooseUnit(shapes[0], machine);
   SmallVector<Candidate> candidates;
   for (const GemmShape &shape : shapes)
@@ -398,8 +400,4 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
     LDBG() << gemm.getLoc() << ": " << entry.first << " cycles by " << schedule;
     return schedule;
   });
-}
-
-ScheduleAttr mlir::fuse::chooseSchedule(GemmOp gemm, const Machine &machine) {
-  return rankSchedules(gemm, machine, /*hints=*/{}).front();
 }

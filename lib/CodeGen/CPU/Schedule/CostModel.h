@@ -7,14 +7,9 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H
 
-#include "CodeGen/CPU/Machine.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 namespace mlir::fuse {
-
-/// The schedule that a model of `machine` expects to run `gemm` fastest.
-ScheduleAttr chooseSchedule(GemmOp gemm, const Machine &machine);
 
 /// The size that a dynamic loop is expected to have.
 struct SizeHint {
@@ -25,7 +20,7 @@ struct SizeHint {
 /// A schedule for each tile that suits `gemm`, from the one that is expected to
 /// run fastest.
 SmallVector<ScheduleAttr> rankSchedules(GemmOp gemm, const Machine &machine,
-                                        ArrayRef<SizeHint> hints);
+                                        ArrayRef<SizeHint> hints = {});
 
 } // namespace mlir::fuse
 

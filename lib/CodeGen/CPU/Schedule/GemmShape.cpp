@@ -6,6 +6,7 @@
 
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 
+#include "Analysis/KernelView.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "CodeGen/Common/StridedView.h"
@@ -13,17 +14,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-/// Large enough that tails do not decide a schedule, and a multiple of every
-/// tile.
-static constexpr int64_t kLikelyDynamicSize = 1920;
-
-static int64_t getLikelySize(int64_t size) {
-  return ShapedType::isDynamic(size) ? kLikelyDynamicSize
-                                     : std::max<int64_t>(size, 1);
-}
-
-int64_t LoopGroup::getLikelySize() const { return ::getLikelySize(size); }
 
 SmallVector<unsigned> LoopGroup::getAll() const {
   SmallVector<unsigned> all = outer;
@@ -47,22 +37,18 @@ static Factor getFactor(GemmOp gemm, bool isLeft) {
           isWholeConstant(operand.get()), getStrides(gemm, operand)};
 }
 
-static double countRepeats(ArrayRef<unsigned> loops, ArrayRef<int64_t> ranges) {
-  double repeats = 1;
-  for (unsigned loop : loops)
-    repeats *=
-        ShapedType::isDynamic(ranges[loop]) ? 4 : getLikelySize(ranges[loop]);
-  return repeats;
-}
-
 /// The main loop is the longest, unless one of a useful length is contiguous in
 /// `strides`, or is static: a dynamic size beside it is mostly a small batch.
 /// With `mayMerge`, a loop counts together with the one that continues it.
-static LoopGroup makeGroup(SmallVector<unsigned> loops,
-                           ArrayRef<int64_t> ranges, ArrayRef<int64_t> strides,
-                           bool mayMerge = false) {
+/// Hints have no say, so that a schedule means the same with and without them.
+static LoopGroup makeGroup(SmallVector<unsigned> loops, const KernelView &gemm,
+                           ArrayRef<int64_t> strides, bool mayMerge = false) {
   if (loops.empty())
-    return {{}, StridedView::kUnitDim, 1, 1};
+    return {{}, StridedView::kUnitDim, 1, {1, 1, 1}, 1};
+  ArrayRef<int64_t> ranges = gemm.getLoopSizes();
+  auto getLikelySize = [](int64_t size) {
+    return ShapedType::isDynamic(size) ? SizeRange::kLikely : size;
+  };
   auto getMerit = [&](unsigned loop) {
     constexpr int64_t kUsefulSize = 7;
     int64_t size = getLikelySize(ranges[loop]), run = size;
@@ -76,7 +62,10 @@ static LoopGroup makeGroup(SmallVector<unsigned> loops,
     return getMerit(lhs) < getMerit(rhs);
   });
   llvm::erase(loops, main);
-  return {loops, main, ranges[main], countRepeats(loops, ranges)};
+  double repeats = 1;
+  for (unsigned loop : loops)
+    repeats *= gemm.getLoopRange(loop).fewest;
+  return {loops, main, ranges[main], gemm.getLoopRange(main), repeats};
 }
 
 GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
@@ -86,9 +75,9 @@ GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
   for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
     epilogueStrides.push_back(getStrides(gemm, operand));
 
-  SmallVector<int64_t> ranges = gemm.getStaticLoopRanges();
+  KernelView view(gemm);
   SmallVector<unsigned> mLoops, nLoops, kLoops;
-  for (auto [loop, range] : llvm::enumerate(ranges)) {
+  for (auto [loop, range] : llvm::enumerate(view.getLoopSizes())) {
     if (range == 1)
       continue;
     if (gemm.isReductionLoop(loop))
@@ -102,16 +91,18 @@ GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
       batch.push_back(loop);
   }
   resultStrides = epilogueStrides[gemm.getExtras().size()];
-  m = makeGroup(mLoops, ranges, resultStrides);
-  n = makeGroup(nLoops, ranges, resultStrides);
-  k = makeGroup(kLoops, ranges, rows.strides, /*mayMerge=*/true);
+  m = makeGroup(mLoops, view, resultStrides);
+  n = makeGroup(nLoops, view, resultStrides);
+  k = makeGroup(kLoops, view, rows.strides, /*mayMerge=*/true);
   if (hasLanes && !batch.empty()) {
     this->hasLanes = true;
-    LoopGroup lanes = makeGroup(batch, ranges, rows.strides);
+    LoopGroup lanes = makeGroup(batch, view, rows.strides);
     batch = lanes.outer;
-    n = {nLoops, lanes.main, lanes.size, countRepeats(nLoops, ranges)};
+    n = {nLoops, lanes.main, lanes.size, lanes.range,
+         n.repeats * n.range.likely};
   }
-  batchRepeats = countRepeats(batch, ranges);
+  for (unsigned loop : batch)
+    batchRepeats *= view.getLoopRange(loop).likely;
 }
 
 bool GemmShape::isResultTransposed() const {

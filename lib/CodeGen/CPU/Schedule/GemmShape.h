@@ -7,8 +7,8 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H
 
+#include "Analysis/SizeRange.h"
 #include "CodeGen/CPU/Machine.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 namespace mlir::fuse {
 
@@ -30,11 +30,11 @@ struct LoopGroup {
   unsigned main;
   /// The main loop's static size.
   int64_t size;
-  /// The outer loops' trip count, with a guess for dynamic sizes.
+  SizeRange range;
+  /// The outer loops' trip count. Dynamic ones are mostly a batch, which may
+  /// well be 1, and count with their fewest trips.
   double repeats;
 
-  /// The main loop's size, or a guess.
-  int64_t getLikelySize() const;
   /// The outer loops, then the main one.
   SmallVector<unsigned> getAll() const;
   /// The main loop's entry in `strides`.
@@ -64,7 +64,7 @@ struct GemmShape {
 
   /// Whether the product would leave most of `array` empty.
   bool isTooNarrowFor(const SumArray &array) const {
-    return std::min(m.getLikelySize(), n.getLikelySize()) < array.minLines ||
+    return std::min(m.range.likely, n.range.likely) < array.minLines ||
            k.size == 0;
   }
   /// Whether the first result is contiguous along M instead of N.
@@ -78,8 +78,8 @@ struct GemmShape {
   Type sumType;
   Factor rows, columns;
   SmallVector<unsigned> batch;
-  /// The batch loops' trip count, with a guess for dynamic sizes.
-  double batchRepeats;
+  /// The batch loops' likely trip count.
+  double batchRepeats = 1;
   LoopGroup m, n, k;
   /// The strides of each extra operand and result.
   SmallVector<SmallVector<int64_t>> epilogueStrides;

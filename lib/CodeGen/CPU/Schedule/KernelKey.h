@@ -7,11 +7,9 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_KERNELKEY_H
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_KERNELKEY_H
 
-#include "CodeGen/CPU/Machine.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 
 #include <optional>
-#include <string>
 
 namespace mlir::fuse {
 

@@ -28,10 +28,6 @@ int64_t mlir::fuse::countRegisters(int64_t rows, int64_t vectors,
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 
-bool mlir::fuse::hasLanesForm(const Microkernel &instruction) {
-  return !instruction.unit->array && instruction.group == 1;
-}
-
 LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
                                          const Machine &machine) {
   auto refuse = [&] {
@@ -60,7 +56,7 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
   if (isDot && (instruction->unit->isScalable || instruction->group != 1))
     return refuse() << "'" << instruction->name << "' has no dot form";
   if (schedule.getForm() == TileForm::Lanes) {
-    if (!hasLanesForm(*instruction))
+    if (!instruction->hasLanesForm())
       return refuse() << "'" << instruction->name << "' has no lanes form";
     if (!shape.hasLanes || schedule.getPackM() != Packing::InPlace)
       return refuse() << "the lanes form needs a batch loop, and rows that are "

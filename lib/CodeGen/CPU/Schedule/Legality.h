@@ -8,14 +8,11 @@
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_LEGALITY_H
 
 #include "CodeGen/CPU/Machine.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 namespace mlir::fuse {
 
 /// Whether the rows are held in vectors, and multiply a lane at a time.
 bool usesLaneOperands(const Microkernel &instruction, const Machine &machine);
-
-bool hasLanesForm(const Microkernel &instruction);
 
 /// The sums, the operands of the side that is held, and one of the other.
 int64_t countRegisters(int64_t rows, int64_t vectors,
@@ -24,9 +21,6 @@ int64_t countRegisters(int64_t rows, int64_t vectors,
 /// Emits an error that says why, if `machine` cannot run `gemm` by `schedule`.
 LogicalResult verifySchedule(GemmOp gemm, ScheduleAttr schedule,
                              const Machine &machine);
-inline LogicalResult verifySchedule(GemmOp gemm, const Machine &machine) {
-  return verifySchedule(gemm, gemm.getScheduleAttr(), machine);
-}
 
 } // namespace mlir::fuse
 

@@ -105,8 +105,8 @@ SmallVector<ScheduleAttr> fuse::listNeighbours(GemmOp gemm,
     Draft draft = base;
     draft.tileM += rows * instruction.rowsPerVector;
     draft.tileN += vectors * lanes;
-    if (draft.tileM > 0 && draft.tileM <= shape.m.getLikelySize() &&
-        draft.tileN > 0 && draft.tileN - lanes < shape.n.getLikelySize())
+    if (draft.tileM > 0 && draft.tileM <= shape.m.range.likely &&
+        draft.tileN > 0 && draft.tileN - lanes < shape.n.range.likely)
       add(draft);
   }
   if (schedule.getForm() == TileForm::Dot)

@@ -16,8 +16,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 namespace json = llvm::json;
 
 /// Rises when an earlier release would misread a file.

@@ -9,8 +9,6 @@
 
 #include "CodeGen/CPU/Schedule/KernelKey.h"
 
-#include "llvm/Support/Error.h"
-
 #include <vector>
 
 namespace mlir::fuse {

@@ -6,12 +6,10 @@
 
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/CPU/Threads/Work.h"
-#include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/StridedView.h"
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

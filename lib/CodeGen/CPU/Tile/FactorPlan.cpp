@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Tile/FactorPlan.h"
 
-#include "CodeGen/Common/Kernels.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Runtime.h"
 

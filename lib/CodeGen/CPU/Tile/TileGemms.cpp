@@ -4,22 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Tile/FactorPlan.h"
 #include "CodeGen/CPU/Tile/TileViews.h"
 #include "CodeGen/CPU/Tile/ViewOps.h"
-#include "CodeGen/Common/Globals.h"
-#include "CodeGen/Common/Kernels.h"
-#include "CodeGen/Common/TargetAnalysis.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <numeric>
@@ -234,7 +228,7 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
   constexpr int64_t kMaxParts = 8;
   int64_t width = schedule.getTileN();
   int64_t rowTiles =
-      llvm::divideCeil(std::min(shape.m.getLikelySize(), schedule.getBlockM()),
+      llvm::divideCeil(std::min(shape.m.range.likely, schedule.getBlockM()),
                        schedule.getTileM());
   int64_t parts = std::gcd<int64_t>(
       llvm::bit_floor<uint64_t>(std::min(rowTiles, kMaxParts)), width);
@@ -377,7 +371,7 @@ void GemmTiler::allocateBlocks() {
   // A tile has too few rows to be transposed by whole vectors.
   else if (shape.isResultTransposed() && !instruction.unit->array &&
            schedule.getOrder() == LoopOrder::ByColumns &&
-           shape.m.getLikelySize() > schedule.getTileM())
+           shape.m.range.likely > schedule.getTileM())
     panelSums =
         allocate(b, roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
                  shape.sumType);
@@ -457,7 +451,7 @@ struct TileGemmsPass : TargetPass<fuse::impl::TileGemmsBase<TileGemmsPass>> {
     getOperation().walk([&](GemmOp gemm) {
       if (!gemm.hasPureBufferSemantics() || !gemm.getScheduleAttr())
         return;
-      if (failed(verifySchedule(gemm, machine)))
+      if (failed(verifySchedule(gemm, gemm.getScheduleAttr(), machine)))
         return signalPassFailure();
       GemmTiler(gemm, machine, globals).run();
     });

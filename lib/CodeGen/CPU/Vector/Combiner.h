@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_CPU_VECTOR_COMBINER_H
 
 #include "CodeGen/CPU/Vector/Access.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::fuse {

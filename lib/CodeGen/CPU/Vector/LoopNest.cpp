@@ -6,9 +6,8 @@
 
 #include "CodeGen/CPU/Vector/LoopNest.h"
 
+#include "Analysis/KernelView.h"
 #include "CodeGen/CPU/Vector/Reduction.h"
-#include "CodeGen/CPU/Vector/ScalarBody.h"
-#include "CodeGen/CPU/Vector/VectorizedOp.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "llvm/Support/DebugLog.h"
@@ -176,9 +175,8 @@ std::optional<unsigned> LoopNestEmitter::findCrossLoop(unsigned along) const {
 
 /// How much of a search runs step by step. In unordered data, the nth vector
 /// holds a new best with a chance of 1 in n.
-static double estimateShareOfSingleSteps(Index size, int64_t width) {
-  constexpr double kLikelySize = 1024;
-  double vectors = (size.isConstant() ? size.getStatic() : kLikelySize) / width;
+static double estimateShareOfSingleSteps(SizeRange size, int64_t width) {
+  double vectors = double(size.likely) / width;
   return vectors <= 1 ? 1 : (1 + std::log(vectors)) / vectors;
 }
 
@@ -199,7 +197,8 @@ double LoopNestEmitter::estimateCycles(unsigned along) const {
     if (!reduction->canReorder(isScalable(along))) {
       if (!reduction->canSearch(along))
         return std::numeric_limits<double>::infinity();
-      cycles += cost * estimateShareOfSingleSteps(sizes[along], width);
+      cycles += cost * estimateShareOfSingleSteps(
+                           KernelView(op).getLoopRange(along), width);
     }
     cycles += sizes[along].isConstant()
                   ? kReduceLanesCycles / sizes[along].getStatic()

@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_CPU_VECTOR_LOOPNEST_H
 
 #include "CodeGen/CPU/Machine.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::fuse {
 

@@ -36,13 +36,12 @@ static const Microkernel *findMicrokernel(TileOp tile, const Machine &machine) {
   };
   if (!instruction)
     return decline("the target lacks that instruction");
-  TileForm form = tile.getSchedule().getForm();
+  bool isDot = tile.getSchedule().getForm() == TileForm::Dot;
   MemRefType sums = tile.getSums().getType();
   if (tile.getColumns().getType().getShape().back() != instruction->group)
     return decline("its groups of steps have another size");
   if (!instruction->unit->array)
-    return sums.isDynamicDim(0) ||
-                   (form == TileForm::Dot && sums.isDynamicDim(1))
+    return sums.isDynamicDim(0) || (isDot && sums.isDynamicDim(1))
                ? decline("the number of its registers is not known")
                : instruction;
 

@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_CPU_VECTOR_VECTORIZEDOP_H
 
 #include "CodeGen/CPU/Vector/ScalarBody.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::fuse {
 

@@ -4,11 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/CPU/Schedule/CostModel.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Weights/WeightValues.h"
 #include "CodeGen/Common/Globals.h"
-#include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
 #include "Support/Errors.h"
 #include "Target/Architecture.h"
@@ -17,7 +15,6 @@
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_NARROWWEIGHTS
@@ -111,16 +108,15 @@ LogicalResult Narrower::checkFaster(Weights &weights, Decline decline) const {
   if (totalBytes <= machine.l2Bytes)
     return decline("all weights together fit in L2");
 
-  // A dynamic size is often 1, but not that of a convolution's image.
+  // A dynamic M may well be 1, but not the size of a convolution's image.
   GemmShape shape = getShape(weights);
-  SmallVector<int64_t> ranges = weights.gemm.getStaticLoopRanges();
-  double rows = ShapedType::isDynamic(shape.m.size) ? 1 : shape.m.size;
-  bool isDynamic = ShapedType::isDynamic(shape.m.size);
-  for (unsigned loop : shape.m.outer) {
-    isDynamic |= ShapedType::isDynamic(ranges[loop]);
-    rows *= std::max<int64_t>(ranges[loop], 1);
-  }
-  if (rows > kMaxStreamingRows || (isDynamic && !shape.k.outer.empty()))
+  KernelView view(weights.gemm);
+  bool isKnown = shape.m.range.isKnown() &&
+                 llvm::all_of(shape.m.outer, [&](unsigned loop) {
+                   return view.getLoopRange(loop).isKnown();
+                 });
+  if (shape.m.repeats * shape.m.range.fewest > kMaxStreamingRows ||
+      (!isKnown && !shape.k.outer.empty()))
     return decline(
         "so many rows use them that reading them takes no time of its own");
   if (const SumArray *array = machine.findSumArray();

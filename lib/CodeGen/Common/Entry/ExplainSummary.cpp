@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -18,6 +19,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::fuse {
+#define GEN_PASS_DEF_COUNTOPS
 #define GEN_PASS_DEF_EXPLAINSUMMARY
 #include "fuse/CodeGen/Passes.h.inc"
 } // namespace mlir::fuse
@@ -110,7 +112,29 @@ static void explain(func::FuncOp entry, DictionaryAttr plan,
                 plan.getAs<FlatSymbolRefAttr>("sizes").getAttr()));
 }
 
+static bool computesTensor(Operation *op) {
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
+         !op->hasTrait<OpTrait::ConstantLike>() && !isa<tensor::EmptyOp>(op);
+}
+
 namespace {
+///   func.func @f(...)
+///
+/// becomes
+///
+///   func.func @f(...) attributes {fuse.num_ops = 4}
+struct CountOpsPass : fuse::impl::CountOpsBase<CountOpsPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (!function.isPublic())
+      return;
+    int64_t count = 0;
+    function.walk([&](Operation *op) { count += computesTensor(op); });
+    function->setAttr(kNumOpsAttrName,
+                      Builder(function).getI64IntegerAttr(count));
+  }
+};
+
 /// Changes no IR, but for taking `fuse.num_ops` away.
 struct ExplainSummaryPass : fuse::impl::ExplainSummaryBase<ExplainSummaryPass> {
   void runOnOperation() override {

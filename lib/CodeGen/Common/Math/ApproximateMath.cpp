@@ -6,10 +6,9 @@
 
 #include "CodeGen/Common/Math/Functions.h"
 #include "CodeGen/Common/Math/Rewriting.h"
+#include "Support/Rewriting.h"
 #include "fuse/CodeGen/Math.h"
-#include "fuse/CodeGen/Passes.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
@@ -91,43 +90,31 @@ bool isApproximated(Operation *op) {
                             op->getName().getStringRef());
 }
 
-namespace {
-
-/// Replaces the ops of one name with a formula of their operands.
-class ExpandToFormula : public RewritePattern {
-public:
-  ExpandToFormula(MLIRContext *context, StringRef opName, Formula formula,
-                  bool hasFma, ControlMathFn control)
-      : RewritePattern(opName, /*benefit=*/1, context), formula(formula),
-        hasFma(hasFma), control(std::move(control)) {}
-
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    if (control && !control(op))
-      return rewriter.notifyMatchFailure(op, "vetoed by the caller");
-    Type type = op->getResult(0).getType();
-    if (isNarrowFloat(type)) {
-      computeInF32(op, rewriter);
-      return success();
-    }
-    if (!isWideFloat(type))
-      return rewriter.notifyMatchFailure(
-          op, "not a scalar or vector of f16, bf16, f32 or f64");
-
-    generalizeParent(op, rewriter);
-    ExprContext context{rewriter, op->getLoc(), hasFma};
-    SmallVector<Expr> operands;
-    for (Value operand : op->getOperands())
-      operands.emplace_back(context, operand);
-    rewriter.replaceOp(op, formula(operands).getValue());
+/// Replaces `op` with a formula of its operands.
+static LogicalResult expandToFormula(Operation *op, PatternRewriter &rewriter,
+                                     Formula formula, bool hasFma,
+                                     const ControlMathFn &control) {
+  if (control && !control(op))
+    return rewriter.notifyMatchFailure(op, "vetoed by the caller");
+  Type type = op->getResult(0).getType();
+  if (isNarrowFloat(type)) {
+    computeInF32(op, rewriter);
     return success();
   }
+  if (!isWideFloat(type))
+    return rewriter.notifyMatchFailure(
+        op, "not a scalar or vector of f16, bf16, f32 or f64");
 
-private:
-  Formula formula;
-  bool hasFma;
-  ControlMathFn control;
-};
+  generalizeParent(op, rewriter);
+  ExprContext context{rewriter, op->getLoc(), hasFma};
+  SmallVector<Expr> operands;
+  for (Value operand : op->getOperands())
+    operands.emplace_back(context, operand);
+  rewriter.replaceOp(op, formula(operands).getValue());
+  return success();
+}
+
+namespace {
 
 ///   %y = math.exp %x
 ///
@@ -152,8 +139,11 @@ void populateApproximateMathPatterns(RewritePatternSet &patterns,
                                      const ApproximateMathOptions &options,
                                      const ControlMathFn &control) {
   auto add = [&](StringRef opName, Formula formula) {
-    patterns.add<ExpandToFormula>(patterns.getContext(), opName, formula,
-                                  options.fma, control);
+    patterns.add<FunctionPattern>(
+        patterns.getContext(), opName,
+        [=](Operation *op, PatternRewriter &rewriter) {
+          return expandToFormula(op, rewriter, formula, options.fma, control);
+        });
   };
   for (auto [opName, formula] : kFunctions)
     add(opName, formula);

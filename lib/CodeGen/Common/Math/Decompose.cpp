@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Common/Math/Expr.h"
 #include "CodeGen/Common/Math/Functions.h"
 #include "CodeGen/Common/Math/Rewriting.h"
 

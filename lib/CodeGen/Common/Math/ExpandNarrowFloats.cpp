@@ -6,10 +6,9 @@
 
 #include "CodeGen/Common/Math/Expr.h"
 #include "CodeGen/Common/Math/Rewriting.h"
+#include "Support/Rewriting.h"
 #include "fuse/CodeGen/Math.h"
-#include "fuse/CodeGen/Passes.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -89,111 +88,81 @@ static bool isArithmetic(Operation *op) {
               arith::SelectOp, arith::TruncFOp>(op);
 }
 
-namespace {
-
 ///   %y = arith.addf %a, %b : f16
 ///
 /// becomes
 ///
-///   %y = arith.truncf (arith.addf (arith.extf %a), (arith.extf %b)) : f32 to
-///   f16
-struct WidenArithmetic : RewritePattern {
-  WidenArithmetic(MLIRContext *context, ControlMathFn control)
-      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
-        control(std::move(control)) {}
+///   %y = arith.truncf (arith.addf (arith.extf %a), (arith.extf %b))
+static LogicalResult widenArithmetic(Operation *op, PatternRewriter &rewriter,
+                                     const ControlMathFn &control) {
+  if (!isArithmetic(op))
+    return rewriter.notifyMatchFailure(op, "not arithmetic");
+  if (llvm::none_of(op->getOperandTypes(), isNarrowFloat) &&
+      llvm::none_of(op->getResultTypes(), isNarrowFloat))
+    return rewriter.notifyMatchFailure(op, "no f16 or bf16 value");
+  if (control && !control(op))
+    return rewriter.notifyMatchFailure(op, "vetoed by the caller");
+  computeInF32(op, rewriter);
+  return success();
+}
 
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    if (!isArithmetic(op))
-      return rewriter.notifyMatchFailure(op, "not arithmetic");
-    if (llvm::none_of(op->getOperandTypes(), isNarrowFloat) &&
-        llvm::none_of(op->getResultTypes(), isNarrowFloat))
-      return rewriter.notifyMatchFailure(op, "no f16 or bf16 value");
-    if (control && !control(op))
-      return rewriter.notifyMatchFailure(op, "vetoed by the caller");
-    computeInF32(op, rewriter);
-    return success();
-  }
+static LogicalResult checkExpandable(Operation *op, Type narrow, Type wide,
+                                     PatternRewriter &rewriter, bool isNative,
+                                     const ControlMathFn &control) {
+  if (!isNarrowFloat(narrow) || !isWideFloat(wide))
+    return rewriter.notifyMatchFailure(
+        op, "not between f16 or bf16 and f32 or f64");
+  if (isNative && getElementTypeOrSelf(wide).isF32())
+    return rewriter.notifyMatchFailure(op, "the target has an instruction");
+  if (control && !control(op))
+    return rewriter.notifyMatchFailure(op, "vetoed by the caller");
+  return success();
+}
 
-private:
-  ControlMathFn control;
-};
+static LogicalResult expandExtension(arith::ExtFOp op,
+                                     PatternRewriter &rewriter, bool nativeF16,
+                                     const ControlMathFn &control) {
+  Type narrow = op.getIn().getType();
+  bool isNative = nativeF16 && getElementTypeOrSelf(narrow).isF16();
+  if (failed(checkExpandable(op, narrow, op.getType(), rewriter, isNative,
+                             control)))
+    return failure();
 
-template <typename OpTy>
-struct ConversionExpansion : OpRewritePattern<OpTy> {
-  ConversionExpansion(MLIRContext *context, bool nativeF16,
-                      ControlMathFn control)
-      : OpRewritePattern<OpTy>(context), nativeF16(nativeF16),
-        control(std::move(control)) {}
+  generalizeParent(op, rewriter);
+  ExprContext context{rewriter, op.getLoc(), /*hasFma=*/false};
+  Expr x(context, op.getIn());
+  auto extend = x.getElementType().isF16() ? extendF16 : extendBF16;
+  x = isNative ? x.toFloat(32) : extend(x.asBits().toInt(32));
+  unsigned width = getElementTypeOrSelf(op.getType()).getIntOrFloatBitWidth();
+  rewriter.replaceOp(op, x.toFloat(width).getValue());
+  return success();
+}
 
-protected:
-  /// Whether the target converts between this narrow type and f32.
-  bool isNative(Type narrow) const {
-    return nativeF16 && getElementTypeOrSelf(narrow).isF16();
-  }
+static LogicalResult expandTruncation(arith::TruncFOp op,
+                                      PatternRewriter &rewriter, bool nativeF16,
+                                      const ControlMathFn &control) {
+  if (op.getRoundingmode().value_or(arith::RoundingMode::to_nearest_even) !=
+      arith::RoundingMode::to_nearest_even)
+    return rewriter.notifyMatchFailure(op, "does not round to nearest even");
+  Type narrow = getElementTypeOrSelf(op.getType());
+  bool isNative = nativeF16 && narrow.isF16();
+  if (failed(checkExpandable(op, op.getType(), op.getIn().getType(), rewriter,
+                             isNative, control)))
+    return failure();
 
-  LogicalResult checkExpandable(OpTy op, Type narrow, Type wide,
-                                PatternRewriter &rewriter) const {
-    if (!isNarrowFloat(narrow) || !isWideFloat(wide))
-      return rewriter.notifyMatchFailure(
-          op, "not between f16 or bf16 and f32 or f64");
-    if (isNative(narrow) && getElementTypeOrSelf(wide).isF32())
-      return rewriter.notifyMatchFailure(op, "the target has an instruction");
-    if (control && !control(op))
-      return rewriter.notifyMatchFailure(op, "vetoed by the caller");
-    return success();
-  }
+  generalizeParent(op, rewriter);
+  ExprContext context{rewriter, op.getLoc(), /*hasFma=*/false};
+  Expr x(context, op.getIn());
+  if (!x.isF32())
+    x = roundToOddF32(x);
+  auto truncate = narrow.isF16() ? truncateToF16 : truncateToBF16;
+  x = isNative ? x.cast<arith::TruncFOp>(narrow)
+               : truncate(x).toInt(16).cast<arith::BitcastOp>(narrow);
+  rewriter.replaceOp(op, x.getValue());
+  return success();
+}
 
-private:
-  bool nativeF16;
-  ControlMathFn control;
-};
-
-struct ExpandExtension : ConversionExpansion<arith::ExtFOp> {
-  using ConversionExpansion::ConversionExpansion;
-
-  LogicalResult matchAndRewrite(arith::ExtFOp op,
-                                PatternRewriter &rewriter) const override {
-    Type narrow = op.getIn().getType();
-    if (failed(checkExpandable(op, narrow, op.getType(), rewriter)))
-      return failure();
-
-    generalizeParent(op, rewriter);
-    ExprContext context{rewriter, op.getLoc(), /*hasFma=*/false};
-    Expr x(context, op.getIn());
-    auto extend = x.getElementType().isF16() ? extendF16 : extendBF16;
-    x = isNative(narrow) ? x.toFloat(32) : extend(x.asBits().toInt(32));
-    unsigned width = getElementTypeOrSelf(op.getType()).getIntOrFloatBitWidth();
-    rewriter.replaceOp(op, x.toFloat(width).getValue());
-    return success();
-  }
-};
-
-struct ExpandTruncation : ConversionExpansion<arith::TruncFOp> {
-  using ConversionExpansion::ConversionExpansion;
-
-  LogicalResult matchAndRewrite(arith::TruncFOp op,
-                                PatternRewriter &rewriter) const override {
-    if (op.getRoundingmode().value_or(arith::RoundingMode::to_nearest_even) !=
-        arith::RoundingMode::to_nearest_even)
-      return rewriter.notifyMatchFailure(op, "does not round to nearest even");
-    if (failed(
-            checkExpandable(op, op.getType(), op.getIn().getType(), rewriter)))
-      return failure();
-
-    generalizeParent(op, rewriter);
-    ExprContext context{rewriter, op.getLoc(), /*hasFma=*/false};
-    Expr x(context, op.getIn());
-    if (!x.isF32())
-      x = roundToOddF32(x);
-    Type narrow = getElementTypeOrSelf(op.getType());
-    auto truncate = narrow.isF16() ? truncateToF16 : truncateToBF16;
-    x = isNative(narrow) ? x.cast<arith::TruncFOp>(narrow)
-                         : truncate(x).toInt(16).cast<arith::BitcastOp>(narrow);
-    rewriter.replaceOp(op, x.getValue());
-    return success();
-  }
-};
+namespace {
 
 ///   %y = arith.extf %x : bf16 to f32
 ///
@@ -218,9 +187,11 @@ struct ExpandNarrowFloatsPass
 void populateExpandNarrowFloatsPatterns(
     RewritePatternSet &patterns, const ExpandNarrowFloatsOptions &options,
     const ControlMathFn &control) {
-  patterns.add<WidenArithmetic>(patterns.getContext(), control);
-  patterns.add<ExpandExtension, ExpandTruncation>(patterns.getContext(),
-                                                  options.nativeF16, control);
+  addRewrite(patterns, nullptr, widenArithmetic, control);
+  addRewrite<arith::ExtFOp>(patterns, nullptr, expandExtension,
+                            options.nativeF16, control);
+  addRewrite<arith::TruncFOp>(patterns, nullptr, expandTruncation,
+                              options.nativeF16, control);
 }
 
 } // namespace mlir::fuse

@@ -6,7 +6,6 @@
 
 #include "Analysis/KernelView.h"
 #include "CodeGen/Common/Globals.h"
-#include "CodeGen/Common/Index.h"
 #include "CodeGen/Common/Memory/InPlace.h"
 #include "CodeGen/Common/Memory/Yields.h"
 #include "CodeGen/Common/StridedView.h"
@@ -23,7 +22,6 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 

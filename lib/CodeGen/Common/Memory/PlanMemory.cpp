@@ -11,7 +11,6 @@
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
@@ -304,11 +303,10 @@ FailureOr<Index> MemoryPlanner::placeBuffers() {
       return emitError(alloc.getLoc(),
                        "cannot place this value in the workspace, since it "
                        "outlives the loop or branch that makes it");
-    constexpr uint64_t kLikelySize = 64;
     uint64_t likelyBytes = getElementBytes(alloc.getType().getElementType());
-    for (int64_t size : alloc.getType().getShape())
+    for (OpFoldResult size : alloc.getMixedSizes())
       likelyBytes = llvm::SaturatingMultiply<uint64_t>(
-          likelyBytes, ShapedType::isStatic(size) ? size : kLikelySize);
+          likelyBytes, SizeRange::of(Size::ofIndex(size)).likely);
     WorkspaceBuffer &buffer = buffers.emplace_back(WorkspaceBuffer{
         *bytes,
         static_cast<int64_t>(std::min<uint64_t>(likelyBytes, kMaxBytes)),

@@ -6,7 +6,6 @@
 
 #include "Dialect/Fuse/IR/Convolution.h"
 #include "Dialect/Fuse/IR/Products.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

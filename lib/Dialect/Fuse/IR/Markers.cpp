@@ -114,9 +114,9 @@ void fuse::upgradeMarkedOps(Operation *root) {
 // Verification
 //===----------------------------------------------------------------------===//
 
-template <typename... Kinds>
+template <typename Kind>
 static bool is(Attribute attr, Operation *) {
-  return isa<Kinds...>(attr);
+  return isa<Kind>(attr);
 }
 
 template <typename Kind>

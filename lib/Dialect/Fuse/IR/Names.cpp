@@ -16,13 +16,13 @@ static ArrayRef<int64_t> getRankedShape(Type type) {
   return shaped && shaped.hasRank() ? shaped.getShape() : ArrayRef<int64_t>();
 }
 
-static size_t countDynamicSizes(ArrayRef<int64_t> shape) {
-  return llvm::count_if(shape, ShapedType::isDynamic);
+static size_t countDynamicSizes(Type type) {
+  return llvm::count_if(getRankedShape(type), ShapedType::isDynamic);
 }
 
 static bool namesEachSize(Attribute attr, Type type) {
   auto names = dyn_cast_if_present<ArrayAttr>(attr);
-  return names && names.size() == countDynamicSizes(getRankedShape(type)) &&
+  return names && names.size() == countDynamicSizes(type) &&
          llvm::all_of(names, llvm::IsaPred<StringAttr>);
 }
 
@@ -33,7 +33,7 @@ LogicalResult fuse::verifyNames(FunctionOpInterface function) {
     if (names && !namesEachSize(names, type))
       return emitError(loc) << "'" << kSizeNamesAttrName << "' of input "
                             << index << " must hold a string for each of the "
-                            << countDynamicSizes(getRankedShape(type))
+                            << countDynamicSizes(type)
                             << " dynamic sizes of its type, but is " << names;
   }
   for (unsigned index : llvm::seq(function.getNumResults()))

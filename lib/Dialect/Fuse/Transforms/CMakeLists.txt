@@ -18,8 +18,6 @@ fuse_add_library(FuseTransforms
   Fusion/ExplainFusion.cpp
   Fusion/FoldLogOfSoftmax.cpp
   Fusion/FuseElementwise.cpp
-  Fusion/FuseEpilogues.cpp
-  Fusion/FuseKernels.cpp
   Fusion/HoistInvariants.cpp
   Fusion/Merge.cpp
   Fusion/NormalizeKernels.cpp
@@ -27,6 +25,7 @@ fuse_add_library(FuseTransforms
   InsertSizeChecks.cpp
   Kernel.cpp
   KernelBuilder.cpp
+  KernelPasses.cpp
   KernelPattern.cpp
   Layout/Flatten.cpp
   Layout/FoldReshapes.cpp

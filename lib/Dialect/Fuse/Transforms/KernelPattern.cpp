@@ -14,32 +14,43 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-LogicalResult KernelPattern::matchAndRewrite(Operation *op,
-                                             PatternRewriter &rewriter) const {
-  auto decline = [&](const Twine &reason) {
-    LDBG(2) << getDebugName() << " declines " << op->getLoc() << ": " << reason;
-    return rewriter.notifyMatchFailure(op, reason);
+void fuse::addPattern(RewritePatternSet &patterns, StringRef name,
+                      const KernelRewrite &rewrite, Benefit benefit,
+                      const ControlOpFn &control) {
+  auto rewriteOp = [=](Operation *op, PatternRewriter &rewriter) {
+    [[maybe_unused]] Location loc = op->getLoc();
+    auto decline = [&](const Twine &reason) {
+      LDBG(2) << name << " declines " << loc << ": " << reason;
+      return rewriter.notifyMatchFailure(op, reason);
+    };
+    FailureOr<Kernel> kernel = Kernel::get(op, decline);
+    if (failed(kernel))
+      return failure();
+    if (control && !control(op))
+      return decline("the caller vetoed it");
+    if (failed(rewrite(*kernel, rewriter, decline)))
+      return failure();
+    LDBG() << name << " rewrote " << loc;
+    return success();
   };
-  FailureOr<Kernel> kernel = Kernel::get(op, decline);
-  if (failed(kernel))
-    return failure();
-  if (!isAllowed(op))
-    return decline("the caller vetoed it");
-  [[maybe_unused]] Location loc = op->getLoc();
-  if (failed(rewriteKernel(*kernel, rewriter, decline)))
-    return failure();
-  LDBG() << getDebugName() << " rewrote " << loc;
-  return success();
+  patterns.add<FunctionPattern>(patterns.getContext(),
+                                FunctionPattern::MatchAnyOpTypeTag(), rewriteOp,
+                                benefit);
+  patterns.getNativePatterns().back()->setDebugName(name);
 }
 
-LogicalResult OperandPattern::rewriteKernel(const Kernel &kernel,
-                                            PatternRewriter &rewriter,
-                                            Decline decline) const {
-  for (OpOperand &operand : llvm::reverse(kernel.getReads()))
-    if (operand.get().getDefiningOp() && isAllowed(operand) &&
-        succeeded(rewriteOperand(kernel, operand, rewriter, decline)))
-      return success();
-  return decline("it applies to no operand that the caller allows");
+void fuse::addPattern(RewritePatternSet &patterns, StringRef name,
+                      const OperandRewrite &rewrite, Benefit benefit,
+                      const ControlOperandFn &control) {
+  auto rewriteAnyOperand = [=](const Kernel &kernel, PatternRewriter &rewriter,
+                               Decline decline) {
+    for (OpOperand &operand : llvm::reverse(kernel.getReads()))
+      if (operand.get().getDefiningOp() && (!control || control(&operand)) &&
+          succeeded(rewrite(kernel, operand, rewriter, decline)))
+        return success();
+    return decline("it applies to no operand that the caller allows");
+  };
+  addPattern(patterns, name, rewriteAnyOperand, benefit, ControlOpFn());
 }
 
 void fuse::applyKernelPatterns(Operation *root, RewritePatternSet &&patterns) {

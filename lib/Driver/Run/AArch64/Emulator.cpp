@@ -12,7 +12,6 @@
 #include "Driver/Subprocess.h"
 #include "Support/Errors.h"
 #include "Target/Architecture.h"
-#include "fuse/Driver/Files.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,8 +24,6 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
-using llvm::Error;
-using llvm::Expected;
 
 constexpr llvm::StringLiteral kHarnessSource =
 #include "Harness.inc"

@@ -12,7 +12,6 @@
 using namespace mlir;
 using namespace mlir::fuse;
 using namespace mlir::fuse::importer;
-using llvm::Error;
 using onnx::AttributeProto;
 using onnx::FunctionProto;
 using onnx::NodeProto;

@@ -16,8 +16,6 @@
 using namespace mlir;
 using namespace mlir::fuse;
 using namespace mlir::fuse::importer;
-using llvm::Error;
-using llvm::Expected;
 using onnx::NodeProto;
 
 StringRef importer::getNodeName(const NodeProto &node) {

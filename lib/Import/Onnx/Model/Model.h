@@ -12,10 +12,6 @@
 
 #include "onnx/onnx_pb.h"
 
-#include <memory>
-#include <string>
-#include <vector>
-
 namespace mlir::fuse::importer {
 
 /// The most nodes of a graph, after its functions are inlined.

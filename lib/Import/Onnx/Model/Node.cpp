@@ -19,8 +19,6 @@ Node::Node(const onnx::NodeProto &proto, int64_t opset, ArrayRef<Tensor> inputs,
     : proto(proto), opset(opset), inputs(inputs), outputs(proto.output_size()),
       builder(builder), weights(weights) {}
 
-StringRef Node::getOpType() const { return proto.op_type(); }
-
 //===----------------------------------------------------------------------===//
 // Inputs and outputs
 //===----------------------------------------------------------------------===//

@@ -8,9 +8,6 @@
 #define FUSE_LIB_IMPORT_ONNX_MODEL_NODE_H
 
 #include "Import/Onnx/Symbolic/Builder.h"
-#include "llvm/ADT/StringMap.h"
-
-#include <optional>
 
 namespace onnx {
 class AttributeProto;
@@ -27,7 +24,6 @@ public:
   Node(const onnx::NodeProto &proto, int64_t opset, ArrayRef<Tensor> inputs,
        Builder &builder, Weights &weights);
 
-  StringRef getOpType() const;
   /// The version of the operator set whose rules hold.
   int64_t getOpset() const { return opset; }
 

@@ -7,7 +7,6 @@
 #include "Import/Onnx/Model/Weights.h"
 
 #include "Support/Errors.h"
-#include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Alignment.h"
 #include "llvm/Support/FileSystem.h"
@@ -21,8 +20,6 @@
 using namespace mlir;
 using namespace mlir::fuse;
 using namespace mlir::fuse::importer;
-using llvm::Error;
-using llvm::Expected;
 using llvm::MemoryBuffer;
 using onnx::TensorProto;
 namespace fs = llvm::sys::fs;
@@ -35,7 +32,8 @@ static_assert(llvm::endianness::native == llvm::endianness::little,
 // Types
 //===----------------------------------------------------------------------===//
 
-Type importer::convertDataType(MLIRContext *context, int64_t dataType) {
+/// Null if Fuse has no such type.
+static Type convertDataType(MLIRContext *context, int64_t dataType) {
   mlir::Builder builder(context);
   switch (dataType) {
   case TensorProto::FLOAT16:

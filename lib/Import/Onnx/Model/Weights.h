@@ -14,9 +14,6 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
-#include <memory>
-#include <string>
-
 namespace onnx {
 class ModelProto;
 class TensorProto;
@@ -59,7 +56,7 @@ private:
   llvm::StringMap<unsigned> nameCounts;
 };
 
-/// As `convertDataType`, with an error that names the type.
+/// The element type of a `TensorProto.DataType`, or an error that names it.
 llvm::Expected<Type> getElementType(MLIRContext *context, int64_t dataType);
 
 /// Checks the rank, and that the static sizes are fit for a tensor.

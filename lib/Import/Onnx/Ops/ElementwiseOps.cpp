@@ -6,7 +6,6 @@
 
 #include "Import/Onnx/Model/Node.h"
 #include "Import/Onnx/Ops/Arithmetic.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>

@@ -8,7 +8,6 @@
 #define FUSE_LIB_IMPORT_ONNX_OPS_REDUCTION_H
 
 #include "Import/Onnx/Symbolic/Builder.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace mlir::fuse::importer {
 

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Import/Onnx/Symbolic/Builder.h"
 #include "Import/Onnx/Symbolic/Fold.h"
 #include "Import/Onnx/Symbolic/Symbols.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"

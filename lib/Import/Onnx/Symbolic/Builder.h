@@ -9,12 +9,8 @@
 
 #include "Import/Onnx/Symbolic/Tensor.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/Builders.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/FormatVariadic.h"
-
-#include <string>
 
 namespace mlir::fuse::importer {
 

@@ -10,8 +10,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/StringSwitch.h"
 
-#include <functional>
-
 namespace mlir::fuse::importer {
 
 using Operands = ArrayRef<Size>;

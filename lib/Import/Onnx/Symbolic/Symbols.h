@@ -11,9 +11,7 @@
 #include "llvm/ADT/StringMap.h"
 
 #include <set>
-#include <string>
 #include <utility>
-#include <vector>
 
 namespace mlir::fuse::importer {
 

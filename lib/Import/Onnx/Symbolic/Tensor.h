@@ -13,9 +13,6 @@
 #include "mlir/IR/Value.h"
 
 #include <functional>
-#include <memory>
-#include <optional>
-#include <vector>
 
 namespace mlir::fuse::importer {
 
@@ -108,9 +105,6 @@ Tensor tabulate(Type elementType, ArrayRef<Size> shape,
 
 /// The known element that stands for `value`, wrapped to the integer `type`.
 Size encodeInteger(Type type, int64_t value);
-
-/// The element type of a `TensorProto.DataType`; null if Fuse has none.
-Type convertDataType(MLIRContext *context, int64_t dataType);
 
 } // namespace mlir::fuse::importer
 

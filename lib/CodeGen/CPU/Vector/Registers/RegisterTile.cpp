@@ -6,19 +6,21 @@
 
 #include "CodeGen/CPU/Vector/Registers/RegisterTile.h"
 
-#include "CodeGen/CPU/Vector/Access.h"
 #include "CodeGen/CPU/Vector/Combiner.h"
 #include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
-#include "CodeGen/CPU/Vector/Registers/LanesTile.h"
-#include "CodeGen/CPU/Vector/Registers/Strips.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Widen.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
 
 namespace {
+/// The columns that one vector of a tile's row covers.
+struct Columns {
+  Index first;
+  Lanes lanes;
+};
+
 class RegisterTileEmitter {
 public:
   RegisterTileEmitter(ImplicitLocOpBuilder &b, TileOp tile,
@@ -35,7 +37,7 @@ public:
       ahead.emplace(b, *views.prefetch, machine);
   }
 
-  void emitOuterForm();
+  void emitStrips();
   void emitDotForm();
 
 private:
@@ -53,7 +55,8 @@ private:
   void emitGroups(ArrayRef<Columns> strip, Step first, int64_t groups,
                   MutableArrayRef<Value> tileSums, int64_t sets);
   Values sumOffsetProducts();
-  void emitStrip(ArrayRef<Columns> strip);
+  void emitOuterStrip(ArrayRef<Columns> strip);
+  void emitLanesStrip(ArrayRef<Columns> strip);
 
   ImplicitLocOpBuilder &b;
   TileOp tile;
@@ -254,7 +257,7 @@ Values RegisterTileEmitter::sumOffsetProducts() {
   return sumGroups(done, views.getGroups(), 1, products);
 }
 
-void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
+void RegisterTileEmitter::emitOuterStrip(ArrayRef<Columns> strip) {
   int64_t length = strip.size(),
           count = llvm::alignTo(height, instruction.rowsPerVector) * length;
   auto getDistance = [&](int64_t index) {
@@ -302,10 +305,68 @@ void RegisterTileEmitter::emitStrip(ArrayRef<Columns> strip) {
                strip[index % length].lanes);
 }
 
-void RegisterTileEmitter::emitOuterForm() {
+/// Both factors load as vectors, and nothing is broadcast.
+void RegisterTileEmitter::emitLanesStrip(ArrayRef<Columns> strip) {
+  auto forEachSum = [&](auto visit) {
+    for (auto [vector, part] : llvm::enumerate(strip))
+      for (int64_t row : llvm::seq(height))
+        visit(vector * height + row, row, part);
+  };
+  Values carried;
+  forEachSum([&](size_t, int64_t row, const Columns &part) {
+    carried.push_back(
+        sums.load(views.sums.getDistance({row, part.first}), 1, part.lanes));
+  });
+  bool rowsUnsigned = tile.getRowsUnsigned(),
+       columnsUnsigned = tile.getColumnsUnsigned();
+  auto emitSteps = [&](Step first, int64_t count, Values values) {
+    for (int64_t offset : llvm::seq(count)) {
+      Step step = views.advance(first, views.getGroupsDim(), offset);
+      Value column;
+      forEachSum([&](size_t index, int64_t row, const Columns &part) {
+        auto load = [&](const Access &access, Index at, Index stride) {
+          return access.load(at + part.first * stride, stride, part.lanes);
+        };
+        if (row == 0)
+          column = toOperandType(
+              load(columns, step.columns, views.columns.dims.front().stride),
+              columnsUnsigned);
+        Value own = toOperandType(
+            load(rows, step.rows + views.rows.getDistance(Index(row)),
+                 views.rows.dims.back().stride),
+            rowsUnsigned);
+        values[index] = instruction.emit(
+            b, {values[index], own, column, rowsUnsigned, columnsUnsigned});
+      });
+    }
+    return values;
+  };
+  carried = views.forEachGroup(b, schedule.getUnroll(), carried, emitSteps);
+  forEachSum([&](size_t index, int64_t row, const Columns &part) {
+    sums.store(carried[index], views.sums.getDistance({row, part.first}), 1,
+               part.lanes);
+  });
+}
+
+/// Fixed vectors cover the columns at once, and scalable ones may take several
+/// strips.
+void RegisterTileEmitter::emitStrips() {
   assert(ShapedType::isStatic(height) && "each row needs its registers");
-  forEachStrip(b, views.sums, schedule, machine,
-               [&](ArrayRef<Columns> strip) { emitStrip(strip); });
+  Index numColumns = views.sums.dims[1].size, vectorLength = whole.getLength(b);
+  int64_t length = llvm::divideCeil(
+      numColumns.isConstant() ? numColumns.getStatic() : schedule.getTileN(),
+      machine.getPanelLanes(instruction, getElementBytes(sumType)));
+  emitLoop(b, 0, whole.isScalable ? numColumns : 1, vectorLength * length,
+           [&](Index start) {
+             SmallVector<Columns> strip;
+             for (int64_t vector : llvm::seq(length)) {
+               Index first = start + vectorLength * vector;
+               strip.push_back({first, whole.limitTo(numColumns - first)});
+             }
+             if (schedule.getForm() == TileForm::Lanes)
+               return emitLanesStrip(strip);
+             emitOuterStrip(strip);
+           });
 }
 
 void RegisterTileEmitter::emitDotForm() {
@@ -359,11 +420,9 @@ void RegisterTileEmitter::emitDotForm() {
 
 void mlir::fuse::emitRegisterTile(ImplicitLocOpBuilder &b, TileOp tile,
                                   const Machine &machine) {
-  if (tile.getSchedule().getForm() == TileForm::Lanes)
-    return emitLanesTile(b, tile, machine);
   RegisterTileEmitter emitter(b, tile, machine);
   if (tile.getSchedule().getForm() == TileForm::Dot)
     emitter.emitDotForm();
   else
-    emitter.emitOuterForm();
+    emitter.emitStrips();
 }

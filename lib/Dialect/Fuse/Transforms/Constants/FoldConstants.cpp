@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/Constants/ConstantKernel.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
+#include "Support/Rewriting.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -13,7 +14,6 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/MathExtras.h"
@@ -294,7 +294,6 @@ static FailureOr<SmallVector<Value>> foldKernel(Operation *op,
   return constants;
 }
 
-namespace {
 /// Evaluates a kernel whose operands are constant.
 ///
 ///   %c = arith.constant dense<[1, 2]>
@@ -305,30 +304,21 @@ namespace {
 ///   %y = arith.constant dense<[1, 4]>
 ///
 /// Lowers: the number of kernels.
-struct FoldConstantKernel : RewritePattern {
-  FoldConstantKernel(MLIRContext *context,
-                     std::function<bool(Operation *)> control)
-      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
-        control(std::move(control)) {}
-
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    if (!isKernel(op))
-      return rewriter.notifyMatchFailure(
-          op, "not elementwise, a reduction or a gemm");
-    if (control && !control(op))
-      return rewriter.notifyMatchFailure(op, "vetoed by the caller");
-    return foldKernel(op, rewriter);
-  }
-
-  std::function<bool(Operation *)> control;
-};
-} // namespace
+static LogicalResult
+foldConstantKernel(Operation *op, PatternRewriter &rewriter,
+                   const std::function<bool(Operation *)> &control) {
+  if (!isKernel(op))
+    return rewriter.notifyMatchFailure(
+        op, "not elementwise, a reduction or a gemm");
+  if (control && !control(op))
+    return rewriter.notifyMatchFailure(op, "vetoed by the caller");
+  return foldKernel(op, rewriter);
+}
 
 void fuse::populateFoldConstantsPatterns(
     RewritePatternSet &patterns,
     const std::function<bool(Operation *)> &control) {
-  patterns.add<FoldConstantKernel>(patterns.getContext(), control);
+  addRewrite(patterns, nullptr, foldConstantKernel, control);
 }
 
 /// Frees the data of `constant`, if it is a resource.

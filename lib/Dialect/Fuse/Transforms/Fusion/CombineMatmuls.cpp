@@ -11,18 +11,9 @@
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-
-namespace mlir::fuse {
-#define GEN_PASS_DEF_COMBINEMATMULS
-#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
-} // namespace mlir::fuse
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -249,7 +240,6 @@ static void combine(RewriterBase &rewriter, ArrayRef<Kernel> group) {
     rewriter.replaceOp(member.getOp(), slice);
 }
 
-namespace {
 /// Makes one gemm of narrow ones that share their left operand.
 ///
 ///   %a = fuse.gemm ins(%x, %u) -> tensor<?x4xf32>
@@ -262,40 +252,31 @@ namespace {
 ///   %b = tensor.extract_slice %both[0, 4] [%m, 2]
 ///
 /// Lowers: the number of kernels.
-struct CombineSiblingGemms : KernelPattern {
-  using KernelPattern::KernelPattern;
-
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    if (!kernel.isGemm())
-      return decline("it is no matmul");
-    if (failed(checkCandidate(kernel, decline)))
-      return failure();
-    SmallVector<Kernel> group = {kernel};
-    for (const Kernel &sibling : findSiblingGemms(kernel))
-      if (isAllowed(sibling.getOp()) &&
-          succeeded(checkCombinable(group, sibling, decline)))
-        group.push_back(sibling);
-    if (group.size() == 1)
-      return decline("no other matmul can join it");
-    combine(rewriter, group);
-    return success();
-  }
-};
-} // namespace
+static LogicalResult combineSiblingGemms(const Kernel &kernel,
+                                         PatternRewriter &rewriter,
+                                         Decline decline,
+                                         const ControlOpFn &control) {
+  if (!kernel.isGemm())
+    return decline("it is no matmul");
+  if (failed(checkCandidate(kernel, decline)))
+    return failure();
+  SmallVector<Kernel> group = {kernel};
+  for (const Kernel &sibling : findSiblingGemms(kernel))
+    if ((!control || control(sibling.getOp())) &&
+        succeeded(checkCombinable(group, sibling, decline)))
+      group.push_back(sibling);
+  if (group.size() == 1)
+    return decline("no other matmul can join it");
+  combine(rewriter, group);
+  return success();
+}
 
 void fuse::populateCombineMatmulPatterns(RewritePatternSet &patterns,
                                          const ControlOpFn &control) {
-  patterns.add<CombineSiblingGemms>(patterns.getContext(), kRelayoutBenefit,
-                                    control);
+  addPattern(
+      patterns, "combineSiblingGemms",
+      [=](const Kernel &kernel, PatternRewriter &rewriter, Decline decline) {
+        return combineSiblingGemms(kernel, rewriter, decline, control);
+      },
+      kRelayoutBenefit, control);
 }
-
-namespace {
-struct CombineMatmulsPass : fuse::impl::CombineMatmulsBase<CombineMatmulsPass> {
-  void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateCombineMatmulPatterns(patterns);
-    applyKernelPatterns(getOperation(), std::move(patterns));
-  }
-};
-} // namespace

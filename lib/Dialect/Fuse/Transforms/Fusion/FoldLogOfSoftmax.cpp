@@ -92,7 +92,41 @@ static Value createLogarithms(OpBuilder &builder, Location loc, Value tensor,
       ->getResult(0);
 }
 
-namespace {
+static LogicalResult rewriteLog(const Kernel &kernel, math::LogOp log,
+                                PatternRewriter &rewriter) {
+  Operation *scaling = skipFloatCasts(log.getOperand()).getDefiningOp();
+  if (!isa_and_present<arith::DivFOp, arith::MulFOp>(scaling))
+    return failure();
+  bool divides = isa<arith::DivFOp>(scaling);
+  std::optional<IndexedValue> powers =
+      matchRead(kernel, scaling->getOperand(0));
+  std::optional<IndexedValue> scale = matchRead(kernel, scaling->getOperand(1));
+  if (!powers || !scale)
+    return failure();
+  if (!divides && !kernel.spansBodyLoops(powers->map))
+    std::swap(powers, scale);
+  FailureOr<Kernel> sum = Kernel::get(powers->value.getDefiningOp());
+  if (failed(sum) || !sumsExponentials(*sum, cast<OpResult>(powers->value)) ||
+      kernel.spansBodyLoops(scale->map) ||
+      !isFunctionOf(scale->value, sum->getOp()))
+    return failure();
+
+  Location loc = log.getLoc();
+  Type type = log.getType();
+  powers->value =
+      createExponents(rewriter, *sum, cast<OpResult>(powers->value));
+  scale->value = createLogarithms(rewriter, loc, scale->value, type);
+  rewriter.setInsertionPoint(log);
+  Value exponent = createFloatCast(
+      rewriter, loc, appendInput(rewriter, kernel.getOp(), *powers), type);
+  Value offset = appendInput(rewriter, kernel.getOp(), *scale);
+  if (divides)
+    rewriter.replaceOpWithNewOp<arith::SubFOp>(log, exponent, offset);
+  else
+    rewriter.replaceOpWithNewOp<arith::AddFOp>(log, exponent, offset);
+  return success();
+}
+
 /// Rewrites `log(exp(y) / s)` to `y - log(s)`, and `log(exp(y) * s)` to
 /// `y + log(s)`, where `s` comes from the sum of those exponentials. Nothing
 /// then underflows, and each row takes one logarithm.
@@ -105,60 +139,19 @@ namespace {
 ///   %z = linalg.generic ins(%ys, %logs) { %y - %log }
 ///
 /// Lowers: the number of logarithms and divisions that run.
-struct FoldLogOfSoftmax : KernelPattern {
-  using KernelPattern::KernelPattern;
-
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    if (kernel.isGemm())
-      return decline("a matmul is no part of a softmax");
-    for (math::LogOp log : kernel.getBody().getOps<math::LogOp>())
-      if (succeeded(rewriteLog(kernel, log, rewriter)))
-        return success();
-    return decline("it takes no logarithm of a softmax");
-  }
-
-private:
-  static LogicalResult rewriteLog(const Kernel &kernel, math::LogOp log,
-                                  PatternRewriter &rewriter) {
-    Operation *scaling = skipFloatCasts(log.getOperand()).getDefiningOp();
-    if (!isa_and_present<arith::DivFOp, arith::MulFOp>(scaling))
-      return failure();
-    bool divides = isa<arith::DivFOp>(scaling);
-    std::optional<IndexedValue> powers =
-        matchRead(kernel, scaling->getOperand(0));
-    std::optional<IndexedValue> scale =
-        matchRead(kernel, scaling->getOperand(1));
-    if (!powers || !scale)
-      return failure();
-    if (!divides && !kernel.spansBodyLoops(powers->map))
-      std::swap(powers, scale);
-    FailureOr<Kernel> sum = Kernel::get(powers->value.getDefiningOp());
-    if (failed(sum) || !sumsExponentials(*sum, cast<OpResult>(powers->value)) ||
-        kernel.spansBodyLoops(scale->map) ||
-        !isFunctionOf(scale->value, sum->getOp()))
-      return failure();
-
-    Location loc = log.getLoc();
-    Type type = log.getType();
-    powers->value =
-        createExponents(rewriter, *sum, cast<OpResult>(powers->value));
-    scale->value = createLogarithms(rewriter, loc, scale->value, type);
-    rewriter.setInsertionPoint(log);
-    Value exponent = createFloatCast(
-        rewriter, loc, appendInput(rewriter, kernel.getOp(), *powers), type);
-    Value offset = appendInput(rewriter, kernel.getOp(), *scale);
-    if (divides)
-      rewriter.replaceOpWithNewOp<arith::SubFOp>(log, exponent, offset);
-    else
-      rewriter.replaceOpWithNewOp<arith::AddFOp>(log, exponent, offset);
-    return success();
-  }
-};
-} // namespace
+static LogicalResult foldLogOfSoftmax(const Kernel &kernel,
+                                      PatternRewriter &rewriter,
+                                      Decline decline) {
+  if (kernel.isGemm())
+    return decline("a matmul is no part of a softmax");
+  for (math::LogOp log : kernel.getBody().getOps<math::LogOp>())
+    if (succeeded(rewriteLog(kernel, log, rewriter)))
+      return success();
+  return decline("it takes no logarithm of a softmax");
+}
 
 void fuse::populateFoldLogOfSoftmaxPatterns(RewritePatternSet &patterns,
                                             const ControlOpFn &control) {
-  patterns.add<FoldLogOfSoftmax>(patterns.getContext(), kNormalizeBenefit,
-                                 control);
+  addPattern(patterns, "foldLogOfSoftmax", foldLogOfSoftmax, kNormalizeBenefit,
+             control);
 }

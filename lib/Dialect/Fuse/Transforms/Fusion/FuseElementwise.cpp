@@ -1,4 +1,4 @@
-//===- FuseElementwise.cpp - Fuses elementwise chains ---------------------===//
+//===- FuseElementwise.cpp - Fuses elementwise chains and epilogues -------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,20 +7,10 @@
 #include "Dialect/Fuse/Transforms/Fusion/Merge.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-
-namespace mlir::fuse {
-#define GEN_PASS_DEF_FUSEELEMENTWISE
-#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
-} // namespace mlir::fuse
 
 using namespace mlir;
 using namespace mlir::fuse;
 
-namespace {
 /// Merges an elementwise op into another, or into a reduction, with the same
 /// loops.
 ///
@@ -32,35 +22,50 @@ namespace {
 ///   %y = linalg.generic ins(%x) { %sum + exp(%in) }
 ///
 /// Lowers: the number of kernels.
-struct FuseElementwisePair : OperandPattern {
-  using OperandPattern::OperandPattern;
-
-  LogicalResult rewriteOperand(const Kernel &consumer, OpOperand &operand,
-                               PatternRewriter &rewriter,
-                               Decline decline) const override {
-    if (consumer.isGemm() || operand.get().getDefiningOp<GemmOp>())
-      return decline("one of the two is a matmul");
-    return tryToMerge(rewriter, consumer, operand, decline);
-  }
-};
-} // namespace
+static LogicalResult fuseElementwisePair(const Kernel &consumer,
+                                         OpOperand &operand,
+                                         PatternRewriter &rewriter,
+                                         Decline decline) {
+  if (consumer.isGemm() || operand.get().getDefiningOp<GemmOp>())
+    return decline("one of the two is a matmul");
+  return tryToMerge(rewriter, consumer, operand, decline);
+}
 
 void fuse::populateFuseElementwisePatterns(RewritePatternSet &patterns,
                                            const ControlOperandFn &control) {
-  patterns.add<FuseElementwisePair>(patterns.getContext(), kElementwiseBenefit,
-                                    control);
+  addPattern(patterns, "fuseElementwisePair", fuseElementwisePair,
+             kElementwiseBenefit, control);
 }
 
-namespace {
-struct FuseElementwisePass
-    : fuse::impl::FuseElementwiseBase<FuseElementwisePass> {
-  void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateNormalizeKernelPatterns(patterns);
-    populateSimplifyKernelPatterns(patterns);
-    populateFuseElementwisePatterns(patterns);
-    populateFoldLogOfSoftmaxPatterns(patterns);
-    applyKernelPatterns(getOperation(), std::move(patterns));
-  }
-};
-} // namespace
+/// Merges a gemm with an elementwise op that reads its result, or that computes
+/// one of its extra operands.
+///
+///   %a = fuse.gemm ins(%x, %w) { %sum }
+///   %y = linalg.generic ins(%a, %bias) { %in + %b }
+///
+/// becomes
+///
+///   %y = fuse.gemm ins(%x, %w) extras(%bias) { %sum + %b }
+///
+/// Lowers: the number of kernels.
+static LogicalResult fuseIntoEpilogue(const Kernel &consumer,
+                                      OpOperand &operand,
+                                      PatternRewriter &rewriter,
+                                      Decline decline) {
+  if (!consumer.isGemm() && !operand.get().getDefiningOp<GemmOp>())
+    return decline("neither is a matmul");
+  return tryToMerge(rewriter, consumer, operand, decline);
+}
+
+void fuse::populateFuseEpiloguePatterns(RewritePatternSet &patterns,
+                                        const ControlOperandFn &control) {
+  // A producer that has no other user goes first: its result is never stored.
+  addPattern(patterns, "fuseIntoEpilogue", fuseIntoEpilogue,
+             kPrivateEpilogueBenefit, [=](OpOperand *operand) {
+               return isOnlyUser(operand->get().getDefiningOp(),
+                                 operand->getOwner()) &&
+                      (!control || control(operand));
+             });
+  addPattern(patterns, "fuseIntoEpilogue", fuseIntoEpilogue, kEpilogueBenefit,
+             control);
+}

@@ -8,17 +8,10 @@
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SmallBitVector.h"
-
-namespace mlir::fuse {
-#define GEN_PASS_DEF_HOISTINVARIANTS
-#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
-} // namespace mlir::fuse
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -151,8 +144,6 @@ static bool isNorm(const Kernel &kernel, Value scalar) {
          isMadeFromSums(roots);
 }
 
-namespace {
-
 /// Moves what some loop would only repeat into a kernel without that loop, if
 /// it is dear, or if that leaves a mere broadcast, which folds into its
 /// readers.
@@ -165,31 +156,28 @@ namespace {
 ///   %y = linalg.generic ins(%x[i, j], %roots[i]) { %x * %root }
 ///
 /// Lowers: the number of scalar ops that run.
-struct HoistInvariantScalar : KernelPattern {
-  using KernelPattern::KernelPattern;
-
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    if (kernel.isGemm() || !kernel.isRebuildable())
-      return decline("it is neither elementwise nor a reduction");
-    Invariants invariants(kernel);
-    for (Operation &op : llvm::reverse(kernel.getBody().without_terminator())) {
-      if (op.getNumResults() != 1 || op.use_empty() ||
-          !invariants.readsTensor(op.getResult(0)))
-        continue;
-      Value scalar = op.getResult(0);
-      bool isWholeKernel = kernel.isElementwise() &&
-                           llvm::equal(kernel.getYielded(), op.getResults());
-      if (!isWholeKernel && !invariants.isDear(scalar))
-        continue;
-      IndexedValue hoisted = createInvariantKernel(rewriter, kernel, scalar,
-                                                   invariants.getLoops(scalar));
-      rewriter.replaceOp(&op, appendInput(rewriter, kernel.getOp(), hoisted));
-      return success();
-    }
-    return decline("no loop repeats what is worth a kernel of its own");
+static LogicalResult hoistInvariantScalar(const Kernel &kernel,
+                                          PatternRewriter &rewriter,
+                                          Decline decline) {
+  if (kernel.isGemm() || !kernel.isRebuildable())
+    return decline("it is neither elementwise nor a reduction");
+  Invariants invariants(kernel);
+  for (Operation &op : llvm::reverse(kernel.getBody().without_terminator())) {
+    if (op.getNumResults() != 1 || op.use_empty() ||
+        !invariants.readsTensor(op.getResult(0)))
+      continue;
+    Value scalar = op.getResult(0);
+    bool isWholeKernel = kernel.isElementwise() &&
+                         llvm::equal(kernel.getYielded(), op.getResults());
+    if (!isWholeKernel && !invariants.isDear(scalar))
+      continue;
+    IndexedValue hoisted = createInvariantKernel(rewriter, kernel, scalar,
+                                                 invariants.getLoops(scalar));
+    rewriter.replaceOp(&op, appendInput(rewriter, kernel.getOp(), hoisted));
+    return success();
   }
-};
+  return decline("no loop repeats what is worth a kernel of its own");
+}
 
 /// Multiplies a row by the reciprocal of its norm. A root's reciprocal neither
 /// overflows nor underflows, and its rounding is no larger than the sum's.
@@ -201,47 +189,32 @@ struct HoistInvariantScalar : KernelPattern {
 ///   linalg.generic ins(%x[i, j], %norms[i]) { %x * (1 / %norm) }
 ///
 /// Lowers: the number of divisions that every loop changes.
-struct MultiplyByInverseNorm : KernelPattern {
-  using KernelPattern::KernelPattern;
-
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    if (kernel.isGemm() || !kernel.isRebuildable())
-      return decline("it is neither elementwise nor a reduction");
-    Invariants invariants(kernel);
-    for (arith::DivFOp division : kernel.getBody().getOps<arith::DivFOp>()) {
-      Value norm = division.getRhs();
-      if (invariants.contains(division) || !invariants.contains(norm) ||
-          norm.getType().getIntOrFloatBitWidth() < 32 || !isNorm(kernel, norm))
-        continue;
-      ImplicitLocOpBuilder b(division.getLoc(), division,
-                             rewriter.getListener());
-      Value one =
-          arith::ConstantOp::create(b, b.getFloatAttr(norm.getType(), 1));
-      Value product = arith::MulFOp::create(
-          b, division.getLhs(), arith::DivFOp::create(b, one, norm));
-      rewriter.modifyOpInPlace(kernel.getOp(),
-                               [&] { rewriter.replaceOp(division, product); });
-      return success();
-    }
-    return decline("it divides no row by a norm");
+static LogicalResult multiplyByInverseNorm(const Kernel &kernel,
+                                           PatternRewriter &rewriter,
+                                           Decline decline) {
+  if (kernel.isGemm() || !kernel.isRebuildable())
+    return decline("it is neither elementwise nor a reduction");
+  Invariants invariants(kernel);
+  for (arith::DivFOp division : kernel.getBody().getOps<arith::DivFOp>()) {
+    Value norm = division.getRhs();
+    if (invariants.contains(division) || !invariants.contains(norm) ||
+        norm.getType().getIntOrFloatBitWidth() < 32 || !isNorm(kernel, norm))
+      continue;
+    ImplicitLocOpBuilder b(division.getLoc(), division, rewriter.getListener());
+    Value one = arith::ConstantOp::create(b, b.getFloatAttr(norm.getType(), 1));
+    Value product = arith::MulFOp::create(b, division.getLhs(),
+                                          arith::DivFOp::create(b, one, norm));
+    rewriter.modifyOpInPlace(kernel.getOp(),
+                             [&] { rewriter.replaceOp(division, product); });
+    return success();
   }
-};
-
-struct HoistInvariantsPass
-    : fuse::impl::HoistInvariantsBase<HoistInvariantsPass> {
-  void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateNormalizeKernelPatterns(patterns);
-    populateHoistInvariantPatterns(patterns);
-    applyKernelPatterns(getOperation(), std::move(patterns));
-  }
-};
-
-} // namespace
+  return decline("it divides no row by a norm");
+}
 
 void fuse::populateHoistInvariantPatterns(RewritePatternSet &patterns,
                                           const ControlOpFn &control) {
-  patterns.add<HoistInvariantScalar, MultiplyByInverseNorm>(
-      patterns.getContext(), kRelayoutBenefit, control);
+  addPattern(patterns, "hoistInvariantScalar", hoistInvariantScalar,
+             kRelayoutBenefit, control);
+  addPattern(patterns, "multiplyByInverseNorm", multiplyByInverseNorm,
+             kRelayoutBenefit, control);
 }

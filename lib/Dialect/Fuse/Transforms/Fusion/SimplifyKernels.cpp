@@ -8,8 +8,8 @@
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
+#include "Support/Rewriting.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -140,7 +140,16 @@ static bool toleratesRounding(const Kernel &kernel, arith::DivFOp division) {
          feedsExponentials(kernel.getOp());
 }
 
-namespace {
+static Value read(OpBuilder &rewriter, KernelBuilder &builder,
+                  IndexedValue access) {
+  OpFoldResult element = getUniformElement(access.value);
+  if (!element)
+    return builder.read(access);
+  if (auto scalar = dyn_cast<Value>(element))
+    return scalar;
+  return arith::ConstantOp::create(rewriter, access.value.getLoc(),
+                                   cast<TypedAttr>(cast<Attribute>(element)));
+}
 
 /// Rebuilds a kernel without its redundant inputs and unused results.
 ///
@@ -151,56 +160,41 @@ namespace {
 ///   %y = linalg.generic ins(%x) { %a + %a * 2.0 }
 ///
 /// Lowers: the number of operands.
-struct DropRedundantOperands : KernelPattern {
-  using KernelPattern::KernelPattern;
+static LogicalResult dropRedundantOperands(const Kernel &kernel,
+                                           PatternRewriter &rewriter,
+                                           Decline decline) {
+  if (!kernel.isRebuildable())
+    return decline("it does not write each element once");
+  // A transposed splat must stay a constant, for a matmul to pack it.
+  if (kernel.getMovedOperand() || kernel.getWideningCast())
+    return decline("data movement folds into its consumers instead");
+  SmallVector<OpResult> live = findLiveResults(kernel);
+  if (live.empty())
+    return decline("a kernel needs a result, to give its loops their sizes");
+  SmallVector<OpOperand *> droppable = findDroppableInputs(kernel);
+  if (live.size() == kernel->getNumResults() && droppable.empty())
+    return decline("it needs all of its operands");
 
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    if (!kernel.isRebuildable())
-      return decline("it does not write each element once");
-    // A transposed splat must stay a constant, for a matmul to pack it.
-    if (kernel.getMovedOperand() || kernel.getWideningCast())
-      return decline("data movement folds into its consumers instead");
-    SmallVector<OpResult> live = findLiveResults(kernel);
-    if (live.empty())
-      return decline("a kernel needs a result, to give its loops their sizes");
-    SmallVector<OpOperand *> droppable = findDroppableInputs(kernel);
-    if (live.size() == kernel->getNumResults() && droppable.empty())
-      return decline("it needs all of its operands");
-
-    KernelBuilder builder(kernel);
-    SmallVector<Value> scalars;
-    for (OpOperand &input : kernel.getInputs())
-      scalars.push_back(llvm::is_contained(droppable, &input)
-                            ? read(rewriter, builder, kernel.getAccess(input))
-                            : builder.read(kernel.getAccess(input)));
-    SmallVector<Value> yielded =
-        builder.inlineBody(kernel, scalars, kernel.getIdentityMap());
-    for (OpResult result : live) {
-      unsigned index = result.getResultNumber();
-      OpOperand &init = kernel.getInits()[index];
-      builder.write(yielded[index], kernel.getAccess(init),
-                    kernel.getAccumulator(init));
-    }
-    Operation *op = builder.create(rewriter, kernel->getLoc());
-    for (auto [from, to] : llvm::zip_equal(live, op->getResults()))
-      rewriter.replaceAllUsesWith(from, to);
-    rewriter.eraseOp(kernel.getOp());
-    return success();
+  KernelBuilder builder(kernel);
+  SmallVector<Value> scalars;
+  for (OpOperand &input : kernel.getInputs())
+    scalars.push_back(llvm::is_contained(droppable, &input)
+                          ? read(rewriter, builder, kernel.getAccess(input))
+                          : builder.read(kernel.getAccess(input)));
+  SmallVector<Value> yielded =
+      builder.inlineBody(kernel, scalars, kernel.getIdentityMap());
+  for (OpResult result : live) {
+    unsigned index = result.getResultNumber();
+    OpOperand &init = kernel.getInits()[index];
+    builder.write(yielded[index], kernel.getAccess(init),
+                  kernel.getAccumulator(init));
   }
-
-private:
-  static Value read(OpBuilder &rewriter, KernelBuilder &builder,
-                    IndexedValue access) {
-    OpFoldResult element = getUniformElement(access.value);
-    if (!element)
-      return builder.read(access);
-    if (auto scalar = dyn_cast<Value>(element))
-      return scalar;
-    return arith::ConstantOp::create(rewriter, access.value.getLoc(),
-                                     cast<TypedAttr>(cast<Attribute>(element)));
-  }
-};
+  Operation *op = builder.create(rewriter, kernel->getLoc());
+  for (auto [from, to] : llvm::zip_equal(live, op->getResults()))
+    rewriter.replaceAllUsesWith(from, to);
+  rewriter.eraseOp(kernel.getOp());
+  return success();
+}
 
 /// Rewrites `x / c` to `x * (1 / c)` where a further rounding does no harm.
 ///
@@ -211,30 +205,27 @@ private:
 ///   math.erf(%x * 0.70710677)
 ///
 /// Lowers: the number of divisions that run.
-struct MultiplyByReciprocal : KernelPattern {
-  using KernelPattern::KernelPattern;
-
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    for (arith::DivFOp division : kernel.getBody().getOps<arith::DivFOp>()) {
-      APFloat divisor(0.0);
-      if (!matchPattern(division.getRhs(), m_ConstantFloat(&divisor)) ||
-          !toleratesRounding(kernel, division))
-        continue;
-      APFloat factor = APFloat::getOne(divisor.getSemantics()) / divisor;
-      if (!factor.isNormal())
-        continue;
-      rewriter.setInsertionPoint(division);
-      Value constant = arith::ConstantOp::create(
-          rewriter, division.getLoc(),
-          rewriter.getFloatAttr(division.getType(), factor));
-      rewriter.replaceOpWithNewOp<arith::MulFOp>(division, division.getLhs(),
-                                                 constant);
-      return success();
-    }
-    return decline("it has no division by a constant that may be inexact");
+static LogicalResult multiplyByReciprocal(const Kernel &kernel,
+                                          PatternRewriter &rewriter,
+                                          Decline decline) {
+  for (arith::DivFOp division : kernel.getBody().getOps<arith::DivFOp>()) {
+    APFloat divisor(0.0);
+    if (!matchPattern(division.getRhs(), m_ConstantFloat(&divisor)) ||
+        !toleratesRounding(kernel, division))
+      continue;
+    APFloat factor = APFloat::getOne(divisor.getSemantics()) / divisor;
+    if (!factor.isNormal())
+      continue;
+    rewriter.setInsertionPoint(division);
+    Value constant = arith::ConstantOp::create(
+        rewriter, division.getLoc(),
+        rewriter.getFloatAttr(division.getType(), factor));
+    rewriter.replaceOpWithNewOp<arith::MulFOp>(division, division.getLhs(),
+                                               constant);
+    return success();
   }
-};
+  return decline("it has no division by a constant that may be inexact");
+}
 
 /// Folds an op in the body of a kernel, which the driver is told not to do.
 ///
@@ -245,42 +236,33 @@ struct MultiplyByReciprocal : KernelPattern {
 ///   linalg.generic { %a }
 ///
 /// Lowers: the number of scalar ops that run.
-struct FoldScalarOp : RewritePattern {
-  FoldScalarOp(MLIRContext *context, ControlOpFn control)
-      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
-        control(std::move(control)) {}
+static LogicalResult foldScalarOp(Operation *op, PatternRewriter &rewriter,
+                                  const ControlOpFn &control) {
+  Operation *kernel = op->getParentOp();
+  if (!isa_and_nonnull<GemmOp, linalg::GenericOp>(kernel))
+    return rewriter.notifyMatchFailure(op, "it is not in a kernel's body");
+  if (control && !control(kernel))
+    return rewriter.notifyMatchFailure(op, "the caller vetoed it");
+  if (auto assertion = dyn_cast<cf::AssertOp>(op))
+    return cf::AssertOp::canonicalize(assertion, rewriter);
 
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    Operation *kernel = op->getParentOp();
-    if (!isa_and_nonnull<GemmOp, linalg::GenericOp>(kernel))
-      return rewriter.notifyMatchFailure(op, "it is not in a kernel's body");
-    if (control && !control(kernel))
-      return rewriter.notifyMatchFailure(op, "the caller vetoed it");
-    if (auto assertion = dyn_cast<cf::AssertOp>(op))
-      return cf::AssertOp::canonicalize(assertion, rewriter);
-
-    SmallVector<Value> folded;
-    rewriter.startOpModification(op);
-    if (failed(rewriter.tryFold(op, folded))) {
-      rewriter.cancelOpModification(op);
-      return rewriter.notifyMatchFailure(op, "it does not fold");
-    }
-    rewriter.finalizeOpModification(op);
-    if (!folded.empty())
-      rewriter.replaceOp(op, folded);
-    return success();
+  SmallVector<Value> folded;
+  rewriter.startOpModification(op);
+  if (failed(rewriter.tryFold(op, folded))) {
+    rewriter.cancelOpModification(op);
+    return rewriter.notifyMatchFailure(op, "it does not fold");
   }
-
-private:
-  ControlOpFn control;
-};
-
-} // namespace
+  rewriter.finalizeOpModification(op);
+  if (!folded.empty())
+    rewriter.replaceOp(op, folded);
+  return success();
+}
 
 void fuse::populateSimplifyKernelPatterns(RewritePatternSet &patterns,
                                           const ControlOpFn &control) {
-  patterns.add<DropRedundantOperands, MultiplyByReciprocal>(
-      patterns.getContext(), kNormalizeBenefit, control);
-  patterns.add<FoldScalarOp>(patterns.getContext(), control);
+  addPattern(patterns, "dropRedundantOperands", dropRedundantOperands,
+             kNormalizeBenefit, control);
+  addPattern(patterns, "multiplyByReciprocal", multiplyByReciprocal,
+             kNormalizeBenefit, control);
+  addRewrite(patterns, nullptr, foldScalarOp, control);
 }

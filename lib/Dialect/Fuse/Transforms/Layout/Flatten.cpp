@@ -7,16 +7,7 @@
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
 #include "Dialect/Fuse/Transforms/Layout/Seams.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-
-namespace mlir::fuse {
-#define GEN_PASS_DEF_FLATTEN
-#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
-} // namespace mlir::fuse
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -38,7 +29,6 @@ static SmallVector<unsigned> findContiguousLoops(const Kernel &kernel,
   return run;
 }
 
-namespace {
 /// Merges loops that are contiguous in every operand.
 ///
 ///   %y = fuse.gemm ins(%x: 2x3x8, %w: 8x4) -> 2x3x4
@@ -51,41 +41,26 @@ namespace {
 ///
 /// Lowers: the number of loops. It never runs beside a pattern that splits
 /// them.
-struct MergeContiguousLoops : KernelPattern {
-  using KernelPattern::KernelPattern;
-
-  LogicalResult rewriteKernel(const Kernel &kernel, PatternRewriter &rewriter,
-                              Decline decline) const override {
-    if (!kernel.isGemm() &&
-        llvm::any_of(kernel->getUsers(),
-                     llvm::IsaPred<tensor::ConcatOp, tensor::PadOp>))
-      return decline("it can write into a larger tensor, between gaps");
-    for (OpOperand &operand : kernel->getOpOperands()) {
-      SmallVector<unsigned> loops =
-          findContiguousLoops(kernel, kernel.getMap(operand));
-      if (loops.size() > 1) {
-        mergeLoops(rewriter, kernel, loops);
-        return success();
-      }
+static LogicalResult mergeContiguousLoops(const Kernel &kernel,
+                                          PatternRewriter &rewriter,
+                                          Decline decline) {
+  if (!kernel.isGemm() &&
+      llvm::any_of(kernel->getUsers(),
+                   llvm::IsaPred<tensor::ConcatOp, tensor::PadOp>))
+    return decline("it can write into a larger tensor, between gaps");
+  for (OpOperand &operand : kernel->getOpOperands()) {
+    SmallVector<unsigned> loops =
+        findContiguousLoops(kernel, kernel.getMap(operand));
+    if (loops.size() > 1) {
+      mergeLoops(rewriter, kernel, loops);
+      return success();
     }
-    return decline("no two loops are contiguous in every operand");
   }
-};
-} // namespace
+  return decline("no two loops are contiguous in every operand");
+}
 
 void fuse::populateFlattenPatterns(RewritePatternSet &patterns,
                                    const ControlOpFn &control) {
-  patterns.add<MergeContiguousLoops>(patterns.getContext(), kRelayoutBenefit,
-                                     control);
+  addPattern(patterns, "mergeContiguousLoops", mergeContiguousLoops,
+             kRelayoutBenefit, control);
 }
-
-namespace {
-struct FlattenPass : fuse::impl::FlattenBase<FlattenPass> {
-  void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateNormalizeKernelPatterns(patterns);
-    populateFlattenPatterns(patterns);
-    applyKernelPatterns(getOperation(), std::move(patterns));
-  }
-};
-} // namespace

@@ -8,16 +8,6 @@
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Folds.h"
 #include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-
-namespace mlir::fuse {
-#define GEN_PASS_DEF_FOLDRESHAPES
-#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
-} // namespace mlir::fuse
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -195,7 +185,6 @@ void ReshapeFold::apply(RewriterBase &rewriter) const {
   }
 }
 
-namespace {
 /// Takes one step towards removing the reshapes between two kernels.
 ///
 ///   %a = fuse.gemm ins(%x, %w: 8x6) -> 4x6
@@ -212,34 +201,19 @@ namespace {
 /// shapes have no common refinement, and no split brings that state back.
 /// Splits end when the sizes run out of factors, and the last step drops the
 /// reshapes.
-struct FoldReshapeBetweenKernels : OperandPattern {
-  using OperandPattern::OperandPattern;
-
-  LogicalResult rewriteOperand(const Kernel &consumer, OpOperand &operand,
-                               PatternRewriter &rewriter,
-                               Decline decline) const override {
-    FailureOr<ReshapeFold> fold = ReshapeFold::plan(consumer, operand, decline);
-    if (failed(fold))
-      return failure();
-    fold->apply(rewriter);
-    return success();
-  }
-};
-} // namespace
+static LogicalResult foldReshapeBetweenKernels(const Kernel &consumer,
+                                               OpOperand &operand,
+                                               PatternRewriter &rewriter,
+                                               Decline decline) {
+  FailureOr<ReshapeFold> fold = ReshapeFold::plan(consumer, operand, decline);
+  if (failed(fold))
+    return failure();
+  fold->apply(rewriter);
+  return success();
+}
 
 void fuse::populateFoldReshapePatterns(RewritePatternSet &patterns,
                                        const ControlOperandFn &control) {
-  patterns.add<FoldReshapeBetweenKernels>(patterns.getContext(),
-                                          kReshapeBenefit, control);
+  addPattern(patterns, "foldReshapeBetweenKernels", foldReshapeBetweenKernels,
+             kReshapeBenefit, control);
 }
-
-namespace {
-struct FoldReshapesPass : fuse::impl::FoldReshapesBase<FoldReshapesPass> {
-  void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateNormalizeKernelPatterns(patterns);
-    populateFoldReshapePatterns(patterns);
-    applyKernelPatterns(getOperation(), std::move(patterns));
-  }
-};
-} // namespace

@@ -55,6 +55,9 @@ private:
   AffineMap sourceMap;
 };
 
+/// True if data movement stands on either side of the reshapes at `operand`.
+bool bordersMovement(OpOperand *operand);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_DIALECT_FUSE_TRANSFORMS_LAYOUT_FOLDS_H

@@ -8,7 +8,6 @@
 #define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_LAYOUT_SHAPES_H
 
 #include "Analysis/Size.h"
-#include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 #include <optional>

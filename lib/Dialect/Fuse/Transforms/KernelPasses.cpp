@@ -1,0 +1,103 @@
+//===- KernelPasses.cpp - The passes that only apply patterns -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Fuse/Transforms/KernelPattern.h"
+#include "Dialect/Fuse/Transforms/Layout/Folds.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::fuse {
+#define GEN_PASS_DEF_COMBINEMATMULS
+#define GEN_PASS_DEF_FLATTEN
+#define GEN_PASS_DEF_FOLDRESHAPES
+#define GEN_PASS_DEF_FOLDTRANSPOSES
+#define GEN_PASS_DEF_FUSEELEMENTWISE
+#define GEN_PASS_DEF_FUSEEPILOGUES
+#define GEN_PASS_DEF_HOISTINVARIANTS
+#define GEN_PASS_DEF_FUSEKERNELS
+#include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
+} // namespace mlir::fuse
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+template <typename... Populate>
+static void applyAll(Operation *root, Populate... populate) {
+  RewritePatternSet patterns(root->getContext());
+  (populate(patterns, /*control=*/nullptr), ...);
+  applyKernelPatterns(root, std::move(patterns));
+}
+
+// The IR before and after stands above each pattern.
+namespace {
+struct CombineMatmulsPass : fuse::impl::CombineMatmulsBase<CombineMatmulsPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateCombineMatmulPatterns);
+  }
+};
+
+struct FlattenPass : fuse::impl::FlattenBase<FlattenPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateFlattenPatterns);
+  }
+};
+
+struct FoldReshapesPass : fuse::impl::FoldReshapesBase<FoldReshapesPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateFoldReshapePatterns);
+  }
+};
+
+struct FoldTransposesPass : fuse::impl::FoldTransposesBase<FoldTransposesPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateFoldTransposePatterns,
+             [](RewritePatternSet &patterns, std::nullptr_t) {
+               populateFoldReshapePatterns(patterns, bordersMovement);
+             });
+  }
+};
+
+struct FuseElementwisePass
+    : fuse::impl::FuseElementwiseBase<FuseElementwisePass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateSimplifyKernelPatterns, populateFuseElementwisePatterns,
+             populateFoldLogOfSoftmaxPatterns);
+  }
+};
+
+struct FuseEpiloguesPass : fuse::impl::FuseEpiloguesBase<FuseEpiloguesPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateSimplifyKernelPatterns, populateFuseEpiloguePatterns);
+  }
+};
+
+struct HoistInvariantsPass
+    : fuse::impl::HoistInvariantsBase<HoistInvariantsPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateHoistInvariantPatterns);
+  }
+};
+
+struct FuseKernelsPass : fuse::impl::FuseKernelsBase<FuseKernelsPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateSimplifyKernelPatterns, populateFoldTransposePatterns,
+             populateFoldReshapePatterns, populateFuseEpiloguePatterns,
+             populateFuseElementwisePatterns, populateFoldLogOfSoftmaxPatterns,
+             populateHoistInvariantPatterns);
+  }
+};
+
+} // namespace
