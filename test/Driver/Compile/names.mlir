@@ -33,9 +33,9 @@
 // RUN: %cxx -Wall -Werror -fsyntax-only -x c++ awkward.h
 // AWKWARD: int awkward(const float *class_, const float *in1_0, const float *i, const float *a_b, float *a_b_2, float *errno_, int64_t workspace_2, int64_t int64_t_, void *workspace);
 
-// RUN: not fuse-compile bad.mlir --entry=count -o x.o 2>&1 | FileCheck %s --check-prefix=COUNT
+// RUN: not fuse-compile count.mlir -o x.o 2>&1 | FileCheck %s --check-prefix=COUNT
 // COUNT: error: 'fuse.size_names' of input 0 must hold a string for each of the 2 dynamic sizes of its type, but is ["n"]
-// RUN: not fuse-compile bad.mlir --entry=number -o x.o 2>&1 | FileCheck %s --check-prefix=NUMBER
+// RUN: not fuse-compile number.mlir -o x.o 2>&1 | FileCheck %s --check-prefix=NUMBER
 // NUMBER: error: 'fuse.name' of output 0 must be a string, but is 3
 
 // Random integers suit a table of two rows.
@@ -73,10 +73,12 @@ func.func @awkward(
   return %b, %c : tensor<f32>, tensor<f32>
 }
 
-//--- bad.mlir
+//--- count.mlir
 func.func @count(%x: tensor<?x?xf32> {fuse.size_names = ["n"]}) -> tensor<?x?xf32> {
   return %x : tensor<?x?xf32>
 }
+
+//--- number.mlir
 func.func @number(%x: tensor<f32>) -> (tensor<f32> {fuse.name = 3}) {
   return %x : tensor<f32>
 }

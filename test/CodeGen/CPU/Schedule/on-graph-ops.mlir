@@ -43,7 +43,7 @@ func.func @is_not_combined(%a: tensor<64x2xf32>) -> (tensor<64x2xf32>, tensor<64
 // -----
 
 func.func @no_schedule(%a: tensor<8x8xf32>) -> tensor<8x8xf32> {
-  // expected-error @+1 {{needs a #fuse.schedule as its fuse.schedule, but has "fast"}}
+  // expected-error @+1 {{'fuse.schedule' must be a #fuse.schedule, but is "fast"}}
   %y = fuse.matmul %a, %a {fuse.schedule = "fast"} : (tensor<8x8xf32>, tensor<8x8xf32>) -> tensor<8x8xf32>
   return %y : tensor<8x8xf32>
 }

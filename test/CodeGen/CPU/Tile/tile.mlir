@@ -12,10 +12,9 @@
 // CHECK: memref.get_global @packed
 // CHECK-NOT: memref.alloc(
 // CHECK: scf.for
-// CHECK:   linalg.fill
-// CHECK:   linalg.generic {{.*}}fuse.tile
-// CHECK:   linalg.generic
-// CHECK:     arith.negf
+// CHECK:   fuse.tile {{.*}} from({{.*}} epilogue {
+// CHECK:     linalg.generic
+// CHECK:       arith.negf
 
 // VECTOR-LABEL: @constant
 // VECTOR: scf.for
@@ -41,7 +40,7 @@ func.func @constant(%a: tensor<4x2xf32>) -> tensor<4x3xf32> {
 // CHECK: scf.for
 // CHECK:   scf.if
 // CHECK:     linalg.fill
-// CHECK:   linalg.generic {{.*}}fuse.tile
+// CHECK:   fuse.tile {{.*}} outs({{[^)]*}}) schedule
 // CHECK:   scf.if
 // CHECK:     math.exp
 func.func private @blocks_of_k(%a: memref<2x64xf32>, %b: memref<64x8xf32>, %c: memref<2x8xf32>) {

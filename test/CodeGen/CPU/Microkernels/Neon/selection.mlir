@@ -18,7 +18,7 @@
 
 // REDEFINE: %{entry} = doubles
 // RUN: %{compile} --features=+sme %{check}=NO-F64 --implicit-check-not=fmopa
-// NO-F64: since the target's SME has no outer product for these types
+// NO-F64: since the target's SME has no instruction for these types
 // RUN: %{compile} --features=+sme-f64f64 %{check}=F64
 // F64: fmopa za{{[0-7]}}.d
 
