@@ -23,6 +23,7 @@ fuse_add_library(FuseCodeGen
   CPU/Schedule/Legality.cpp
   CPU/Schedule/Neighbours.cpp
   CPU/Schedule/TuningFile.cpp
+  CPU/Stages.cpp
   CPU/Tensors/VectorizeOnTensors.cpp
   CPU/Tensors/VectorizeTile.cpp
   CPU/Threads/DivideKernels.cpp
@@ -70,4 +71,7 @@ fuse_add_library(FuseCodeGen
   Common/OutlineKernels.cpp
   Common/SetTarget.cpp
   Common/StridedView.cpp
+  Host/Islands.cpp
+  Host/LowerKernels.cpp
+  Host/Transplant.cpp
   LINK FuseDialect FuseMath FuseTarget FuseToLinalg FuseTransforms)

@@ -1,2 +1,2 @@
-fuse_add_library(FuseSupport InitProgram.cpp MappedPages.cpp Nesting.cpp SourceFile.cpp
+fuse_add_library(FuseSupport InitProgram.cpp MappedPages.cpp Nesting.cpp Rewriting.cpp SourceFile.cpp
   LINK ${LLVM_PTHREAD_LIB})

@@ -22,10 +22,10 @@ struct FunctionPattern : RewritePattern {
                   PatternBenefit benefit = 1)
       : RewritePattern(root, benefit, context), rewrite(std::move(rewrite)) {}
 
+  /// The kernels that `rewrite` creates inherit a host's attributes from the
+  /// ops that it erases.
   LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    return rewrite(op, rewriter);
-  }
+                                PatternRewriter &rewriter) const override;
 
   Rewrite rewrite;
 };

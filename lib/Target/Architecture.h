@@ -8,7 +8,6 @@
 #define FUSE_LIB_TARGET_ARCHITECTURE_H
 
 #include "fuse/Target/Target.h"
-#include "llvm/IR/Function.h"
 
 namespace mlir::fuse {
 
@@ -42,6 +41,9 @@ struct FeatureWord {
   llvm::ArrayRef<FeatureBit> bits;
 };
 
+using FunctionAttributes =
+    llvm::SmallVector<std::pair<llvm::StringRef, llvm::StringRef>>;
+
 /// The facts about x86-64 or AArch64 that lie outside a kernel's inner loops.
 struct Architecture {
   /// Null if Fuse does not compile for `triple`.
@@ -70,8 +72,8 @@ struct Architecture {
   /// may be made only once those before it have passed. There are none for a
   /// baseline CPU, or where the system offers no way to ask.
   llvm::SmallVector<CpuProbe> (*getProbes)(const Target &);
-  /// Adds the attributes that LLVM needs to make good code for the target.
-  void (*annotate)(llvm::Function &, const Target &);
+  /// The function attributes that LLVM needs to make good code for the target.
+  FunctionAttributes (*getAttributes)(const Target &);
 
   bool isComputeFeature(llvm::StringRef feature) const;
   /// A probe for each of `words` that reports a feature of `target`.

@@ -276,6 +276,32 @@ def ExpandForTarget : Pass<"fuse-expand-for-target"> {
   ];
 }
 
+def LowerKernels : Pass<"fuse-lower-kernels", "ModuleOp"> {
+  let summary = "Replace the kernels in a host's module by calls of tuned code";
+  let description = [{
+    Takes the output of `--fuse-optimize`, on tensors. Each run of gemms and
+    linalg ops becomes a call of a private function on memrefs, whose kernels
+    are those of `fuse-compile`, in the LLVM dialect. Signatures, control flow
+    and unknown ops stay, and only upstream dialects are added. The host's own
+    bufferization allocates the results and one workspace for each run.
+  }];
+  let options = [
+    Option<"triple", "target", "std::string", "", "The target triple">,
+    Option<"cpu", "cpu", "std::string", "", "The CPU">,
+    Option<"features", "features", "std::string", "",
+           "Features to add or remove, as in +a,-b">,
+    Option<"threads", "threads", "std::string", [{"1"}],
+           "The number of threads, or auto">,
+    Option<"openmp", "openmp", "bool", "false",
+           "Run threads through OpenMP; otherwise they stay an scf.forall">,
+    Option<"weights", "weights", "std::string", [{"auto"}],
+           "How weights are stored: auto, f32, f16, bf16 or int8">,
+    Option<"tuning", "tuning", "std::string", "",
+           "A file of schedules that fuse-tune wrote">,
+    Option<"explain", "explain", "bool", "false", "Emit remarks on schedules">
+  ];
+}
+
 def PlanMemory : Pass<"fuse-plan-memory", "ModuleOp"> {
   let summary = "Move an entry function's buffers into its caller's memory";
   let description = [{

@@ -32,6 +32,11 @@ void populateGemmToLinalgPatterns(RewritePatternSet &patterns,
 void populateLinalgToFusePatterns(RewritePatternSet &patterns,
                                   const ControlConversionFn &control = nullptr);
 
+/// Lets `fuse.gemm` decompose, on tensors or memrefs, into `linalg.matmul` or
+/// `linalg.contract` where its maps allow, and a `linalg.generic` for the
+/// epilogue.
+void registerAggregatedOpInterfaceExternalModels(DialectRegistry &registry);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_CONVERSION_PASSES_H

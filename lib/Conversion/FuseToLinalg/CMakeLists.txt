@@ -7,4 +7,4 @@ fuse_add_library(FuseToLinalg
   RowBuilder.cpp
   Rows.cpp
   Scalars.cpp
-  LINK FuseAnalysis FuseWindows)
+  LINK FuseAnalysis FuseSupport FuseWindows)

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -23,28 +24,49 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// Creates the finished sums, with one dimension for each parallel loop.
-static Value createSums(OpBuilder &builder, GemmOp op) {
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  SmallVector<OpFoldResult> loopSizes =
-      SizeResolver(builder).getLoopSizes(op->getOperands(), maps);
-  SmallVector<OpFoldResult> sizes;
-  SmallVector<AffineExpr> indices;
-  for (auto [loop, size] : llvm::enumerate(loopSizes)) {
-    if (op.isReductionLoop(loop))
-      continue;
-    sizes.push_back(size);
-    indices.push_back(builder.getAffineDimExpr(loop));
-  }
-  maps.truncate(2);
-  maps.push_back(AffineMap::get(op.getNumLoops(), 0, indices, op.getContext()));
+/// Whether `linalg.contract` can express these maps, and the factors' signs.
+static bool isNamedContraction(GemmOp op, ArrayRef<AffineMap> maps) {
+  return op.getLhsUnsigned() == op.getRhsUnsigned() &&
+         !op.getReductionLoops().empty() &&
+         llvm::all_of(
+             maps,
+             [](AffineMap map) { return map.isProjectedPermutation(); }) &&
+         llvm::all_of(llvm::seq(op.getNumLoops()), [&](unsigned loop) {
+           return llvm::count_if(maps, [&](AffineMap map) {
+                    return map.isFunctionOfDim(loop);
+                  }) >= 2;
+         });
+}
 
-  Location loc = op.getLoc();
+/// Sets `sums`, which is indexed by `map`, to the sums of products. Returns it,
+/// or the tensor that takes its place.
+static Value createSums(ImplicitLocOpBuilder &b, GemmOp op, Value sums,
+                        AffineMap map, bool prefersNames) {
   Type type = op.getAccumulatorType();
-  Value zero =
-      arith::ConstantOp::create(builder, loc, builder.getZeroAttr(type));
-  Value empty = tensor::EmptyOp::create(builder, loc, sizes, type);
-  Value zeros = linalg::FillOp::create(builder, loc, zero, empty).getResult(0);
+  SmallVector<Type, 1> results;
+  if (op.hasPureTensorSemantics())
+    results.push_back(sums.getType());
+  auto update = [&](Operation *writer) {
+    return sums = results.empty() ? sums : writer->getResult(0);
+  };
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type));
+  update(linalg::FillOp::create(b, zero, sums));
+
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps.truncate(2);
+  maps.push_back(map);
+  SmallVector<Value> factors = {op.getLhs(), op.getRhs()};
+  if (prefersNames && isNamedContraction(op, maps)) {
+    SmallVector<NamedAttribute, 1> attrs;
+    if (op.getLhsUnsigned())
+      attrs.emplace_back(
+          "cast", b.getAttr<linalg::TypeFnAttr>(linalg::TypeFn::cast_unsigned));
+    ArrayAttr mapsAttr = b.getAffineMapArrayAttr(maps);
+    if (linalg::MatmulOp::isDefaultIndexingMaps(mapsAttr))
+      return update(linalg::MatmulOp::create(b, results, factors, sums, attrs));
+    return update(
+        linalg::ContractOp::create(b, results, factors, sums, mapsAttr, attrs));
+  }
   auto accumulate = [&](OpBuilder &body, Location loc, ValueRange arguments) {
     Value lhs = convertScalarToDtype(body, loc, arguments[0], type,
                                      op.getLhsUnsigned());
@@ -54,10 +76,30 @@ static Value createSums(OpBuilder &builder, GemmOp op) {
     linalg::YieldOp::create(body, loc,
                             arith.add(arguments[2], arith.mul(lhs, rhs)));
   };
-  return linalg::GenericOp::create(builder, loc, zeros.getType(),
-                                   ValueRange{op.getLhs(), op.getRhs()}, zeros,
-                                   maps, op.getIteratorTypesArray(), accumulate)
-      .getResult(0);
+  return update(linalg::GenericOp::create(
+      b, results, factors, sums, maps, op.getIteratorTypesArray(), accumulate));
+}
+
+/// Room for the sums, with one dimension for each parallel loop.
+static std::pair<Value, AffineMap> createRoom(ImplicitLocOpBuilder &b,
+                                              GemmOp op) {
+  bool isOnTensors = op.hasPureTensorSemantics();
+  SmallVector<OpFoldResult> loopSizes =
+      isOnTensors ? SizeResolver(b).getLoopSizes(op->getOperands(),
+                                                 op.getIndexingMapsArray())
+                  : op.createLoopRanges(b);
+  SmallVector<OpFoldResult> sizes;
+  SmallVector<AffineExpr> indices;
+  for (auto [loop, size] : llvm::enumerate(loopSizes)) {
+    if (op.isReductionLoop(loop))
+      continue;
+    sizes.push_back(size);
+    indices.push_back(b.getAffineDimExpr(loop));
+  }
+  Type type = op.getAccumulatorType();
+  return {isOnTensors ? Value(tensor::EmptyOp::create(b, sizes, type))
+                      : Value(memref::AllocOp::create(b, sizes, type)),
+          AffineMap::get(op.getNumLoops(), 0, indices, op.getContext())};
 }
 
 ///   %y = fuse.gemm ins(%a, %b) outs(%empty) { exp(%sum) }
@@ -66,20 +108,32 @@ static Value createSums(OpBuilder &builder, GemmOp op) {
 ///
 ///   %sums = linalg.generic ins(%a, %b) outs(%zeros) { %out + %a * %b }
 ///   %y = linalg.generic ins(%sums) outs(%empty) { exp(%sum) }
-static LogicalResult lowerGemm(GemmOp op, PatternRewriter &rewriter) {
-  if (!op.hasPureTensorSemantics())
-    return rewriter.notifyMatchFailure(op, "its operands are not tensors");
-  SmallVector<Value> inputs = {createSums(rewriter, op)};
+///
+/// With `prefersNames`, the first is a named op if there is one, and the second
+/// is left out if it would only copy.
+static SmallVector<Value> decompose(OpBuilder &builder, GemmOp op,
+                                    bool prefersNames) {
+  ImplicitLocOpBuilder b(op.getLoc(), builder);
+  SmallVector<AffineMap> gemmMaps = op.getIndexingMapsArray();
+  ValueRange yielded = op.getBody()->getTerminator()->getOperands();
+  if (prefersNames && llvm::equal(yielded, op.getBody()->getArguments()) &&
+      op.getExtras().empty()) {
+    Value sums =
+        createSums(b, op, op.getInits().front(), gemmMaps.back(), prefersNames);
+    return SmallVector<Value>(op.getNumResults(), sums);
+  }
+
+  auto [room, map] = createRoom(b, op);
+  SmallVector<Value> inputs = {createSums(b, op, room, map, prefersNames)};
   llvm::append_range(inputs, op.getExtras());
 
   llvm::SmallBitVector reductions(op.getNumLoops());
   for (int64_t loop : op.getReductionLoops())
     reductions.set(loop);
   unsigned numLoops = op.getNumLoops() - reductions.count();
-  SmallVector<AffineMap> maps = {rewriter.getMultiDimIdentityMap(numLoops)};
-  SmallVector<AffineMap> gemmMaps = op.getIndexingMapsArray();
-  for (AffineMap map : llvm::drop_begin(gemmMaps, 2))
-    maps.push_back(compressDims(map, reductions));
+  SmallVector<AffineMap> maps = {b.getMultiDimIdentityMap(numLoops)};
+  for (AffineMap own : llvm::drop_begin(gemmMaps, 2))
+    maps.push_back(compressDims(own, reductions));
 
   auto cloneEpilogue = [&](OpBuilder &body, Location loc,
                            ValueRange arguments) {
@@ -88,18 +142,44 @@ static LogicalResult lowerGemm(GemmOp op, PatternRewriter &rewriter) {
                 arguments.take_front(inputs.size()));
     for (Operation &scalarOp : op.getBody()->without_terminator())
       body.clone(scalarOp, mapping);
-    linalg::YieldOp::create(
-        body, loc,
-        llvm::map_to_vector(
-            op.getBody()->getTerminator()->getOperands(),
-            [&](Value value) { return mapping.lookupOrDefault(value); }));
+    linalg::YieldOp::create(body, loc,
+                            llvm::map_to_vector(yielded, [&](Value value) {
+                              return mapping.lookupOrDefault(value);
+                            }));
   };
   SmallVector<utils::IteratorType> iterators(numLoops,
                                              utils::IteratorType::parallel);
-  rewriter.replaceOpWithNewOp<linalg::GenericOp>(op, op.getResultTypes(),
-                                                 inputs, op.getInits(), maps,
-                                                 iterators, cloneEpilogue);
+  auto epilogue =
+      linalg::GenericOp::create(b, op.getResultTypes(), inputs, op.getInits(),
+                                maps, iterators, cloneEpilogue);
+  if (!op.hasPureTensorSemantics())
+    memref::DeallocOp::create(b, room);
+  return epilogue.getResults();
+}
+
+static LogicalResult lowerGemm(GemmOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOp(op, decompose(rewriter, op, /*prefersNames=*/false));
   return success();
+}
+
+namespace {
+struct GemmDecomposition
+    : linalg::AggregatedOpInterface::ExternalModel<GemmDecomposition, GemmOp> {
+  static FailureOr<SmallVector<Value>> decomposeOperation(Operation *op,
+                                                          OpBuilder &builder) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPoint(op);
+    return decompose(builder, cast<GemmOp>(op), /*prefersNames=*/true);
+  }
+};
+} // namespace
+
+void fuse::registerAggregatedOpInterfaceExternalModels(
+    DialectRegistry &registry) {
+  registry.addExtension(
+      +[](MLIRContext *context, FuseDialect *, linalg::LinalgDialect *) {
+        GemmOp::attachInterface<GemmDecomposition>(*context);
+      });
 }
 
 void fuse::populateGemmToLinalgPatterns(RewritePatternSet &patterns,

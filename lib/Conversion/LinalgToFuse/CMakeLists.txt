@@ -1,4 +1,5 @@
 fuse_add_library(FuseFromLinalg
   LinalgToFuse.cpp
+  Summand.cpp
   WidenSums.cpp
-  LINK FuseAnalysis FuseWindows)
+  LINK FuseAnalysis FuseSupport FuseWindows)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/LinalgToFuse/Summand.h"
 #include "Conversion/LinalgToFuse/WidenSums.h"
 #include "Conversion/UserSchedule.h"
 #include "Conversion/Windows/Windows.h"
@@ -12,6 +13,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
@@ -26,52 +28,77 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-namespace {
-/// An input of a linalg op whose elements are multiplied.
-struct Factor {
-  OpOperand *operand;
-  bool isUnsigned;
-};
-} // namespace
-
 static bool isGemmElement(Type type) {
   return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type) ||
          type.isSignlessInteger();
 }
 
-/// Matches an element of an input of `op`, extended or not.
-static std::optional<Factor> matchFactor(linalg::LinalgOp op, Value value) {
-  Operation *extension = value.getDefiningOp();
-  if (isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(extension))
-    value = extension->getOperand(0);
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (!argument || argument.getOwner() != op.getBlock())
-    return std::nullopt;
-  OpOperand *operand = op.getMatchingOpOperand(argument);
-  if (!op.isDpsInput(operand))
-    return std::nullopt;
-  return Factor{operand, isa_and_present<arith::ExtUIOp>(extension)};
+/// The cast in `factor`, if it is nothing but a widening that a gemm makes by
+/// itself.
+static Operation *findWidening(Term factor) {
+  Operation *cast = factor.value.getDefiningOp();
+  if (!cast || cast->getNumOperands() != 1 ||
+      cast->getOperand(0) != factor.op.getMatchingBlockArgument(factor.operand))
+    return nullptr;
+  bool isByteToFloat =
+      isa<arith::SIToFPOp, arith::UIToFPOp>(cast) &&
+      cast->getOperand(0).getType().isInteger(8) &&
+      (factor.value.getType().isF32() || factor.value.getType().isF16() ||
+       factor.value.getType().isBF16());
+  return isByteToFloat ||
+                 isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(cast)
+             ? cast
+             : nullptr;
 }
 
-/// Matches a body that yields `init + lhs * rhs`, in any order of operands.
-static std::optional<std::pair<Factor, Factor>> matchBody(linalg::LinalgOp op) {
-  Block *body = op.getBlock();
-  Value init = body->getArguments().back();
-  Operation *add = body->getTerminator()->getOperand(0).getDefiningOp();
-  if (!isa_and_present<arith::AddFOp, arith::AddIOp>(add) ||
-      !llvm::is_contained(add->getOperands(), init))
-    return std::nullopt;
-  Operation *mul =
-      add->getOperand(add->getOperand(0) == init ? 1 : 0).getDefiningOp();
-  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(mul))
-    return std::nullopt;
-  std::optional<Factor> lhs = matchFactor(op, mul->getOperand(0));
-  std::optional<Factor> rhs = matchFactor(op, mul->getOperand(1));
-  if (!lhs || !rhs || lhs->operand == rhs->operand)
-    return std::nullopt;
-  if (rhs->operand->getOperandNumber() == 0)
-    std::swap(lhs, rhs);
-  return std::pair(*lhs, *rhs);
+static bool needsOwnKernel(const Term &factor) {
+  return !isa<BlockArgument>(factor.value) && !findWidening(factor);
+}
+
+/// Whether several sums use each element of `factor`, and each sum several.
+static bool isMatrix(Term factor) {
+  AffineMap map = factor.op.getMatchingIndexingMap(factor.operand);
+  bool isReused = false, isSummed = false;
+  for (auto [loop, size, kind] :
+       llvm::enumerate(factor.op.getStaticLoopRanges(),
+                       factor.op.getIteratorTypesArray())) {
+    if (linalg::isReductionIterator(kind))
+      isSummed |= map.isFunctionOfDim(loop);
+    else
+      isReused |= size != 1 && !map.isFunctionOfDim(loop);
+  }
+  return isReused && isSummed;
+}
+
+static bool isUnsigned(const Term &factor) {
+  return isa_and_present<arith::ExtUIOp, arith::UIToFPOp>(findWidening(factor));
+}
+
+/// The tensor that a gemm multiplies for `factor`. Any arithmetic on it runs
+/// once for each element, and not once for each product.
+static Value createFactor(OpBuilder &builder, const Term &factor) {
+  Value tensor = factor.operand->get();
+  if (!needsOwnKernel(factor))
+    return tensor;
+  auto type =
+      cast<RankedTensorType>(tensor.getType()).clone(factor.value.getType());
+  Location loc = factor.operand->getOwner()->getLoc();
+  Value empty = builder.createOrFold<tensor::CastOp>(
+      loc, type,
+      tensor::EmptyOp::create(builder, loc,
+                              SizeResolver(builder).getSizes(tensor),
+                              type.getElementType()));
+  return linalg::GenericOp::create(
+             builder, loc, type, tensor, empty,
+             SmallVector<AffineMap>(
+                 2, builder.getMultiDimIdentityMap(type.getRank())),
+             SmallVector<utils::IteratorType>(type.getRank(),
+                                              utils::IteratorType::parallel),
+             [&](OpBuilder &body, Location, ValueRange elements) {
+               linalg::YieldOp::create(body, loc,
+                                       factor.clone(body, elements[0]));
+             })
+      .getResult(0);
 }
 
 /// Whether each dimension of `operand` is a loop of its own, or 0 for a size of
@@ -206,7 +233,9 @@ static Type getAccumulatorType(Type type) {
                               : Type(builder.getI32Type());
 }
 
-static void createEpilogue(OpBuilder &builder, GemmOp gemm) {
+/// The extras are the tensors of the scales, and then the init unless it is 0.
+static void createEpilogue(OpBuilder &builder, GemmOp gemm,
+                           const Summand &summand) {
   OpBuilder::InsertionGuard guard(builder);
   Location loc = gemm.getLoc();
   Type resultType = getElementTypeOrSelf(gemm.getResult(0));
@@ -217,43 +246,72 @@ static void createEpilogue(OpBuilder &builder, GemmOp gemm) {
                                 /*isUnsignedCast=*/false);
   };
   Value sum = body->getArgument(0);
-  if (!gemm.getExtras().empty())
-    sum = ArithBuilder(builder, loc)
-              .add(sum, convert(body->addArgument(resultType, loc), sumType));
+  ArithBuilder arith(builder, loc);
+  for (const Term &scale : summand.scales) {
+    Value element =
+        scale.operand
+            ? body->addArgument(getElementTypeOrSelf(scale.operand->get()), loc)
+            : Value();
+    sum = arith.mul(sum, convert(scale.clone(builder, element), sumType));
+  }
+  bool hasInit = body->getNumArguments() == gemm.getExtras().size();
+  if (hasInit || summand.isNegated) {
+    Value init = hasInit ? convert(body->addArgument(resultType, loc), sumType)
+                         : arith::ConstantOp::create(
+                               builder, loc, builder.getZeroAttr(sumType));
+    sum = summand.isNegated ? arith.sub(init, sum) : arith.add(sum, init);
+  }
   YieldOp::create(builder, loc, convert(sum, resultType));
 }
 
 static LogicalResult raiseContraction(linalg::LinalgOp op,
                                       PatternRewriter &rewriter) {
-  if (op.getNumDpsInputs() != 2 || op.getNumDpsInits() != 1 ||
+  if (op.getNumDpsInputs() < 2 || op.getNumDpsInits() != 1 ||
       op.getNumReductionLoops() == 0)
     return rewriter.notifyMatchFailure(op, "does not reduce two inputs to one");
-  if (!llvm::all_of(op->getOperandTypes(), [](Type type) {
+  if (!op.hasPureTensorSemantics() ||
+      !llvm::all_of(op->getOperandTypes(), [](Type type) {
         auto tensor = dyn_cast<RankedTensorType>(type);
-        return tensor && !tensor.getEncoding() &&
-               isGemmElement(tensor.getElementType());
+        return tensor ? !tensor.getEncoding() &&
+                            isGemmElement(tensor.getElementType())
+                      : type.isIntOrFloat();
       }))
     return rewriter.notifyMatchFailure(op, "has a type that a gemm lacks");
-  std::optional<std::pair<Factor, Factor>> factors = matchBody(op);
-  if (!factors || !isMemoryEffectFree(op))
+  std::optional<Summand> summand = Summand::match(op);
+  if (!summand || !isMemoryEffectFree(op))
     return rewriter.notifyMatchFailure(op, "is not just a sum of products");
-  auto [lhs, rhs] = *factors;
+  Term lhs = summand->lhs, rhs = summand->rhs;
+  // A reduction computes such terms as it goes, and needs no memory for them.
+  if ((needsOwnKernel(lhs) || needsOwnKernel(rhs) ||
+       !summand->scales.empty()) &&
+      !isMatrix(lhs) && !isMatrix(rhs))
+    return rewriter.notifyMatchFailure(op, "uses each element in one sum");
   if (!matchImage(op, rhs.operand, lhs.operand).slides.empty())
     std::swap(lhs, rhs);
   Image image = matchImage(op, lhs.operand, rhs.operand);
-  SmallVector<AffineMap> maps = {image.map,
-                                 op.getMatchingIndexingMap(rhs.operand),
-                                 op.getIndexingMapsArray().back()};
-  OpOperand *operands[] = {lhs.operand, rhs.operand, op.getDpsInitOperand(0)};
-  if (!llvm::all_of(llvm::seq(3), [&](int index) {
-        return hasGemmMap(op, *operands[index], maps[index]);
-      }))
+  SmallVector<OpOperand *> operands = {lhs.operand, rhs.operand};
+  for (const Term &scale : summand->scales)
+    if (scale.operand)
+      operands.push_back(scale.operand);
+  operands.push_back(op.getDpsInitOperand(0));
+  SmallVector<AffineMap> maps =
+      llvm::map_to_vector(operands, [&](OpOperand *operand) {
+        return op.getMatchingIndexingMap(operand);
+      });
+  maps[0] = image.map;
+  // An input that the body ignores may be the only one to give a loop its size.
+  if (!llvm::all_of(llvm::seq(maps.size()),
+                    [&](size_t index) {
+                      return hasGemmMap(op, *operands[index], maps[index]);
+                    }) ||
+      getUnusedDimsBitVector(maps).any())
     return rewriter.notifyMatchFailure(op, "has a map that a gemm cannot have");
   if (!storesEachSumOnce(op))
     return rewriter.notifyMatchFailure(op, "does not store each sum once");
 
   Value init = op.getDpsInits().front();
-  Value left = image.tensor, right = rhs.operand->get();
+  Value left = image.tensor = createFactor(rewriter, lhs);
+  Value right = createFactor(rewriter, rhs);
   if (!image.slides.empty()) {
     ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
     absorbPadding(builder, image);
@@ -262,7 +320,9 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
         builder, resolver, image, maps[1],
         resolver.getLoopSizes(op->getOperands(), op.getIndexingMapsArray()));
   }
-  SmallVector<Value, 1> extras;
+  SmallVector<Value> extras;
+  for (OpOperand *scale : ArrayRef(operands).slice(2).drop_back())
+    extras.push_back(scale->get());
   if (!isAllZeros(init)) {
     extras.push_back(init);
     maps.push_back(maps.back());
@@ -278,9 +338,9 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
   op.getReductionDims(reductions);
   auto gemm = GemmOp::create(rewriter, op.getLoc(), left, right, extras, empty,
                              maps, llvm::to_vector_of<int64_t>(reductions),
-                             lhs.isUnsigned, rhs.isUnsigned);
+                             isUnsigned(lhs), isUnsigned(rhs));
   gemm.setScheduleAttr(getUserSchedule(op));
-  createEpilogue(rewriter, gemm);
+  createEpilogue(rewriter, gemm, *summand);
   rewriter.replaceOp(op, gemm);
   return success();
 }
@@ -293,6 +353,16 @@ void fuse::populateLinalgToFusePatterns(RewritePatternSet &patterns,
                    (succeeded(raiseContraction(op, rewriter)) ||
                     succeeded(widenSum(op, rewriter))));
   });
+  // Pads, reshapes and transposes, which then fold into the kernels around
+  // them.
+  addRewrite<linalg::PackOp>(
+      patterns, control, [](linalg::PackOp op, PatternRewriter &rewriter) {
+        return LogicalResult(linalg::lowerPack(rewriter, op));
+      });
+  addRewrite<linalg::UnPackOp>(
+      patterns, control, [](linalg::UnPackOp op, PatternRewriter &rewriter) {
+        return LogicalResult(linalg::lowerUnPack(rewriter, op));
+      });
 }
 
 namespace {

@@ -78,7 +78,8 @@ static void setFunctionAttributes(llvm::Function &function,
     function.addFnAttr("target-cpu", target.getCpu());
   if (!function.hasFnAttribute("target-features"))
     function.addFnAttr("target-features", target.getFeatures());
-  Architecture::of(target).annotate(function, target);
+  for (auto [name, value] : Architecture::of(target).getAttributes(target))
+    function.addFnAttr(name, value);
 }
 
 static void hideAllButEntryPoints(llvm::Module &module, StringRef name) {

@@ -6,14 +6,12 @@
 
 #include "fuse/Pipelines/CodeGen.h"
 
+#include "CodeGen/CPU/Stages.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/Graph.h"
-#include "mlir/Conversion/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/Passes.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -41,56 +39,6 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createNarrowWeights({options.weights, options.explain}));
 }
 
-static void addKernelPasses(OpPassManager &pm, const ToLLVMOptions &options) {
-  if (options.optimize) {
-    if (!options.tuning.empty())
-      pm.addPass(createApplyTuning({options.tuning, options.explain}));
-    pm.addPass(createChooseSchedules());
-    if (options.explain)
-      pm.addPass(createExplainSchedules());
-    pm.addPass(createTileGemms());
-    pm.addPass(createDivideKernels());
-    pm.addPass(createCSEPass());
-  }
-  pm.addPass(createOutlineKernels({options.profile}));
-  OpPassManager &functions = pm.nest<func::FuncOp>();
-  if (options.optimize)
-    functions.addPass(createVectorize());
-  functions.addPass(createLowerSums());
-  functions.addPass(createConvertLinalgToLoopsPass());
-  functions.addPass(createCSEPass());
-}
-
-static void addLLVMPasses(OpPassManager &pm, const ToLLVMOptions &options) {
-  OpPassManager &functions = pm.nest<func::FuncOp>();
-  functions.addPass(createLowerExpandShapes());
-  functions.addPass(memref::createExpandStridedMetadataPass());
-  functions.addPass(createLowerAffinePass());
-  functions.addPass(createExpandForTarget({/*approximate=*/options.optimize}));
-  functions.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
-  functions.addPass(createSCFToControlFlowPass());
-  functions.addPass(createConvertArmSMEToLLVMPass());
-  pm.addPass(createLowerOffloads());
-  pm.addNestedPass<func::FuncOp>(createLowerAsserts());
-
-  ConvertVectorToLLVMPassOptions vectorOptions;
-  vectorOptions.force32BitVectorIndices = false;
-  pm.addPass(createConvertVectorToLLVMPass(vectorOptions));
-  // log(1 + x) loses precision near 0.
-  ConvertMathToLLVMPassOptions mathOptions;
-  mathOptions.approximateLog1p = false;
-  pm.addPass(createConvertMathToLLVMPass(mathOptions));
-  pm.addPass(createConvertMathToLibmPass());
-  // Once its index is no `arith.constant`, a `memref.dim` needs the stack.
-  pm.addPass(createFinalizeMemRefToLLVMConversionPass());
-  pm.addPass(createArithToLLVMConversionPass());
-  pm.addPass(createConvertToLLVMPass());
-  pm.addPass(createReconcileUnrealizedCastsPass());
-  pm.addPass(createSymbolDCEPass());
-  pm.addPass(createFinalize());
-}
-
 void mlir::fuse::buildToKernelsPipeline(OpPassManager &pm,
                                         const ToLLVMOptions &options) {
   pm.addPass(createSetTarget(
@@ -106,7 +54,8 @@ void mlir::fuse::buildToKernelsPipeline(OpPassManager &pm,
 void mlir::fuse::buildFromKernelsPipeline(OpPassManager &pm,
                                           const ToLLVMOptions &options) {
 
-  addKernelPasses(pm, options);
+  addKernelPasses(
+      pm, {options.optimize, options.explain, options.profile, options.tuning});
   pm.addPass(createPlanMemory());
   if (options.explain)
     pm.addPass(createExplainSummary());
@@ -114,7 +63,7 @@ void mlir::fuse::buildFromKernelsPipeline(OpPassManager &pm,
   pm.addPass(createLowerThreads());
   // Drops the weights that were packed, while their globals are still private.
   pm.addPass(createSymbolDCEPass());
-  addLLVMPasses(pm, options);
+  addLLVMPasses(pm, options.optimize);
 }
 
 void mlir::fuse::buildToLLVMPipeline(OpPassManager &pm,

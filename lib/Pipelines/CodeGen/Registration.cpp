@@ -16,6 +16,7 @@
 
 void mlir::fuse::registerDialect(DialectRegistry &registry) {
   registry.insert<FuseDialect>();
+  registerAggregatedOpInterfaceExternalModels(registry);
   registerBufferizableOpInterfaceExternalModels(registry);
   registerTransformDialectExtension(registry);
 }

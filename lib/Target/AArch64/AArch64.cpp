@@ -33,8 +33,8 @@ static SmallVector<CpuProbe> getProbes(const Target &target) {
 
 /// Without a frame, LLVM calls SME's support routines from a leaf function and
 /// loses the return address.
-static void annotate(Function &function, const Target &) {
-  function.addFnAttr("frame-pointer", "all");
+static FunctionAttributes getAttributes(const Target &) {
+  return {{"frame-pointer", "all"}};
 }
 
 // clang-format off
@@ -42,5 +42,5 @@ const Architecture mlir::fuse::kAArch64 = {
     Triple::aarch64, "generic", "apple-m1", "+neon", "", "", "", "",
     /*hasSelectingMinMax=*/false, /*hasLargeSections=*/false,
     " (Debian: libc6-dev-arm64-cross and libgcc-12-dev-arm64-cross)",
-    kWords, ::getProbes, ::annotate};
+    kWords, ::getProbes, ::getAttributes};
 // clang-format on

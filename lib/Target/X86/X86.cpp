@@ -74,15 +74,15 @@ static SmallVector<CpuProbe> getProbes(const Target &target) {
 }
 
 /// Most AVX-512 CPUs are tuned to split 512-bit vectors in two.
-static void annotate(Function &function, const Target &target) {
-  if (target.has("avx512f"))
-    for (StringRef name : {"prefer-vector-width", "min-legal-vector-width"})
-      function.addFnAttr(name, "512");
+static FunctionAttributes getAttributes(const Target &target) {
+  if (!target.has("avx512f"))
+    return {};
+  return {{"prefer-vector-width", "512"}, {"min-legal-vector-width", "512"}};
 }
 
 // clang-format off
 const Architecture mlir::fuse::kX86 = {
     Triple::x86_64, "x86-64", "x86-64", "+sse2", "64bit", "fma", "sse4.1", "f16c",
     /*hasSelectingMinMax=*/true, /*hasLargeSections=*/true, /*crossPackages=*/"",
-    kWords, ::getProbes, ::annotate};
+    kWords, ::getProbes, ::getAttributes};
 // clang-format on

@@ -23,9 +23,10 @@ func.func @two_results(%a: tensor<?x3xi8>, %b: tensor<4x3xi8>, %bias: tensor<1x4
   return %0#1 : tensor<4x?xi32>
 }
 
-// CHECK-LABEL: func @memrefs_stay(
-// CHECK-NEXT: fuse.gemm
-func.func @memrefs_stay(%a: memref<8xf32>, %c: memref<f32>) {
+// CHECK-LABEL: func @on_memrefs(
+// CHECK-NOT: fuse.gemm
+// CHECK: memref.dealloc
+func.func @on_memrefs(%a: memref<8xf32>, %c: memref<f32>) {
   fuse.gemm maps [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>]
       reduce [0] ins(%a, %a : memref<8xf32>, memref<8xf32>) outs(%c : memref<f32>) {
   ^bb0(%sum: f32):

@@ -107,6 +107,12 @@ static void explain(linalg::LinalgOp op) {
   if (std::optional<std::string> obstacle = findVectorObstacle(op))
     remark << "'" << op->getName()
            << "' misses the tuned path and runs as scalar loops: " << *obstacle;
+  else if (op.getNumReductionLoops() != 0 && op.getNumDpsInputs() > 1 &&
+           linalg::isaContractionOpInterface(op))
+    remark << "'" << op->getName()
+           << "' misses the tuned path and runs as a vector loop: it is a "
+              "matmul, but was given on memrefs, or with a type or an indexing "
+              "map that fuse.gemm lacks";
   else if (op.getNumReductionLoops() != 0)
     remark << "'" << op->getName()
            << "' is no matmul, so it runs as a vector loop that reduces in "

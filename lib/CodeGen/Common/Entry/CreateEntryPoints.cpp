@@ -294,6 +294,10 @@ struct CreateEntryPointsPass
           cast<FunctionType>(plan.getAs<TypeAttr>("signature").getValue());
       auto sizeFunction = symbols.lookup<func::FuncOp>(
           plan.getAs<FlatSymbolRefAttr>("sizes").getAttr());
+      if (!llvm::all_of(signature.getInputs(), llvm::IsaPred<MemRefType>)) {
+        emitError(body.getLoc(), "a C entry point takes only tensors");
+        return signalPassFailure();
+      }
       if (!sizeFunction || sizeFunction.getNumArguments() == 0 ||
           body.getNumArguments() != signature.getNumInputs() +
                                         signature.getNumResults() +

@@ -10,4 +10,5 @@ fuse_add_library(FuseMath
   Power.cpp
   Rewriting.cpp
   Rounding.cpp
-  Trigonometric.cpp)
+  Trigonometric.cpp
+  LINK FuseSupport)

@@ -34,16 +34,21 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 static bool isEntryPoint(func::FuncOp function) {
+  // One that is marked already may take scalars too.
+  auto isInput = [&](Type type) {
+    return isa<TensorType>(type) ||
+           (function->hasAttr(kEntryAttrName) && type.isIntOrIndexOrFloat());
+  };
   return function.isPublic() && !function.isExternal() &&
          function.getNumResults() > 0 &&
-         llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<TensorType>) &&
+         llvm::all_of(function.getArgumentTypes(), isInput) &&
          llvm::all_of(function.getResultTypes(), llvm::IsaPred<TensorType>);
 }
 
 static LogicalResult prepareEntryPoint(func::FuncOp function) {
   for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
                                             function.getResultTypes()))
-    if (!isa<RankedTensorType>(type) ||
+    if (isa<UnrankedTensorType>(type) ||
         !getElementTypeOrSelf(type).isIntOrIndexOrFloat())
       return emitError(function.getLoc()) << "an entry point takes and returns "
                                              "ranked tensors of numbers, not "
@@ -55,9 +60,10 @@ static LogicalResult prepareEntryPoint(func::FuncOp function) {
   Builder b(function.getContext());
   function->setAttr(kEntryAttrName, b.getUnitAttr());
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
-    function.setArgAttr(index,
-                        bufferization::BufferizationDialect::kWritableAttrName,
-                        b.getBoolAttr(false));
+    if (isa<TensorType>(function.getArgumentTypes()[index]))
+      function.setArgAttr(
+          index, bufferization::BufferizationDialect::kWritableAttrName,
+          b.getBoolAttr(false));
   return success();
 }
 

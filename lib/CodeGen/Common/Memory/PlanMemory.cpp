@@ -126,7 +126,9 @@ private:
 
   /// The type and the dynamic sizes of each input.
   SmallVector<std::pair<MemRefType, Values>> inputs;
-  Values sizes, outputs;
+  /// Those of the inputs, and then the inputs that are an `index`.
+  Values sizes;
+  Values outputs;
   Value workspace;
   /// Holds every output's sizes until they are resolved.
   func::ReturnOp terminator;
@@ -148,7 +150,11 @@ void MemoryPlanner::addArguments() {
   b.setInsertionPointToStart(&block);
   for (unsigned index = 0; index < numInputs; ++index) {
     BlockArgument input = block.getArgument(index);
-    auto type = cast<MemRefType>(input.getType());
+    if (input.getType().isIndex())
+      sizes.push_back(input);
+    auto type = dyn_cast<MemRefType>(input.getType());
+    if (!type)
+      continue;
     Values dynamicSizes;
     for (unsigned dim = 0; dim < type.getRank(); ++dim)
       if (type.isDynamicDim(dim))

@@ -1,6 +1,6 @@
 fuse_add_library(FuseTransformOps
   FuseTransformOps.cpp
-  LINK FuseFromLinalg FuseMath FuseToLinalg FuseTransforms)
+  LINK FuseCodeGen FuseFromLinalg)
 
 # Without NDEBUG, the transform dialect's headers call checks that only an MLIR
 # with assertions has.

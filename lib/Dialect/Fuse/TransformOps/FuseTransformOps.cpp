@@ -7,6 +7,7 @@
 #include "fuse/Dialect/Fuse/TransformOps/FuseTransformOps.h"
 
 #include "fuse/CodeGen/Math.h"
+#include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/Transforms/Fusion.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
@@ -19,6 +20,36 @@ using namespace mlir::transform;
 
 #define GET_OP_CLASSES
 #include "fuse/Dialect/Fuse/TransformOps/FuseTransformOps.cpp.inc"
+
+DiagnosedSilenceableFailure
+FuseLowerKernelsOp::apply(TransformRewriter &rewriter, TransformResults &,
+                          TransformState &state) {
+  DenseSet<Operation *> kept;
+  if (getKept())
+    kept.insert_range(state.getPayloadOps(getKept()));
+  fuse::LowerKernelsOptions options{getTarget().str(),   getCpu().str(),
+                                    getFeatures().str(), getThreads().str(),
+                                    getOpenmp(),         getWeights().str(),
+                                    getTuning().str(),   /*explain=*/false};
+  for (Operation *op : state.getPayloadOps(getModules())) {
+    auto module = dyn_cast<ModuleOp>(op);
+    if (!module)
+      return emitSilenceableError()
+             << "needs a module, but has '" << op->getName() << "'";
+    if (failed(fuse::lowerKernels(
+            module, options,
+            [&](Operation *inner) { return !kept.contains(inner); },
+            rewriter.getListener())))
+      return DiagnosedSilenceableFailure::definiteFailure();
+  }
+  return DiagnosedSilenceableFailure::success();
+}
+
+void FuseLowerKernelsOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  onlyReadsHandle(getOperation()->getOpOperands(), effects);
+  modifiesPayload(effects);
+}
 
 DiagnosedSilenceableFailure
 FuseSetScheduleOp::apply(TransformRewriter &rewriter, TransformResults &,
@@ -59,6 +90,14 @@ struct FuseExtension : TransformDialectExtension<FuseExtension> {
     declareGeneratedDialect<cf::ControlFlowDialect>();
     declareGeneratedDialect<linalg::LinalgDialect>();
     declareGeneratedDialect<scf::SCFDialect>();
+    // No dialect can be loaded once the interpreter runs.
+    addCustomInitializationStep([](MLIRContext *context) {
+      DialectRegistry needed;
+      fuse::insertLowerKernelsDialects(needed);
+      context->appendDialectRegistry(needed);
+      for (StringRef name : needed.getDialectNames())
+        context->getOrLoadDialect(name);
+    });
     registerTransformOps<
 #define GET_OP_LIST
 #include "fuse/Dialect/Fuse/TransformOps/FuseTransformOps.cpp.inc"

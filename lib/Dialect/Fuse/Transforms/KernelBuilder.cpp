@@ -145,6 +145,59 @@ void KernelBuilder::dropUnusedInputs() {
   }
 }
 
+/// The numbers from 0 up to `size`.
+static Value createPositions(OpBuilder &builder, Location loc, Size size) {
+  constexpr int64_t kMaxConstant = 1 << 16;
+  if (!size.isDynamic() && size.getStatic() <= kMaxConstant)
+    return arith::ConstantOp::create(
+        builder, loc,
+        builder.getI32TensorAttr(
+            llvm::to_vector(llvm::seq<int32_t>(size.getStatic()))));
+  Type type = builder.getI64Type();
+  Value empty = tensor::EmptyOp::create(builder, loc,
+                                        size.materialize(builder, loc), type);
+  return linalg::GenericOp::create(
+             builder, loc, empty.getType(), ValueRange(), empty,
+             builder.getDimIdentityMap(), utils::IteratorType::parallel,
+             [&](OpBuilder &body, Location, ValueRange) {
+               Value position = linalg::IndexOp::create(body, loc, 0);
+               linalg::YieldOp::create(
+                   body, loc,
+                   arith::IndexCastOp::create(body, loc, type, position)
+                       .getResult());
+             })
+      .getResult(0);
+}
+
+/// An epilogue reads its position from extras, so that no tiling has to know.
+///
+///   fuse.gemm ... { linalg.index 1 }
+///
+/// becomes
+///
+///   fuse.gemm ... extras([0, 1, 2, ...][n]) { arith.index_cast %extra }
+void KernelBuilder::readPositions(OpBuilder &builder, Location loc) {
+  DenseMap<unsigned, Value> positions;
+  auto [init, map] = inits.front();
+  for (linalg::IndexOp index :
+       llvm::make_early_inc_range(body->getOps<linalg::IndexOp>())) {
+    AffineExpr loop = builder.getAffineDimExpr(index.getDim());
+    OpBuilder atIndex(index);
+    Value &position = positions[index.getDim()];
+    // A result has every parallel loop that takes more than one trip.
+    std::optional<unsigned> dim = map.getResultPosition(loop);
+    if (!position && dim)
+      position = arith::IndexCastOp::create(
+          atIndex, loc, index.getType(),
+          read({createPositions(builder, loc, Size::ofDim(init, *dim)),
+                AffineMap::get(map.getNumDims(), 0, loop)}));
+    else if (!position)
+      position = arith::ConstantIndexOp::create(atIndex, loc, 0);
+    index.replaceAllUsesWith(position);
+    index.erase();
+  }
+}
+
 SmallVector<unsigned>
 KernelBuilder::orderLoops(ArrayRef<AffineMap> maps) const {
   llvm::SmallSetVector<unsigned, 8> order;
@@ -170,6 +223,8 @@ Operation *KernelBuilder::create(OpBuilder &builder, Location loc) {
   else
     YieldOp::create(bodyBuilder, loc, yielded);
   dropUnusedInputs();
+  if (!factors.empty())
+    readPositions(builder, loc);
 
   SmallVector<AffineMap> maps;
   for (IndexedValue access : llvm::concat<IndexedValue>(factors, inputs, inits))

@@ -50,6 +50,7 @@ private:
   /// True if `inputs[index]` alone gives a reduction loop its size.
   bool sizesReduction(unsigned index) const;
   void dropUnusedInputs();
+  void readPositions(OpBuilder &builder, Location loc);
   /// The loops that remain, in their final order.
   SmallVector<unsigned> orderLoops(ArrayRef<AffineMap> maps) const;
   /// Rewrites the `linalg.index` ops among `ops` to the loops in `loops`.

@@ -108,6 +108,34 @@ def ApplyFuseExpandNarrowFloatsPatternsOp
 // Schedules
 //===----------------------------------------------------------------------===//
 
+def FuseLowerKernelsOp : Op<Transform_Dialect, "fuse.lower_kernels", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    DeclareOpInterfaceMethods<TransformOpInterface>]> {
+  let summary = "Replaces the kernels of modules by calls of tuned code";
+  let description = [{
+    Does what `--fuse-lower-kernels` does to each of `modules`, with
+    options of the same names. The ops of `kept` stay as they are. Other kernels
+    drop out of their handles.
+
+    ```mlir
+    transform.fuse.lower_kernels %module keep(%ops : !transform.any_op)
+        {cpu = "haswell"} : !transform.any_op
+    ```
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$modules,
+                       Optional<TransformHandleTypeInterface>:$kept,
+                       DefaultValuedOptionalStrAttr<StrAttr, "">:$target,
+                       DefaultValuedOptionalStrAttr<StrAttr, "">:$cpu,
+                       DefaultValuedOptionalStrAttr<StrAttr, "">:$features,
+                       DefaultValuedOptionalStrAttr<StrAttr, "1">:$threads,
+                       UnitAttr:$openmp,
+                       DefaultValuedOptionalStrAttr<StrAttr, "auto">:$weights,
+                       DefaultValuedOptionalStrAttr<StrAttr, "">:$tuning);
+  let assemblyFormat = [{
+    $modules (`keep` `(` $kept^ `:` type($kept) `)`)? attr-dict `:` type($modules)
+  }];
+}
+
 def FuseSetScheduleOp : Op<Transform_Dialect, "fuse.set_schedule", [
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DeclareOpInterfaceMethods<TransformOpInterface>]> {

@@ -33,10 +33,8 @@ static bool isEpilogueElement(Type type) {
 static LogicalResult checkFitsEpilogue(const Kernel &kernel, Decline decline) {
   if (!isMemoryEffectFree(kernel.getOp()))
     return decline("an epilogue cannot hold an assertion or other side effect");
-  if (kernel.usesLoopIndices())
-    return decline("an epilogue cannot use the position of an element");
   for (Operation &op : kernel.getBody().without_terminator())
-    if (!op.hasTrait<OpTrait::Elementwise>() &&
+    if (!op.hasTrait<OpTrait::Elementwise>() && !isa<linalg::IndexOp>(op) &&
         !op.hasTrait<OpTrait::ConstantLike>())
       return decline("an epilogue holds only scalar arithmetic, which " +
                      op.getName().getStringRef() + " is not");
@@ -89,6 +87,10 @@ LogicalResult fuse::checkMergeable(const Kernel &producer,
                    " inputs");
   if (producer.isGemm())
     return checkFitsEpilogue(consumer, decline);
+  // The merged gemm would read the positions from just such a kernel.
+  if (consumer.isGemm() && producer.usesLoopIndices() &&
+      producer.getVaryingLoops(producer.getIdentityMap()).size() < 2)
+    return decline("an epilogue reads the positions along a loop from memory");
   if (consumer.isGemm())
     return checkFitsEpilogue(producer, decline);
   if (!isMemoryEffectFree(producer.getOp()))

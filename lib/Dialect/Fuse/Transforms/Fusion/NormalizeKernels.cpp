@@ -185,6 +185,30 @@ static LogicalResult shortenReshapes(Operation *op, PatternRewriter &rewriter) {
   return rewriter.notifyMatchFailure(op, "no shorter chain gives its shape");
 }
 
+/// Removes a padding or slice that changes nothing, as `linalg.pack` and
+/// `linalg.unpack` leave where their tiles divide the sizes.
+///
+///   %y = tensor.pad %x low[0, 0] high[0, 0]
+///
+/// becomes
+///
+///   %x
+///
+/// Lowers: the number of ops between an operand and its source.
+static LogicalResult forwardWholeTensor(Operation *op,
+                                        PatternRewriter &rewriter) {
+  auto pad = dyn_cast<tensor::PadOp>(op);
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  bool isWhole =
+      pad ? pad.hasZeroLowPad() && pad.hasZeroHighPad() && !pad.getNofold()
+          : slice.hasZeroOffset() && slice.hasUnitStride() &&
+                slice.getType().hasStaticShape();
+  if (!isWhole || op->getOperand(0).getType() != op->getResult(0).getType())
+    return rewriter.notifyMatchFailure(op, "it changes the tensor");
+  rewriter.replaceOp(op, op->getOperand(0));
+  return success();
+}
+
 void fuse::populateNormalizeKernelPatterns(RewritePatternSet &patterns,
                                            const ControlOpFn &control) {
   addPattern(patterns, "detachInit", detachInit, kNormalizeBenefit, control);
@@ -192,6 +216,8 @@ void fuse::populateNormalizeKernelPatterns(RewritePatternSet &patterns,
              control);
   addPattern(patterns, "forwardCopy", forwardCopy, kNormalizeBenefit, control);
   addRewrite(patterns, nullptr, generalizeNamedOp, control);
+  addRewrite<tensor::ExtractSliceOp, tensor::PadOp>(patterns, control,
+                                                    forwardWholeTensor);
   addRewrite<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(patterns, control,
                                                              shortenReshapes);
 }

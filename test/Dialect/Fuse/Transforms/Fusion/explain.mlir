@@ -63,14 +63,14 @@ func.func @different_blocks(%x: !square, %n: index) -> !square {
   return %r : !square
 }
 
-func.func @position(%x: !square, %limit: index, %zero: f32) -> !square {
+func.func @lookup(%x: !square) -> !square {
   %y = fuse.matmul %x, %x : (!square, !square) -> !square
-  // expected-remark @below {{an epilogue cannot use the position of an element}}
+  // expected-remark @below {{an epilogue holds only scalar arithmetic, which tensor.extract is not}}
   %z = linalg.generic #unary ins(%y : !square) outs(%x : !square) {
   ^bb0(%in: f32, %out: f32):
     %i = linalg.index 0 : index
-    %keep = arith.cmpi ult, %i, %limit : index
-    %0 = arith.select %keep, %in, %zero : f32
+    %found = tensor.extract %x[%i, %i] : !square
+    %0 = arith.addf %in, %found : f32
     linalg.yield %0 : f32
   } -> !square
   return %z : !square
