@@ -5,3 +5,6 @@ find_package(Fuse REQUIRED)
 
 add_executable(toy-compile toy-compile.cpp)
 target_link_libraries(toy-compile PRIVATE Fuse::Driver)
+
+add_executable(toy-host toy-host.cpp)
+target_link_libraries(toy-host PRIVATE Fuse::CodeGenPipelines)

@@ -30,7 +30,7 @@ def ConvertFuseToLinalg : Pass<"convert-fuse-to-linalg"> {
 }
 
 def ConvertGemmToLinalg : Pass<"convert-gemm-to-linalg"> {
-  let summary = "Lower fuse.gemm on tensors to plain linalg";
+  let summary = "Lower fuse.gemm to plain linalg";
   let description = [{
     Each `fuse.gemm` becomes a `linalg.fill`, a `linalg.generic` that sums, and
     a `linalg.generic` for the epilogue. This is the reference for tuned code.
@@ -49,7 +49,12 @@ def ConvertLinalgToFuse : Pass<"convert-linalg-to-fuse"> {
     named or generic. An init of zeros vanishes, and any other is added by the
     epilogue. f16 and bf16 sum in f32, and narrow integers in i32.
     Other sums of f16 and bf16 stay linalg ops, and also run in f32.
+    `linalg.pack` and `linalg.unpack` become pads, reshapes and transposes.
   }];
+  let options = [
+    Option<"memrefs", "memrefs", "bool", "false",
+           "Raise those on strided memrefs, and not those on tensors">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
     "::mlir::fuse::FuseDialect",

@@ -33,6 +33,16 @@ static bool isGemmElement(Type type) {
          type.isSignlessInteger();
 }
 
+static bool isGemmOperand(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!tensor && !memref)
+    return type.isIntOrFloat();
+  return (tensor ? !tensor.getEncoding()
+                 : memref.isStrided() && !memref.getMemorySpace()) &&
+         isGemmElement(getElementTypeOrSelf(type));
+}
+
 /// The cast in `factor`, if it is nothing but a widening that a gemm makes by
 /// itself.
 static Operation *findWidening(Term factor) {
@@ -238,7 +248,7 @@ static void createEpilogue(OpBuilder &builder, GemmOp gemm,
                            const Summand &summand) {
   OpBuilder::InsertionGuard guard(builder);
   Location loc = gemm.getLoc();
-  Type resultType = getElementTypeOrSelf(gemm.getResult(0));
+  Type resultType = getElementTypeOrSelf(gemm.getInits().front());
   Type sumType = getAccumulatorType(resultType);
   Block *body = builder.createBlock(&gemm.getEpilogue(), {}, sumType, loc);
   auto convert = [&](Value value, Type type) {
@@ -269,16 +279,13 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
   if (op.getNumDpsInputs() < 2 || op.getNumDpsInits() != 1 ||
       op.getNumReductionLoops() == 0)
     return rewriter.notifyMatchFailure(op, "does not reduce two inputs to one");
-  if (!op.hasPureTensorSemantics() ||
-      !llvm::all_of(op->getOperandTypes(), [](Type type) {
-        auto tensor = dyn_cast<RankedTensorType>(type);
-        return tensor ? !tensor.getEncoding() &&
-                            isGemmElement(tensor.getElementType())
-                      : type.isIntOrFloat();
-      }))
+  bool isOnTensors = op.hasPureTensorSemantics();
+  if ((!isOnTensors && !op.hasPureBufferSemantics()) ||
+      !llvm::all_of(op->getOperandTypes(), isGemmOperand))
     return rewriter.notifyMatchFailure(op, "has a type that a gemm lacks");
   std::optional<Summand> summand = Summand::match(op);
-  if (!summand || !isMemoryEffectFree(op))
+  if (!summand || !llvm::all_of(llvm::make_pointer_range(*op.getBlock()),
+                                isMemoryEffectFree))
     return rewriter.notifyMatchFailure(op, "is not just a sum of products");
   Term lhs = summand->lhs, rhs = summand->rhs;
   // A reduction computes such terms as it goes, and needs no memory for them.
@@ -306,6 +313,9 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
                     }) ||
       getUnusedDimsBitVector(maps).any())
     return rewriter.notifyMatchFailure(op, "has a map that a gemm cannot have");
+  if (!isOnTensors &&
+      (needsOwnKernel(lhs) || needsOwnKernel(rhs) || !image.slides.empty()))
+    return rewriter.notifyMatchFailure(op, "would need new buffers");
   if (!storesEachSumOnce(op))
     return rewriter.notifyMatchFailure(op, "does not store each sum once");
 
@@ -323,13 +333,16 @@ static LogicalResult raiseContraction(linalg::LinalgOp op,
   SmallVector<Value> extras;
   for (OpOperand *scale : ArrayRef(operands).slice(2).drop_back())
     extras.push_back(scale->get());
-  if (!isAllZeros(init)) {
+  if (!isOnTensors || !isAllZeros(init)) {
     extras.push_back(init);
     maps.push_back(maps.back());
   }
-  Value empty = tensor::EmptyOp::create(rewriter, op.getLoc(),
-                                        SizeResolver(rewriter).getSizes(init),
-                                        getElementTypeOrSelf(init));
+  Value empty =
+      !isOnTensors
+          ? init
+          : tensor::EmptyOp::create(rewriter, op.getLoc(),
+                                    SizeResolver(rewriter).getSizes(init),
+                                    getElementTypeOrSelf(init));
   if (empty.getType() != init.getType())
     empty =
         tensor::CastOp::create(rewriter, op.getLoc(), init.getType(), empty);
@@ -349,7 +362,8 @@ void fuse::populateLinalgToFusePatterns(RewritePatternSet &patterns,
                                         const ControlConversionFn &control) {
   addRewrite(patterns, nullptr, [=](Operation *any, PatternRewriter &rewriter) {
     auto op = dyn_cast<linalg::LinalgOp>(any);
-    return success(op && (!control || control(op)) &&
+    return success(op && op.hasPureTensorSemantics() &&
+                   (!control || control(op)) &&
                    (succeeded(raiseContraction(op, rewriter)) ||
                     succeeded(widenSum(op, rewriter))));
   });
@@ -373,9 +387,19 @@ namespace {
 ///   %y = fuse.gemm ins(%a, %b) extras(%c) outs(%empty) { %sum + %extra }
 struct ConvertLinalgToFusePass
     : fuse::impl::ConvertLinalgToFuseBase<ConvertLinalgToFusePass> {
+  using Base::Base;
+
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    populateLinalgToFusePatterns(patterns);
+    if (!memrefs)
+      populateLinalgToFusePatterns(patterns);
+    else
+      addRewrite(patterns, nullptr,
+                 [](Operation *any, PatternRewriter &rewriter) {
+                   auto op = dyn_cast<linalg::LinalgOp>(any);
+                   return success(op && op.hasPureBufferSemantics() &&
+                                  succeeded(raiseContraction(op, rewriter)));
+                 });
     walkAndApplyPatterns(getOperation(), std::move(patterns));
 
     // The fills that became unused would look like work left to fuse.

@@ -8,6 +8,7 @@
 
 #include "CodeGen/CPU/Stages.h"
 #include "fuse/CodeGen/Passes.h"
+#include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/Graph.h"
 
@@ -36,6 +37,7 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   OptimizeOptions graphOptions;
   graphOptions.explain = options.explain.getValue();
   buildOptimizePipeline(pm, graphOptions);
+  pm.addPass(createConvertLinalgToFuse({/*memrefs=*/true}));
   pm.addPass(createNarrowWeights({options.weights, options.explain}));
 }
 

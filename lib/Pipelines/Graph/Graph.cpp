@@ -24,6 +24,9 @@ static void addConversions(OpPassManager &pm) {
 void fuse::buildOptimizePipeline(OpPassManager &pm,
                                  const OptimizeOptions &options) {
   addConversions(pm);
+  // The checks of the ops that it replaces stay.
+  pm.addPass(createRaiseLogMatmul());
+  pm.addPass(createConvertFuseToLinalg());
   pm.addPass(createMoveChannelsLast());
   // Transposes and widening casts of weights go into maps before they can be
   // folded into copies, and constants fold before they can enter a kernel.

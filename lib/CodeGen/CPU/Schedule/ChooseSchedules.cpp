@@ -111,8 +111,8 @@ static void explain(linalg::LinalgOp op) {
            linalg::isaContractionOpInterface(op))
     remark << "'" << op->getName()
            << "' misses the tuned path and runs as a vector loop: it is a "
-              "matmul, but was given on memrefs, or with a type or an indexing "
-              "map that fuse.gemm lacks";
+              "matmul, but with a type, a layout or an indexing map that "
+              "fuse.gemm lacks";
   else if (op.getNumReductionLoops() != 0)
     remark << "'" << op->getName()
            << "' is no matmul, so it runs as a vector loop that reduces in "

@@ -169,6 +169,7 @@ static constexpr Rule kRules[] = {
     {kNumOpsAttrName,         isInteger<64, 0>,       "an i64 of at least 0"},
     {"fuse.offloads",         isListOf<StringAttr>,   "a list of strings"},
     {kPartsAttrName,          isParts,                "a positive i64, on an scf.forall of one loop and no results"},
+    {"fuse.pass",             isListOf<StringAttr>,   "a list of strings"},
     {kPooledAttrName,         isFlag,                 "a unit attribute"},
     {kPrefetchAttrName,       isFlag,                 "a unit attribute"},
     {"fuse.profile_kernels",  isListOf<LocationAttr>, "a list of locations"},

@@ -2,11 +2,14 @@ fuse_add_library(FuseTransforms
   Bufferization.cpp
   Composites/Compare.cpp
   Composites/Decompositions.cpp
+  Composites/GraphForms.cpp
   Composites/GroupComposites.cpp
   Composites/InlineComposites.cpp
+  Composites/Lifting.cpp
   Composites/Matcher.cpp
   Composites/MergeComposites.cpp
   Composites/Pattern.cpp
+  Composites/ScalarForms.cpp
   Composites/Subgraph.cpp
   Constants/Batch.cpp
   Constants/ConstantData.cpp
@@ -21,12 +24,14 @@ fuse_add_library(FuseTransforms
   Fusion/HoistInvariants.cpp
   Fusion/Merge.cpp
   Fusion/NormalizeKernels.cpp
+  Fusion/RaiseLogMatmul.cpp
   Fusion/SimplifyKernels.cpp
   InsertSizeChecks.cpp
   Kernel.cpp
   KernelBuilder.cpp
   KernelPasses.cpp
   KernelPattern.cpp
+  Layout/Arrange.cpp
   Layout/Flatten.cpp
   Layout/FoldReshapes.cpp
   Layout/FoldTransposes.cpp

@@ -29,6 +29,15 @@ def FoldTransposes : Fuse_KernelPass<"fuse-fold-transposes"> {
   }];
 }
 
+def RaiseLogMatmul : Pass<"fuse-raise-log-matmul"> {
+  let summary = "Find `fuse.log_matmul` where linalg ops spell it out";
+  let description = [{
+    Takes a sum of `exp(a + b)` of which only the logarithm is used. The
+    exponent may also subtract a shift that is the same throughout the sum.
+  }];
+  let dependentDialects = ["FuseDialect"];
+}
+
 def HoistInvariants : Fuse_KernelPass<"fuse-hoist-invariants"> {
   let summary = "Compute once what a loop would only repeat";
   let description = [{

@@ -64,7 +64,7 @@ std::optional<NamedAttribute> fuse::findOtherAttribute(Operation *pattern,
   auto any = pattern->getAttrOfType<ArrayAttr>(kAnyAttrName);
   for (NamedAttribute wanted : pattern->getAttrDictionary()) {
     // Linalg caches its maps in an attribute.
-    if (wanted.getName() == kAnyAttrName ||
+    if (wanted.getName() == kAnyAttrName || wanted.getName() == kPassAttrName ||
         wanted.getName().strref().starts_with("linalg.memoized") ||
         (any && llvm::is_contained(any, wanted.getName())))
       continue;

@@ -8,6 +8,7 @@
 
 #include "Dialect/Fuse/Transforms/Composites/Compare.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -44,6 +45,17 @@ std::optional<std::string> Matcher::getNearMiss() const {
   return bestReason;
 }
 
+/// Where the model is spelled otherwise, it may index a constant in another
+/// order than graph ops would.
+bool Matcher::isConstant(Value value,
+                         CompositePattern::Wildcard wildcard) const {
+  while (!wildcard.isBound && lifting.getOriginal(anchor) &&
+         isa_and_present<ReshapeOp, TransposeOp, tosa::ReshapeOp,
+                         tosa::TransposeOp>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return matchPattern(value, m_Constant());
+}
+
 bool Matcher::bind(size_t step, Value wanted, Value value) {
   Operation *op = ops.lookup(pattern.order[step]);
   if (Value earlier = values.lookup(wanted)) {
@@ -66,7 +78,7 @@ bool Matcher::bind(size_t step, Value wanted, Value value) {
   auto argument = dyn_cast<BlockArgument>(wanted);
   if (argument && argument.getOwner() == pattern.body &&
       pattern.wildcards[argument.getArgNumber()].mustBeConstant &&
-      !matchPattern(value, m_Constant()))
+      !isConstant(value, pattern.wildcards[argument.getArgNumber()]))
     return fail(step + 1, [&] {
       return formatv("wildcard #{0} must be a constant, but that operand of "
                      "{1} is not",
@@ -231,8 +243,13 @@ bool Matcher::isLegal() {
       return std::string("two of its results would be one value");
     });
 
+  // An op goes away with the match if that holds one of its stand-ins.
+  SetVector<Operation *> inside = members;
+  for (Operation *member : members)
+    if (Operation *original = lifting.getOriginal(member))
+      inside.insert(original);
   auto isInside = [&](Operation *op) {
-    return members.contains(anchor->getBlock()->findAncestorOpInBlock(*op));
+    return inside.contains(anchor->getBlock()->findAncestorOpInBlock(*op));
   };
   for (Value input : match.inputs)
     if (Operation *owner = input.getDefiningOp()

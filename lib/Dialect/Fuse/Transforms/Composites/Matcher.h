@@ -7,6 +7,7 @@
 #ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_COMPOSITES_MATCHER_H
 #define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_COMPOSITES_MATCHER_H
 
+#include "Dialect/Fuse/Transforms/Composites/Lifting.h"
 #include "Dialect/Fuse/Transforms/Composites/Pattern.h"
 #include "Dialect/Fuse/Transforms/Composites/Subgraph.h"
 
@@ -15,8 +16,9 @@ namespace mlir::fuse {
 /// Searches, with backtracking, for a legal match that ends at a given op.
 class Matcher {
 public:
-  Matcher(const CompositePattern &pattern, const MergeCompositesConfig &config)
-      : pattern(pattern), config(config) {}
+  Matcher(const CompositePattern &pattern, const MergeCompositesConfig &config,
+          const Lifting &lifting)
+      : pattern(pattern), config(config), lifting(lifting) {}
 
   bool matchAt(Operation *anchor);
 
@@ -28,6 +30,10 @@ public:
   /// After no match, with `explain`: why the attempt that came nearest failed,
   /// if it came near.
   std::optional<std::string> getNearMiss() const;
+  /// The same however far it was, with the number of ops that it got through.
+  std::pair<size_t, std::string> getBestAttempt() const {
+    return {bestProgress, bestReason};
+  }
 
 private:
   bool matchFrom(size_t step);
@@ -36,12 +42,14 @@ private:
   bool bind(size_t step, Value wanted, Value value);
   bool bindAll(size_t step, ValueRange wanted, ValueRange found);
   SmallVector<Operation *> findCandidates(size_t step);
+  bool isConstant(Value value, CompositePattern::Wildcard wildcard) const;
   bool isLegal();
   /// Notes why the search failed after `progress` ops, and returns false.
   bool fail(size_t progress, function_ref<std::string()> describe);
 
   const CompositePattern &pattern;
   const MergeCompositesConfig &config;
+  const Lifting &lifting;
   Operation *anchor = nullptr;
   DenseMap<Operation *, Operation *> ops;
   DenseMap<Value, Value> values;

@@ -48,6 +48,45 @@ static void copyMatch(OpBuilder &builder, Block &pattern, const Matcher &match,
   }
 }
 
+/// The numbers in an attribute of `op`, as a vector of i64 or f64. It is empty
+/// if the attribute is absent, or holds something else.
+static Value createAttributeTensor(OpBuilder &builder, Operation *op,
+                                   StringAttr name) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(op->getBlock());
+  Attribute attr = op->getAttr(name);
+  SmallVector<int64_t> integers;
+  if (auto array = dyn_cast_if_present<DenseI64ArrayAttr>(attr))
+    integers.assign(array.asArrayRef());
+  else if (auto elements = dyn_cast_if_present<DenseIntElementsAttr>(attr))
+    for (const APInt &element : elements)
+      integers.push_back(element.getSExtValue());
+  else if (auto integer = dyn_cast_if_present<IntegerAttr>(attr))
+    integers.push_back(integer.getType().isInteger(1)
+                           ? integer.getValue().getZExtValue()
+                           : integer.getValue().getSExtValue());
+  TypedAttr value = builder.getI64TensorAttr(integers);
+  if (auto real = dyn_cast_if_present<FloatAttr>(attr))
+    value =
+        DenseElementsAttr::get(RankedTensorType::get({1}, builder.getF64Type()),
+                               real.getValueAsDouble());
+  return arith::ConstantOp::create(builder, op->getLoc(), value);
+}
+
+/// With several results, an op that has stand-ins might have to move.
+static bool canMatchLifted(const CompositePattern &pattern) {
+  return pattern.getResults().size() == 1 &&
+         llvm::all_of(pattern.order, [](Operation *op) {
+           return isa_and_present<FuseDialect>(op->getDialect())
+                      ? op->getNumRegions() == 0
+                      : op->hasTrait<OpTrait::ConstantLike>();
+         });
+}
+
+static std::string getName(const CompositePattern &pattern) {
+  return cast<func::FuncOp>(pattern.body->getParentOp()).getName().str();
+}
+
 namespace {
 /// Applies patterns one after the other, and keeps track of the ops that are
 /// gone.
@@ -55,24 +94,31 @@ class Merger : RewriterBase::Listener {
 public:
   Merger(ModuleOp module, const MergeCompositesConfig &config)
       : config(config), decompositions(module),
-        rewriter(module.getContext(), this) {
-    for (func::FuncOp function : decompositions.getGraphs())
-      function.getBody().walk(
-          [&](Operation *op) { opsByName[op->getName()].push_back(op); });
-  }
+        rewriter(module.getContext(), this) {}
 
-  void apply(const CompositePattern &pattern);
-  void explainNearMisses() const;
+  void run(ArrayRef<CompositePattern> patterns);
 
 private:
   void notifyOperationErased(Operation *op) override { erased.insert(op); }
+  void applyAll(ArrayRef<CompositePattern> patterns, bool isLifted);
+  void apply(const CompositePattern &pattern, bool isLifted);
   void merge(const CompositePattern &pattern, const Matcher &match);
+
+  /// Where a pattern came closest to a match.
+  struct Attempt {
+    bool hasMatched = false;
+    size_t progress = 0;
+    std::optional<Location> place;
+    std::string reason;
+  };
 
   const MergeCompositesConfig &config;
   Decompositions decompositions;
   IRRewriter rewriter;
   DenseMap<OperationName, SmallVector<Operation *>> opsByName;
   DenseSet<Operation *> erased;
+  Lifting lifting;
+  DenseMap<const CompositePattern *, Attempt> attempts;
   SmallVector<std::pair<Operation *, std::string>> nearMisses;
 };
 } // namespace
@@ -93,6 +139,13 @@ void Merger::merge(const CompositePattern &pattern, const Matcher &match) {
   SmallVector<Value> results = llvm::map_to_vector(
       pattern.getResults(), [&](Value result) { return match.lookup(result); });
 
+  for (Operation *op : match.getSubgraph().getOps())
+    lifting.keep(op);
+  for (Operation &wanted : *pattern.body)
+    if (auto names = wanted.getAttrOfType<ArrayAttr>(kPassAttrName))
+      for (StringAttr name : names.getAsRange<StringAttr>())
+        inputs.push_back(
+            createAttributeTensor(rewriter, match.lookup(&wanted), name));
   CompositeOp composite = decompositions.outline(
       rewriter, match.getSubgraph(), pattern.name, inputs, results,
       [&](OpBuilder &builder, ValueRange arguments) {
@@ -121,39 +174,73 @@ void Merger::merge(const CompositePattern &pattern, const Matcher &match) {
         << "merged into the composite '" << pattern.name.strref() << "'";
 }
 
-void Merger::apply(const CompositePattern &pattern) {
-  Matcher matcher(pattern, config);
+void Merger::apply(const CompositePattern &pattern, bool isLifted) {
+  Matcher matcher(pattern, config, lifting);
+  Attempt &best = attempts[&pattern];
   // From the outputs, so that of two overlapping matches the later one wins.
   for (Operation *op :
        llvm::reverse(opsByName[pattern.getAnchor()->getName()])) {
     if (erased.contains(op))
       continue;
-    if (matcher.matchAt(op))
+    if (matcher.matchAt(op)) {
+      best.hasMatched = true;
       merge(pattern, matcher);
-    else if (std::optional<std::string> reason = matcher.getNearMiss())
-      nearMisses.emplace_back(
-          op,
-          "did not match the pattern '" +
-              cast<func::FuncOp>(pattern.body->getParentOp()).getName().str() +
-              "': " + *reason);
+      continue;
+    }
+    if (auto [progress, reason] = matcher.getBestAttempt();
+        progress > best.progress)
+      best = {best.hasMatched, progress, op->getLoc(), reason};
+    if (std::optional<std::string> reason = matcher.getNearMiss();
+        reason && (!isLifted || lifting.getOriginal(op)))
+      nearMisses.emplace_back(op, "did not match the pattern '" +
+                                      getName(pattern) + "': " + *reason);
   }
 }
 
-/// An op that another pattern took needs no explanation.
-void Merger::explainNearMisses() const {
-  for (const auto &[op, text] : nearMisses)
+void Merger::applyAll(ArrayRef<CompositePattern> patterns, bool isLifted) {
+  opsByName.clear();
+  erased.clear();
+  for (func::FuncOp function : decompositions.getGraphs())
+    function.getBody().walk(
+        [&](Operation *op) { opsByName[op->getName()].push_back(op); });
+  for (const CompositePattern &pattern : patterns)
+    if (!isLifted || canMatchLifted(pattern))
+      apply(pattern, isLifted);
+  // An op that another pattern took needs no explanation.
+  for (const auto &[op, text] : std::exchange(nearMisses, {}))
     if (!erased.contains(op))
       emitRemark(op->getLoc(), text);
+}
+
+/// Ops that are spelled as in a pattern match first.
+void Merger::run(ArrayRef<CompositePattern> patterns) {
+  applyAll(patterns, /*isLifted=*/false);
+  for (func::FuncOp function : decompositions.getGraphs())
+    lifting.lift(function);
+  if (!lifting.empty())
+    applyAll(patterns, /*isLifted=*/true);
+  lifting.restore();
+
+  for (const CompositePattern &pattern : patterns) {
+    const Attempt &best = attempts[&pattern];
+    if (!config.explain || best.hasMatched)
+      continue;
+    InFlightDiagnostic remark =
+        emitRemark(best.place.value_or(pattern.getAnchor()->getLoc()))
+        << "the pattern '" << getName(pattern) << "' never matched";
+    if (best.place)
+      remark << ", and came closest here: " << best.reason;
+    else
+      remark << ": no '" << pattern.getAnchor()->getName()
+             << "' is left for it to end in";
+  }
 }
 
 void mlir::fuse::mergeComposites(ModuleOp module,
                                  const CompositePatterns &patterns,
                                  const MergeCompositesConfig &config) {
   module.getContext()->loadDialect<FuseDialect>();
-  Merger merger(module, config);
-  for (const CompositePattern &pattern : patterns.getStorage().patterns)
-    merger.apply(pattern);
-  merger.explainNearMisses();
+  Merger(module, config).run(patterns.getStorage().patterns);
 }
 
 namespace {

@@ -49,9 +49,17 @@ static LogicalResult checkAttributeNames(Location loc,
 }
 
 static LogicalResult checkOp(Operation *op) {
-  if (failed(checkAttributeNames(op->getLoc(), op->getAttrs(), {kAnyAttrName})))
+  if (failed(checkAttributeNames(op->getLoc(), op->getAttrs(),
+                                 {kAnyAttrName, kPassAttrName})))
     return failure();
-  if (auto names = op->getAttrOfType<ArrayAttr>(kAnyAttrName)) {
+  for (StringRef list : {kAnyAttrName, kPassAttrName}) {
+    Attribute attr = op->getAttr(list);
+    if (!attr)
+      continue;
+    auto names = dyn_cast<ArrayAttr>(attr);
+    if (!names || !llvm::all_of(names, llvm::IsaPred<StringAttr>))
+      return emitError(op->getLoc())
+             << list << " must be a list of strings, but is " << attr;
     for (StringAttr name : names.getAsRange<StringAttr>())
       if (!op->hasAttr(name) &&
           !llvm::is_contained(op->getName().getAttributeNames(), name))

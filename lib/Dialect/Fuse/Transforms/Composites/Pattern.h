@@ -16,6 +16,8 @@ namespace mlir::fuse {
 
 /// On an op of a pattern: the attributes that may have any value.
 constexpr llvm::StringLiteral kAnyAttrName = "fuse.any";
+/// On an op of a pattern: the attributes that become inputs of the composite.
+constexpr llvm::StringLiteral kPassAttrName = "fuse.pass";
 
 struct CompositePattern {
   struct Wildcard {

@@ -4,6 +4,9 @@
 // RUN: %{merge}/missing.mlir 2>&1 | FileCheck %s --check-prefix=MISSING
 // MISSING: error: cannot read {{.*}}missing.mlir
 
+// RUN: %{merge}/number-as-name.mlir 2>&1 | FileCheck %s --check-prefix=NUMBER-AS-NAME
+// NUMBER-AS-NAME: error: fuse.any must be a list of strings, but is [1]
+
 // RUN: %{merge}/unused-wildcard.mlir 2>&1 | FileCheck %s --check-prefix=UNUSED-WILDCARD
 // UNUSED-WILDCARD: unused-wildcard.mlir:2:{{.*}} error: nothing in the pattern uses wildcard #1
 
@@ -95,6 +98,13 @@ func.func @p(%a: !t) -> !t attributes {fuse.nmae = "x"} {
 !t = tensor<*xf32>
 func.func @p(%a: !t) -> !t {
   %0 = fuse.softmax %a {fuse.any = ["axes"]} : (!t) -> !t
+  return %0 : !t
+}
+
+//--- number-as-name.mlir
+!t = tensor<*xf32>
+func.func @p(%a: !t) -> !t {
+  %0 = fuse.exp %a {fuse.any = [1]} : (!t) -> !t
   return %0 : !t
 }
 
