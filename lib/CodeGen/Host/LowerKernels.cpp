@@ -154,6 +154,18 @@ static LogicalResult checkOptimized(ModuleOp module,
   return failure(result.wasInterrupted());
 }
 
+static void explainLeftovers(ModuleOp module,
+                             function_ref<bool(Operation *)> control) {
+  module.walk([&](linalg::LinalgOp op) {
+    if (op.getNumReductionLoops() != 0 && (!control || control(op)))
+      emitRemark(op.getLoc())
+          << "'" << op->getName() << "' stays with the host: "
+          << (op.hasPureTensorSemantics()
+                  ? "it holds a type or an op that Fuse does not compile"
+                  : "this pass takes only ops on tensors");
+  });
+}
+
 LogicalResult fuse::lowerKernels(ModuleOp module,
                                  const LowerKernelsOptions &options,
                                  function_ref<bool(Operation *)> control,
@@ -207,6 +219,8 @@ LogicalResult fuse::lowerKernels(ModuleOp module,
   IRRewriter rewriter(context, listener);
   rewriter.replaceAllUsesWith(olds, news);
   eraseIslands(rewriter, islands);
+  if (options.explain)
+    explainLeftovers(module, control);
   module->removeAttr(kTargetAttrName);
   module->removeAttr(kThreadsAttrName);
   return success();

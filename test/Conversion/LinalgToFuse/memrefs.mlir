@@ -2,7 +2,9 @@
 // RUN: fuse-opt %s --convert-linalg-to-fuse | FileCheck %s --check-prefix=DEFAULT
 // RUN: fuse-opt %s --fuse-to-llvm=explain 2> %t.remarks | mlir-runner --entry-point-result=f32 | FileCheck %s --check-prefix=RESULT
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
+// RUN: fuse-opt %s --fuse-lower-kernels=explain 2>&1 | FileCheck %s --check-prefix=HOSTED
 
+// HOSTED:  remark: 'linalg.matmul' stays with the host: this pass takes only ops on tensors
 // CHECK:   fuse.gemm {{.*}} extras(%[[C:.*]] : memref<9x20xf32, strided<[40, 2]>>) outs(%[[C]] :
 // DEFAULT: linalg.matmul
 // REMARK:  tuned kernel
