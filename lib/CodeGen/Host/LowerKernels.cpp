@@ -154,6 +154,22 @@ static LogicalResult checkOptimized(ModuleOp module,
   return failure(result.wasInterrupted());
 }
 
+/// Those that were only for Fuse to read.
+static void dropAttributes(ModuleOp module) {
+  module->removeAttr(kTargetAttrName);
+  module->removeAttr(kThreadsAttrName);
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    for (StringRef text : {kValueNameAttrName, kSizeNamesAttrName,
+                           kSizeHintsAttrName, kSizeLimitsAttrName}) {
+      auto name = StringAttr::get(module.getContext(), text);
+      for (unsigned index : llvm::seq(function.getNumArguments()))
+        function.removeArgAttr(index, name);
+      for (unsigned index : llvm::seq(function.getNumResults()))
+        function.removeResultAttr(index, name);
+    }
+  }
+}
+
 static void explainLeftovers(ModuleOp module,
                              function_ref<bool(Operation *)> control) {
   module.walk([&](linalg::LinalgOp op) {
@@ -221,8 +237,7 @@ LogicalResult fuse::lowerKernels(ModuleOp module,
   eraseIslands(rewriter, islands);
   if (options.explain)
     explainLeftovers(module, control);
-  module->removeAttr(kTargetAttrName);
-  module->removeAttr(kThreadsAttrName);
+  dropAttributes(module);
   return success();
 }
 

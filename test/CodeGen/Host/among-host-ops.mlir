@@ -12,7 +12,7 @@
 
 // The host's symbol keeps its name.
 // CHECK-LABEL: func.func private @kernels0(%arg0: f32) -> f32
-func.func private @kernels0(%x: f32) -> f32 {
+func.func private @kernels0(%x: f32 {fuse.name = "scale"}) -> f32 {
   return %x : f32
 }
 

@@ -129,7 +129,9 @@ static Value createForKernel(ImplicitLocOpBuilder &b,
 static Value createReshapedMatmul(ImplicitLocOpBuilder &b, Operation *op) {
   auto product = op->getOperand(0).getDefiningOp<MatmulOp>();
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  if (!product || !type.hasStaticShape() || type.getRank() < 2)
+  if (!product || !type.hasStaticShape() ||
+      ShapedType::isDynamicShape(getShapeOf(product.getLhs())) ||
+      type.getRank() < 2)
     return nullptr;
   ArrayRef<int64_t> weights = getShapeOf(product.getRhs());
   if (weights.size() < 2 || ShapedType::isDynamicShape(weights) ||

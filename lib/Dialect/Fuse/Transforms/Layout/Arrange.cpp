@@ -35,8 +35,12 @@ Value fuse::reshapeTo(ImplicitLocOpBuilder &b, Value tensor,
                       ArrayRef<int64_t> shape) {
   if (getShapeOf(tensor) == shape)
     return tensor;
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(getShapeOf(tensor)))
+    if (ShapedType::isDynamic(size))
+      sizes.push_back(tensor::DimOp::create(b, tensor, dim));
   return ReshapeOp::create(b, cast<ShapedType>(tensor.getType()).clone(shape),
-                           tensor, ValueRange());
+                           tensor, sizes);
 }
 
 Value fuse::arrange(ImplicitLocOpBuilder &b, IndexedValue access,

@@ -14,8 +14,8 @@ namespace mlir::fuse {
 /// Looks through linalg's transposes, broadcasts, copies and fills.
 IndexedValue skipMovement(IndexedValue access);
 
-/// A `fuse.reshape`, unless `tensor` has that shape. It verifies only if at
-/// most one size is dynamic.
+/// A `fuse.reshape`, unless `tensor` has that shape. Both must have the same
+/// dynamic sizes, in the same order.
 Value reshapeTo(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<int64_t> shape);
 
 /// A tensor with the elements of `access` that broadcasts, by NumPy's rules, to

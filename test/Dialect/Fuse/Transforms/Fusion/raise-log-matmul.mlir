@@ -73,3 +73,14 @@ func.func @no_product(%a: !all, %b: !b) -> !y {
   %3 = fuse.log %2 : (!y) -> !y
   return %3 : !y
 }
+
+// CHECK-LABEL: @dynamic(
+// CHECK: fuse.log_matmul
+// RUN: fuse-run %s --entry=dynamic --check --explain --size=size0=3 2>&1 | FileCheck %s --check-prefix=TUNED
+func.func @dynamic(%a: tensor<?x7x1xf32>, %b: tensor<1x7x?xf32>) -> tensor<?x1x?xf32> {
+  %0 = fuse.add %a, %b : (tensor<?x7x1xf32>, tensor<1x7x?xf32>) -> tensor<?x7x?xf32>
+  %1 = fuse.exp %0 : (tensor<?x7x?xf32>) -> tensor<?x7x?xf32>
+  %2 = fuse.reduce_sum %1 {axis = 1} : (tensor<?x7x?xf32>) -> tensor<?x1x?xf32>
+  %3 = fuse.log %2 : (tensor<?x1x?xf32>) -> tensor<?x1x?xf32>
+  return %3 : tensor<?x1x?xf32>
+}
