@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/IR/Loops.h"
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;

@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/Transforms/Composites/Decompositions.h"
 #include "Dialect/Fuse/Transforms/Composites/Matcher.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include "mlir/IR/IRMapping.h"
 

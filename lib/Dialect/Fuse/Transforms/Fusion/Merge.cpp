@@ -7,6 +7,7 @@
 #include "Dialect/Fuse/Transforms/Fusion/Merge.h"
 
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
