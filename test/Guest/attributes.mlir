@@ -19,3 +19,12 @@ func.func @apart(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
   %y = fuse.matmul %p, %x : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
   return %y : tensor<4x4xf32>
 }
+
+// CHECK-LABEL: @tosa(
+// CHECK: fuse.gemm {{.*}} attributes {host.activation, host.layer = "dense"}
+func.func @tosa(%x: tensor<1x4x4xf32>) -> tensor<1x4x4xf32> {
+  %zero = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>
+  %p = tosa.matmul %x, %x, %zero, %zero {host.layer = "dense"} : (tensor<1x4x4xf32>, tensor<1x4x4xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x4x4xf32>
+  %y = tosa.tanh %p {host.activation} : (tensor<1x4x4xf32>) -> tensor<1x4x4xf32>
+  return %y : tensor<1x4x4xf32>
+}

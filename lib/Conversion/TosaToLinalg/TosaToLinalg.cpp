@@ -143,6 +143,25 @@ static void adapt(Operation *op) {
     removeZeroPoints(cast<linalg::LinalgOp>(op));
 }
 
+/// A conversion keeps nothing of an op but its location, so a host's attributes
+/// travel in that.
+static void stowAttributes(Operation *op) {
+  NamedAttrList attrs(llvm::to_vector(op->getDiscardableAttrs()));
+  if (!attrs.empty())
+    op->setLoc(FusedLoc::get(op->getContext(), op->getLoc(),
+                             attrs.getDictionary(op->getContext())));
+}
+
+static void unstowAttributes(Operation *op) {
+  auto stowed = dyn_cast<FusedLocWith<DictionaryAttr>>(op->getLoc());
+  if (!stowed)
+    return;
+  op->setLoc(stowed.getLocations().front());
+  if (isa<DestinationStyleOpInterface>(op))
+    for (NamedAttribute attr : stowed.getMetadata())
+      op->setDiscardableAttr(attr.getName(), attr.getValue());
+}
+
 /// Erases unused TOSA ops, and reports the others.
 static LogicalResult checkConverted(Operation *root) {
   bool isConverted = true;
@@ -183,11 +202,17 @@ struct ConvertTosaPass : fuse::impl::ConvertTosaBase<ConvertTosaPass> {
 
     DenseSet<Operation *> given;
     root->walk([&](Operation *op) {
-      if (!isTosa(op))
+      if (isTosa(op))
+        stowAttributes(op);
+      else
         given.insert(op);
     });
     if (failed(applyUpstreamPatterns(root)) || failed(checkConverted(root)))
       return signalPassFailure();
+    root->walk([&](Operation *op) {
+      if (!given.contains(op))
+        unstowAttributes(op);
+    });
     root->walk([&](Operation *op) {
       if (!given.contains(op))
         adapt(op);

@@ -1,9 +1,11 @@
 fuse_add_library(FuseTransforms
   Bufferization.cpp
   Composites/Compare.cpp
+  Composites/ConvForms.cpp
   Composites/Decompositions.cpp
   Composites/GraphForms.cpp
   Composites/GroupComposites.cpp
+  Composites/Idioms.cpp
   Composites/InlineComposites.cpp
   Composites/Lifting.cpp
   Composites/Matcher.cpp

@@ -27,6 +27,10 @@ def Fuse_SpeculatableIfStatic : NativeOpTrait<"SpeculatableIfStatic"> {
   let cppNamespace = "::mlir::fuse";
 }
 
+def Fuse_Broadcasts : NativeOpTrait<"Broadcasts"> {
+  let cppNamespace = "::mlir::fuse";
+}
+
 class Fuse_GraphOp<string mnemonic, list<Trait> traits = []>
     : Fuse_Op<mnemonic, traits # [
         NoMemoryEffect, ConditionallySpeculatable, Fuse_SpeculatableIfStatic,
@@ -87,7 +91,7 @@ class Fuse_IndexedOp<string mnemonic, list<Trait> traits = []>
 
 // An op whose operands broadcast to its result's shape.
 class Fuse_ElementwiseOp<string mnemonic, list<Trait> traits = []>
-    : Fuse_IndexedOp<mnemonic, traits> {
+    : Fuse_IndexedOp<mnemonic, traits # [Fuse_Broadcasts]> {
   let opDefinitions = [{
     FailureOr<IndexSpace> $cppClass::inferSpace(const ShapeQuery &query,
                                                 Adaptor) {

@@ -108,6 +108,10 @@ struct SpeculatableIfStatic
   }
 };
 
+/// Marks the graph ops that work element by element, with broadcasting.
+template <typename ConcreteType>
+struct Broadcasts : OpTrait::TraitBase<ConcreteType, Broadcasts> {};
+
 /// The product of the static sizes in `shape`.
 int64_t getStaticProduct(ArrayRef<int64_t> shape);
 

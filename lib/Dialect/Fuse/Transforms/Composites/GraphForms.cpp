@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/Transforms/Composites/ConvForms.h"
 #include "Dialect/Fuse/Transforms/Composites/Lifting.h"
 #include "Dialect/Fuse/Transforms/Composites/ScalarForms.h"
 #include "Dialect/Fuse/Transforms/Layout/Arrange.h"
@@ -57,35 +58,54 @@ static Value createMatmul(ImplicitLocOpBuilder &b, const KernelView &kernel,
       columns);
 }
 
-static Value createConv(ImplicitLocOpBuilder &b, linalg::Conv2DNchwFchwOp op) {
-  Value image = op.image();
-  SmallVector<int64_t> padding(4, 0);
-  if (auto pad = image.getDefiningOp<tensor::PadOp>();
-      pad && pad.getConstantPaddingValue() &&
-      isZero(pad.getConstantPaddingValue())) {
-    std::optional<SmallVector<int64_t>> low = getConstantIntValues(
-                                            pad.getMixedLowPad()),
-                                        high = getConstantIntValues(
-                                            pad.getMixedHighPad());
-    if (low && high &&
-        llvm::all_equal(
-            {(*low)[0], (*low)[1], (*high)[0], (*high)[1], int64_t(0)})) {
-      padding = {(*low)[2], (*low)[3], (*high)[2], (*high)[3]};
-      image = pad.getSource();
-    }
-  }
-  auto conv =
-      Conv2DOp::create(b, op.getResultTypes(), ValueRange{image, op.filter()});
-  conv.setStrides(llvm::to_vector(op.getStrides().getValues<int64_t>()));
-  conv.setDilations(llvm::to_vector(op.getDilations().getValues<int64_t>()));
-  conv.setPadding(padding);
-  return conv;
+/// A sum or a maximum along one dimension. Its first result may have a second
+/// beside it, as torch-mlir finds the maximum's place too.
+static Value createReduction(ImplicitLocOpBuilder &b, linalg::LinalgOp op) {
+  Block &body = *op.getBlock();
+  Operation *step = body.getTerminator()->getOperand(0).getDefiningOp();
+  if (op.getNumReductionLoops() != 1 ||
+      !isa_and_present<arith::AddFOp, arith::MaximumFOp>(step) ||
+      !llvm::is_contained(step->getOperands(), body.getArgument(0)) ||
+      !llvm::is_contained(step->getOperands(), body.getArgument(1)))
+    return nullptr;
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  std::optional<double> start =
+      getNumber(skipMovement({op->getOperand(1), maps[1]}).value);
+  bool isSum = isa<arith::AddFOp>(step);
+  // As in TOSA, the lowest finite number may stand for minus infinity.
+  auto element = cast<FloatType>(step->getResult(0).getType());
+  double lowest =
+      APFloat::getLargest(element.getFloatSemantics(), /*Negative=*/true)
+          .convertToDouble();
+  if (!start || (isSum ? *start != 0 : *start > lowest) ||
+      !maps[0].isPermutation() ||
+      !maps[1].isProjectedPermutation(/*allowZeroInResults=*/true))
+    return nullptr;
+
+  SmallVector<unsigned> reduced;
+  op.getReductionDims(reduced);
+  int64_t axis =
+      *maps[0].getResultPosition(b.getAffineDimExpr(reduced.front()));
+  if (maps[0].dropResult(axis) != maps[1].dropZeroResults())
+    return nullptr;
+  Value input = op->getOperand(0);
+  SmallVector<int64_t> shape(getShapeOf(input));
+  shape[axis] = 1;
+  Type type = RankedTensorType::get(shape, element);
+  Value result = isSum ? Value(ReduceSumOp::create(b, type, input, axis))
+                       : ReduceMaxOp::create(b, type, input, axis);
+  return reshapeTo(b, result, getShapeOf(op->getResult(0)));
 }
 
 static Value createForKernel(ImplicitLocOpBuilder &b,
                              const KernelView &kernel) {
   AffineMap written = kernel.getMaps().back();
-  if (!written.isProjectedPermutation() || !isMemoryEffectFree(kernel.getOp()))
+  auto op = dyn_cast<linalg::LinalgOp>(kernel.getOp());
+  if (!isMemoryEffectFree(kernel.getOp()))
+    return nullptr;
+  if (op && op.getNumReductionLoops() != 0 && op.getNumDpsInputs() == 1)
+    return createReduction(b, op);
+  if (!written.isProjectedPermutation() || kernel->getNumResults() != 1)
     return nullptr;
   auto read = [&](OpOperand &operand) {
     IndexedValue access = skipMovement({operand.get(), kernel.getMap(operand)});
@@ -94,13 +114,12 @@ static Value createForKernel(ImplicitLocOpBuilder &b,
                : createScalarTensor(b, access.value);
   };
   auto gemm = dyn_cast<GemmOp>(kernel.getOp());
-  auto op = dyn_cast<linalg::LinalgOp>(kernel.getOp());
   if (op && op.getNumReductionLoops() != 0) {
-    auto conv = dyn_cast<linalg::Conv2DNchwFchwOp>(*op);
-    Value sums = !isPlainSum(op) ? nullptr
-                 : conv ? createConv(b, conv)
-                        : createMatmul(b, kernel,
-                                       getElementTypeOrSelf(op->getResult(0)));
+    Value sums =
+        !isPlainSum(op) ? nullptr
+        : op.getNumReductionLoops() > 1
+            ? createConv(b, op)
+            : createMatmul(b, kernel, getElementTypeOrSelf(op->getResult(0)));
     OpOperand &init = kernel.getInits().front();
     // A vector of zeros is still a bias.
     Value start = skipMovement({init.get(), written}).value;
@@ -155,19 +174,31 @@ static Value createLike(ImplicitLocOpBuilder &b, Operation *op,
                          op->getOperands().take_front(numOperands));
 }
 
-static bool isRelu(tosa::ClampOp op) {
+static Value createClamp(ImplicitLocOpBuilder &b, tosa::ClampOp op) {
   auto low = dyn_cast<FloatAttr>(op.getMinVal()),
        high = dyn_cast<FloatAttr>(op.getMaxVal());
+  if (!low || !high)
+    return nullptr;
+  auto bound = [&](FloatAttr limit) {
+    return createNumber(b, limit.getValueAsDouble(), limit.getType());
+  };
+  Value raised =
+      low.getValue().isZero()
+          ? createLike<ReluOp>(b, op, 1)
+          : MaxOp::create(b, op.getType(), op.getInput(), bound(low));
   // torch-mlir writes the largest finite number for no upper bound.
-  return low && high && low.getValue().isZero() &&
-         !high.getValue().isNegative() &&
-         (high.getValue().isInfinity() || high.getValue().isLargest()) &&
-         op.getNanMode() == tosa::NanPropagationMode::PROPAGATE;
+  if (!high.getValue().isNegative() &&
+      (high.getValue().isInfinity() || high.getValue().isLargest()))
+    return raised;
+  return MinOp::create(b, op.getType(), raised, bound(high));
 }
 
 Value fuse::createGraphOps(ImplicitLocOpBuilder &b, Operation *op) {
   if (KernelView::isKernel(op))
     return createForKernel(b, KernelView(op));
+  auto nanMode = op->getAttrOfType<tosa::NanPropagationModeAttr>("nan_mode");
+  if (nanMode && nanMode.getValue() != tosa::NanPropagationMode::PROPAGATE)
+    return nullptr;
   Type type = op->getResult(0).getType();
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](linalg::SoftmaxOp softmax) {
@@ -176,14 +207,36 @@ Value fuse::createGraphOps(ImplicitLocOpBuilder &b, Operation *op) {
       })
       .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tosa::ReshapeOp>(
           [&](auto) { return createReshapedMatmul(b, op); })
-      .Case([&](tosa::ClampOp clamp) {
-        return isRelu(clamp) ? createLike<ReluOp>(b, op, 1) : nullptr;
+      .Case([&](tosa::ClampOp clamp) { return createClamp(b, clamp); })
+      .Case<tosa::Conv2DOp, tosa::DepthwiseConv2DOp>(
+          [&](auto conv) { return createConv(b, conv); })
+      .Case([&](tosa::TransposeOp moved) {
+        return TransposeOp::create(
+            b, type, moved.getInput1(),
+            llvm::to_vector_of<int64_t>(moved.getPerms()));
+      })
+      .Case([&](tosa::ReduceSumOp sum) {
+        return ReduceSumOp::create(b, type, sum.getInput(), sum.getAxis());
+      })
+      .Case([&](tosa::ReduceMaxOp max) {
+        return ReduceMaxOp::create(b, type, max.getInput(), max.getAxis());
+      })
+      .Case([&](tosa::ReciprocalOp) {
+        return createReciprocal(b, op->getOperand(0));
+      })
+      .Case([&](tosa::RsqrtOp) {
+        return createReciprocal(b, createLike<SqrtOp>(b, op, 1));
       })
       // Zero points and shifts follow the operands.
       .Case([&](tosa::MatMulOp) { return createLike<MatmulOp>(b, op, 2); })
       .Case([&](tosa::AddOp) { return createLike<AddOp>(b, op, 2); })
       .Case([&](tosa::SubOp) { return createLike<SubOp>(b, op, 2); })
       .Case([&](tosa::MulOp) { return createLike<MulOp>(b, op, 2); })
+      .Case([&](tosa::MaximumOp) { return createLike<MaxOp>(b, op, 2); })
+      .Case([&](tosa::MinimumOp) { return createLike<MinOp>(b, op, 2); })
+      .Case([&](tosa::PowOp) { return createLike<PowOp>(b, op, 2); })
+      .Case([&](tosa::NegateOp) { return createLike<NegOp>(b, op, 1); })
+      .Case([&](tosa::AbsOp) { return createLike<AbsOp>(b, op, 1); })
       .Case([&](tosa::ErfOp) { return createLike<ErfOp>(b, op, 1); })
       .Case([&](tosa::ExpOp) { return createLike<ExpOp>(b, op, 1); })
       .Case([&](tosa::LogOp) { return createLike<LogOp>(b, op, 1); })

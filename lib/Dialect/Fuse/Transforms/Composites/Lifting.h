@@ -1,4 +1,5 @@
-//===- Lifting.h - Other spellings of a computation, as graph ops ---------===//
+//===- Lifting.h - Other spellings, as graph ops --------------------------===//
+//-*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,14 +8,23 @@
 #ifndef FUSE_LIB_DIALECT_FUSE_TRANSFORMS_COMPOSITES_LIFTING_H
 #define FUSE_LIB_DIALECT_FUSE_TRANSFORMS_COMPOSITES_LIFTING_H
 
-#include "mlir/IR/Builders.h"
+#include "mlir/IR/PatternMatch.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::fuse {
 
-/// Emits graph ops that compute the one result of a linalg op, a TOSA op or a
-/// gemm, and returns theirs. Null if there are none; some may be left unused.
-Value createGraphOps(ImplicitLocOpBuilder &b, Operation *op);
+/// Emits graph ops that compute the first result of `op`, and returns that of
+/// the last. Null if there are none; some may be left unused.
+using Respelling = Value(ImplicitLocOpBuilder &b, Operation *op);
+
+/// For a linalg op, a TOSA op or a gemm.
+Respelling createGraphOps;
+/// For the last of several graph ops that together are one, such as a softmax.
+Respelling createForIdiom;
+/// For an elementwise op behind a convolution with its channels last.
+Respelling createChannelsFirst;
+/// For a graph op that reads reshapes or transposes which undo each other.
+Respelling createWithoutRoundTrips;
 
 /// Lets patterns in graph ops match other spellings. For a while, graph ops
 /// stand in for each op that has such a form:
@@ -26,33 +36,49 @@ Value createGraphOps(ImplicitLocOpBuilder &b, Operation *op);
 ///   %sum = fuse.add %p, %bias
 ///   %y = fuse.relu %sum
 ///   %unused = linalg.generic ...
+///
+/// A stand-in may get stand-ins of its own. The originals, and the ops that
+/// only they need, are shadows: no match sees them.
 class Lifting {
 public:
-  /// Adds the stand-ins for the ops under `root`.
-  void lift(Operation *root);
+  /// Erases through `rewriter` what a match has made obsolete.
+  explicit Lifting(RewriterBase &rewriter) : rewriter(rewriter) {}
 
-  bool empty() const { return lifted.empty(); }
+  /// Adds the stand-ins that each of `respellings`, in turn, has for the ops
+  /// under `root`.
+  void lift(Operation *root, ArrayRef<Respelling *> respellings);
+  /// How many ops have got stand-ins.
+  size_t size() const { return lifted.size(); }
 
-  /// The op that `op` helps to stand in for, or null.
-  Operation *getOriginal(Operation *op) const { return originals.lookup(op); }
+  bool isStandIn(Operation *op) const { return origins.contains(op); }
+  bool isShadow(Operation *op) const { return shadows.contains(op); }
 
-  /// Erases the original of `standIn`, if it has one, so that the graph ops
-  /// stay for good.
-  void keep(Operation *standIn);
-
-  /// Puts all other originals back, and erases what the kept ones left unused.
-  void restore();
+  /// Erases the original of `op`, if it has one, so that the graph ops stay for
+  /// good.
+  void keep(Operation *op);
+  /// Erases the shadows that use `value`.
+  void release(Value value);
+  /// Puts back all originals that are not kept, but for the first `count`.
+  void restore(size_t count);
 
 private:
-  struct StandIns {
+  struct Lifted {
+    /// Null once the stand-ins are kept.
+    Operation *original;
     /// The last one has the result.
-    SmallVector<Operation *> ops;
-    bool isKept = false;
+    SmallVector<Operation *> standIns;
   };
 
-  std::vector<std::pair<Operation *, StandIns>> lifted;
-  DenseMap<Operation *, size_t> positions;
-  DenseMap<Operation *, Operation *> originals;
+  void lift(Operation *op, Respelling *respell);
+  void findShadows(Operation *root);
+  void erase(Operation *shadow);
+
+  RewriterBase &rewriter;
+  std::vector<Lifted> lifted;
+  /// From stand-ins, and from originals, to their place in `lifted`.
+  DenseMap<Operation *, size_t> origins, positions;
+  DenseSet<Operation *> shadows;
+  llvm::SetVector<Operation *> roots;
   /// Where ops may have lost their last use.
   llvm::SetVector<Block *> changed;
 };

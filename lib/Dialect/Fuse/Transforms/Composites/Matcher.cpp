@@ -49,7 +49,7 @@ std::optional<std::string> Matcher::getNearMiss() const {
 /// order than graph ops would.
 bool Matcher::isConstant(Value value,
                          CompositePattern::Wildcard wildcard) const {
-  while (!wildcard.isBound && lifting.getOriginal(anchor) &&
+  while (!wildcard.isBound && lifting.isStandIn(anchor) &&
          isa_and_present<ReshapeOp, TransposeOp, tosa::ReshapeOp,
                          tosa::TransposeOp>(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
@@ -175,7 +175,7 @@ SmallVector<Operation *> Matcher::findCandidates(size_t step) {
     if (Value value = values.lookup(operand);
         value && (users.empty() || value.hasOneUse()))
       for (Operation *user : value.getUsers())
-        if (user->getName() == wanted->getName())
+        if (user->getName() == wanted->getName() && !lifting.isShadow(user))
           users.insert(user);
   if (users.empty())
     fail(step, [&] {
@@ -243,13 +243,8 @@ bool Matcher::isLegal() {
       return std::string("two of its results would be one value");
     });
 
-  // An op goes away with the match if that holds one of its stand-ins.
-  SetVector<Operation *> inside = members;
-  for (Operation *member : members)
-    if (Operation *original = lifting.getOriginal(member))
-      inside.insert(original);
   auto isInside = [&](Operation *op) {
-    return inside.contains(anchor->getBlock()->findAncestorOpInBlock(*op));
+    return members.contains(anchor->getBlock()->findAncestorOpInBlock(*op));
   };
   for (Value input : match.inputs)
     if (Operation *owner = input.getDefiningOp()
@@ -263,7 +258,8 @@ bool Matcher::isLegal() {
   for (Operation *member : members) {
     for (OpOperand &use : member->getUses()) {
       Operation *user = use.getOwner();
-      if (!isInside(user) && !llvm::is_contained(match.results, use.get()))
+      if (!isInside(user) && !lifting.isShadow(user) &&
+          !llvm::is_contained(match.results, use.get()))
         return fail(whole, [&] {
           return "the result of " + describe(member) + " is also used by " +
                  describe(user);

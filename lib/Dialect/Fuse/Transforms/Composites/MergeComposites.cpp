@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include "mlir/IR/IRMapping.h"
+#include <set>
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_MERGECOMPOSITES
@@ -74,14 +75,12 @@ static Value createAttributeTensor(OpBuilder &builder, Operation *op,
   return arith::ConstantOp::create(builder, op->getLoc(), value);
 }
 
-/// With several results, an op that has stand-ins might have to move.
 static bool canMatchLifted(const CompositePattern &pattern) {
-  return pattern.getResults().size() == 1 &&
-         llvm::all_of(pattern.order, [](Operation *op) {
-           return isa_and_present<FuseDialect>(op->getDialect())
-                      ? op->getNumRegions() == 0
-                      : op->hasTrait<OpTrait::ConstantLike>();
-         });
+  return llvm::all_of(pattern.order, [](Operation *op) {
+    return isa_and_present<FuseDialect>(op->getDialect())
+               ? op->getNumRegions() == 0
+               : op->hasTrait<OpTrait::ConstantLike>();
+  });
 }
 
 static std::string getName(const CompositePattern &pattern) {
@@ -95,13 +94,14 @@ class Merger : RewriterBase::Listener {
 public:
   Merger(ModuleOp module, const MergeCompositesConfig &config)
       : config(config), decompositions(module),
-        rewriter(module.getContext(), this) {}
+        rewriter(module.getContext(), this), lifting(rewriter) {}
 
   void run(ArrayRef<CompositePattern> patterns);
 
 private:
   void notifyOperationErased(Operation *op) override { erased.insert(op); }
   void applyAll(ArrayRef<CompositePattern> patterns, bool isLifted);
+  void lift(ArrayRef<Respelling *> respellings);
   void apply(const CompositePattern &pattern, bool isLifted);
   void merge(const CompositePattern &pattern, const Matcher &match);
 
@@ -121,6 +121,8 @@ private:
   Lifting lifting;
   DenseMap<const CompositePattern *, Attempt> attempts;
   SmallVector<std::pair<Operation *, std::string>> nearMisses;
+  /// Several spellings may miss in the same place, for the same reason.
+  std::set<std::pair<const void *, std::string>> reported;
 };
 } // namespace
 
@@ -140,15 +142,22 @@ void Merger::merge(const CompositePattern &pattern, const Matcher &match) {
   SmallVector<Value> results = llvm::map_to_vector(
       pattern.getResults(), [&](Value result) { return match.lookup(result); });
 
-  for (Operation *op : match.getSubgraph().getOps())
+  Subgraph subgraph = match.getSubgraph();
+  for (Operation *op : subgraph.getOps()) {
     lifting.keep(op);
+    // An original that reads one of several results might have to move.
+    for (Value value : op->getResults())
+      if (results.size() > 1 || value != results.front())
+        lifting.release(value);
+  }
+  subgraph.forget([&](Operation *op) { return erased.contains(op); });
   for (Operation &wanted : *pattern.body)
     if (auto names = wanted.getAttrOfType<ArrayAttr>(kPassAttrName))
       for (StringAttr name : names.getAsRange<StringAttr>())
         inputs.push_back(
             createAttributeTensor(rewriter, match.lookup(&wanted), name));
   CompositeOp composite = decompositions.outline(
-      rewriter, match.getSubgraph(), pattern.name, inputs, results,
+      rewriter, subgraph, pattern.name, inputs, results,
       [&](OpBuilder &builder, ValueRange arguments) {
         IRMapping mapping;
         for (auto [argument, wildcard] :
@@ -181,7 +190,7 @@ void Merger::apply(const CompositePattern &pattern, bool isLifted) {
   // From the outputs, so that of two overlapping matches the later one wins.
   for (Operation *op :
        llvm::reverse(opsByName[pattern.getAnchor()->getName()])) {
-    if (erased.contains(op))
+    if (erased.contains(op) || lifting.isShadow(op))
       continue;
     if (matcher.matchAt(op)) {
       best.hasMatched = true;
@@ -192,7 +201,7 @@ void Merger::apply(const CompositePattern &pattern, bool isLifted) {
         progress > best.progress)
       best = {best.hasMatched, progress, op->getLoc(), reason};
     if (std::optional<std::string> reason = matcher.getNearMiss();
-        reason && (!isLifted || lifting.getOriginal(op)))
+        reason && (!isLifted || lifting.isStandIn(op)))
       nearMisses.emplace_back(op, "did not match the pattern '" +
                                       getName(pattern) + "': " + *reason);
   }
@@ -209,18 +218,30 @@ void Merger::applyAll(ArrayRef<CompositePattern> patterns, bool isLifted) {
       apply(pattern, isLifted);
   // An op that another pattern took needs no explanation.
   for (const auto &[op, text] : std::exchange(nearMisses, {}))
-    if (!erased.contains(op))
+    if (!erased.contains(op) &&
+        reported.emplace(op->getLoc().getAsOpaquePointer(), text).second)
       emitRemark(op->getLoc(), text);
 }
 
-/// Ops that are spelled as in a pattern match first.
+void Merger::lift(ArrayRef<Respelling *> respellings) {
+  for (func::FuncOp function : decompositions.getGraphs())
+    lifting.lift(function, respellings);
+}
+
+/// Ops that are spelled as in a pattern match first, then the largest graph ops
+/// that they amount to, and last the smallest.
 void Merger::run(ArrayRef<CompositePattern> patterns) {
   applyAll(patterns, /*isLifted=*/false);
-  for (func::FuncOp function : decompositions.getGraphs())
-    lifting.lift(function);
-  if (!lifting.empty())
+  lift(createGraphOps);
+  size_t numPlain = lifting.size();
+  lift({createChannelsFirst, createWithoutRoundTrips, createForIdiom});
+  if (lifting.size() > numPlain)
     applyAll(patterns, /*isLifted=*/true);
-  lifting.restore();
+  lifting.restore(numPlain);
+  if (numPlain != 0) {
+    applyAll(patterns, /*isLifted=*/true);
+    lifting.restore(0);
+  }
 
   for (const CompositePattern &pattern : patterns) {
     const Attempt &best = attempts[&pattern];

@@ -15,23 +15,15 @@
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
-#include <cmath>
-
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// Exporters write float scalars as truncated f64 constants.
-static std::optional<double> getNumber(Value value) {
-  FloatAttr number;
-  if (!matchPattern(skipFloatCasts(value), m_Constant(&number)))
+std::optional<double> fuse::getNumber(Value value) {
+  // Exporters write float scalars as truncated f64 constants.
+  APFloat number(0.0);
+  if (!matchPattern(skipFloatCasts(value), m_ConstantFloat(&number)))
     return std::nullopt;
-  return number.getValueAsDouble();
-}
-
-static bool isNumber(Value value, double wanted) {
-  constexpr double kF32Digits = 1e-6;
-  std::optional<double> number = getNumber(value);
-  return number && std::abs(*number - wanted) <= kF32Digits * std::abs(wanted);
+  return FloatAttr::getValueAsDouble(number);
 }
 
 bool fuse::isZero(Value value) {
@@ -40,101 +32,58 @@ bool fuse::isZero(Value value) {
 }
 
 Value fuse::createScalarTensor(ImplicitLocOpBuilder &b, Value scalar) {
+  if (std::optional<double> real = getNumber(scalar))
+    return createNumber(b, *real, scalar.getType());
   auto type = RankedTensorType::get({}, scalar.getType());
   Attribute number;
-  if (std::optional<double> real = getNumber(scalar))
-    number = b.getFloatAttr(scalar.getType(), *real);
-  else if (!matchPattern(scalar, m_Constant(&number)))
+  if (!matchPattern(scalar, m_Constant(&number)))
     return tensor::FromElementsOp::create(b, type, scalar);
   return arith::ConstantOp::create(b, DenseElementsAttr::get(type, number));
 }
 
-//===----------------------------------------------------------------------===//
-// Activations. Each returns the argument, or null.
-//===----------------------------------------------------------------------===//
-
-/// The other operand, if `value` is an `OpT` of `number`.
-template <typename OpT>
-static Value matchWith(Value value, double number) {
-  auto op = value ? value.getDefiningOp<OpT>() : nullptr;
-  if (op && isNumber(op.getRhs(), number))
-    return op.getLhs();
-  return op && op->template hasTrait<OpTrait::IsCommutative>() &&
-                 isNumber(op.getLhs(), number)
-             ? op.getRhs()
-             : Value();
-}
-
-template <typename OpT>
-static Value matchUnary(Value value) {
-  auto op = value ? value.getDefiningOp<OpT>() : nullptr;
-  return op ? op.getOperand() : Value();
-}
-
-/// Only forms that keep NaN.
+/// The argument of a ReLU, or null. Takes only forms that keep NaN.
 static Value matchRelu(Value value) {
+  if (auto larger = value.getDefiningOp<arith::MaximumFOp>())
+    return isZero(larger.getRhs())   ? larger.getLhs()
+           : isZero(larger.getLhs()) ? larger.getRhs()
+                                     : Value();
   auto select = value.getDefiningOp<arith::SelectOp>();
   auto compare =
       select ? select.getCondition().getDefiningOp<arith::CmpFOp>() : nullptr;
-  if (!compare)
-    return matchWith<arith::MaximumFOp>(value, 0);
-  return compare.getPredicate() == arith::CmpFPredicate::UGT &&
+  return compare && compare.getPredicate() == arith::CmpFPredicate::UGT &&
                  compare.getLhs() == select.getTrueValue() &&
                  isZero(compare.getRhs()) && isZero(select.getFalseValue())
              ? compare.getLhs()
              : Value();
 }
 
-/// Of 1 + exp(-x).
-static Value matchLogistic(Value value) {
-  return matchUnary<arith::NegFOp>(
-      matchUnary<math::ExpOp>(matchWith<arith::AddFOp>(value, 1)));
+Value fuse::createElementwise(ImplicitLocOpBuilder &b, StringRef name,
+                              ValueRange operands, Type element) {
+  SmallVector<int64_t> shape;
+  for (Value operand : operands)
+    if (!operand || !isa<RankedTensorType>(operand.getType()) ||
+        !OpTrait::util::getBroadcastedShape(SmallVector<int64_t>(shape),
+                                            getShapeOf(operand), shape))
+      return nullptr;
+  return b
+      .OpBuilder::create(b.getLoc(), b.getStringAttr(name), operands,
+                         RankedTensorType::get(shape, element))
+      ->getResult(0);
 }
 
-static Value matchSigmoid(Value value) {
-  auto quotient = value.getDefiningOp<arith::DivFOp>();
-  return quotient && isNumber(quotient.getLhs(), 1)
-             ? matchLogistic(quotient.getRhs())
-             : Value();
+Value fuse::createNumber(ImplicitLocOpBuilder &b, double number, Type element) {
+  return arith::ConstantOp::create(
+      b, DenseElementsAttr::get(RankedTensorType::get({}, element),
+                                Attribute(b.getFloatAttr(element, number))));
 }
 
-static Value matchSilu(Value value) {
-  Operation *op = value.getDefiningOp();
-  if (isa_and_present<arith::DivFOp>(op) &&
-      matchLogistic(op->getOperand(1)) == op->getOperand(0))
-    return op->getOperand(0);
-  if (isa_and_present<arith::MulFOp>(op))
-    for (unsigned side : {0, 1})
-      if (matchSigmoid(op->getOperand(side)) == op->getOperand(1 - side))
-        return op->getOperand(1 - side);
-  return nullptr;
+Value fuse::createReciprocal(ImplicitLocOpBuilder &b, Value tensor) {
+  if (!tensor)
+    return nullptr;
+  Type element = getElementTypeOrSelf(tensor);
+  return createElementwise(b, DivOp::getOperationName(),
+                           {createNumber(b, 1, element), tensor}, element);
 }
-
-/// The product of x, 1/2 and 1 + erf(x / sqrt(2)), in any order.
-static Value matchGelu(Value value) {
-  auto outer = value.getDefiningOp<arith::MulFOp>();
-  for (unsigned side : {0, 1}) {
-    auto inner = outer ? outer->getOperand(side).getDefiningOp<arith::MulFOp>()
-                       : nullptr;
-    if (!inner)
-      continue;
-    Value terms[] = {inner.getLhs(), inner.getRhs(),
-                     outer->getOperand(1 - side)};
-    for (Value term : terms) {
-      Value scaled = matchUnary<math::ErfOp>(matchWith<arith::AddFOp>(term, 1));
-      Value x = matchWith<arith::DivFOp>(scaled, llvm::numbers::sqrt2);
-      x = x ? x : matchWith<arith::MulFOp>(scaled, llvm::numbers::inv_sqrt2);
-      if (x && llvm::is_contained(terms, x) &&
-          llvm::any_of(terms, [](Value other) { return isNumber(other, 0.5); }))
-        return x;
-    }
-  }
-  return nullptr;
-}
-
-//===----------------------------------------------------------------------===//
-// Bodies
-//===----------------------------------------------------------------------===//
 
 /// The name of the graph op that does for tensors what `op` does, if any.
 static StringRef getGraphName(Operation *op) {
@@ -178,34 +127,31 @@ struct BodyLifter {
       return createScalarTensor(b, scalar);
     if (auto argument = dyn_cast<BlockArgument>(scalar))
       return read(argument);
-    const std::pair<Value (*)(Value), StringRef> activations[] = {
-        {matchRelu, ReluOp::getOperationName()},
-        {matchSigmoid, SigmoidOp::getOperationName()},
-        {matchSilu, SiluOp::getOperationName()},
-        {matchGelu, GeluOp::getOperationName()}};
-    for (auto [match, name] : activations)
-      if (Value x = match(scalar))
-        return create(name, x, scalar.getType());
+    if (Value x = matchRelu(scalar))
+      return create(ReluOp::getOperationName(), x, scalar.getType());
     Operation *op = scalar.getDefiningOp();
+    if (isa<math::RsqrtOp>(op))
+      return createReciprocal(b, create(SqrtOp::getOperationName(),
+                                        op->getOperands(), scalar.getType()));
+    if (APInt exponent;
+        isa<math::FPowIOp>(op) &&
+        matchPattern(op->getOperand(1), m_ConstantInt(&exponent)))
+      return createElementwise(
+          b, PowOp::getOperationName(),
+          {lift(op->getOperand(0)),
+           createNumber(b, exponent.signedRoundToDouble(), scalar.getType())},
+          scalar.getType());
     StringRef name = getGraphName(op);
     return name.empty() ? nullptr
                         : create(name, op->getOperands(), scalar.getType());
   }
 
   Value create(StringRef name, ValueRange scalars, Type element) {
-    SmallVector<Value> operands;
-    SmallVector<int64_t> shape;
-    for (Value scalar : scalars) {
-      Value operand = operands.emplace_back(lift(scalar));
-      if (!operand ||
-          !OpTrait::util::getBroadcastedShape(SmallVector<int64_t>(shape),
-                                              getShapeOf(operand), shape))
-        return nullptr;
-    }
-    return b
-        .OpBuilder::create(b.getLoc(), b.getStringAttr(name), operands,
-                           RankedTensorType::get(shape, element))
-        ->getResult(0);
+    return createElementwise(
+        b, name,
+        llvm::map_to_vector(scalars,
+                            [&](Value scalar) { return lift(scalar); }),
+        element);
   }
 
   ImplicitLocOpBuilder &b;

@@ -24,6 +24,11 @@ public:
   ArrayRef<Operation *> getOps() const { return ops; }
   Location getLoc() const;
 
+  /// Call this for ops that have been erased, lest they be moved.
+  void forget(function_ref<bool(Operation *)> isErased) {
+    llvm::erase_if(dependents, isErased);
+  }
+
   /// Replaces `results` with those of `replacement`, which stands just before
   /// the last op, and erases the ops.
   void replace(RewriterBase &rewriter, ValueRange results,
