@@ -5,6 +5,7 @@ fuse_add_executable(fuse-benchmark
   Fuse.cpp
   Graph.cpp
   Layers.cpp
+  Quantized.cpp
   Tables.cpp
   Worker.cpp
   Workload.cpp

@@ -20,6 +20,8 @@ static onnx::TensorProto::DataType getDataType(Type type) {
     return onnx::TensorProto::FLOAT16;
   if (type.isBF16())
     return onnx::TensorProto::BFLOAT16;
+  if (type.isUnsignedInteger())
+    return onnx::TensorProto::UINT8;
   if (type.isInteger())
     return type.isInteger(8)    ? onnx::TensorProto::INT8
            : type.isInteger(32) ? onnx::TensorProto::INT32
@@ -92,24 +94,53 @@ Graph::Name Graph::addConstant(const Tensor &values) {
   return tensor->name();
 }
 
-Graph::Name Graph::addNode(StringRef op, ArrayRef<Name> operands) {
+Graph::Name Graph::addScalar(double value, Type type) {
+  Tensor scalar = allocate({}, type ? type : f32);
+  scalar.set(0, value);
+  return addConstant(scalar);
+}
+
+Graph::Name Graph::addNode(StringRef op, ArrayRef<Name> operands,
+                           Attributes attributes) {
   onnx::NodeProto *node = model->mutable_graph()->add_node();
+  if (auto [domain, type] = op.rsplit('.'); !type.empty()) {
+    onnx::OperatorSetIdProto *opset = model->add_opset_import();
+    opset->set_domain(domain.str());
+    opset->set_version(1);
+    node->set_domain(domain.str());
+    op = type;
+  }
   node->set_op_type(op.str());
   for (const Name &operand : operands)
     node->add_input(operand);
-  node->add_output(createName());
-  return node->output(0);
+  for (auto [name, value] : attributes) {
+    onnx::AttributeProto *attribute = node->add_attribute();
+    attribute->set_name(name.str());
+    attribute->set_type(onnx::AttributeProto::INT);
+    attribute->set_i(value);
+  }
+  return addOutput();
+}
+
+Graph::Name Graph::addOutput() {
+  Name name = createName();
+  model->mutable_graph()->mutable_node()->rbegin()->add_output(name);
+  return name;
+}
+
+void Graph::addList(StringRef name, ArrayRef<int64_t> values) {
+  onnx::AttributeProto *attribute =
+      model->mutable_graph()->mutable_node()->rbegin()->add_attribute();
+  attribute->set_name(name.str());
+  attribute->set_type(onnx::AttributeProto::INTS);
+  attribute->mutable_ints()->Add(values.begin(), values.end());
 }
 
 Graph::Name Graph::addTranspose(const Name &input, int64_t rank) {
   Name result = addNode("Transpose", input);
-  onnx::AttributeProto *permutation =
-      model->mutable_graph()->mutable_node()->rbegin()->add_attribute();
-  permutation->set_name("perm");
-  permutation->set_type(onnx::AttributeProto::INTS);
-  for (int64_t dim = 0; dim < rank; ++dim)
-    permutation->add_ints(dim);
-  permutation->mutable_ints()->SwapElements(rank - 2, rank - 1);
+  auto permutation = llvm::to_vector(llvm::seq(rank));
+  std::swap(permutation[rank - 2], permutation[rank - 1]);
+  addList("perm", permutation);
   return result;
 }
 

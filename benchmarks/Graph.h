@@ -30,9 +30,17 @@ public:
   /// Likewise for N x K weights, whose sums then stay where activations bend.
   Tensor drawWeight(ArrayRef<int64_t> shape, int64_t k, Type type = {});
 
+  /// Of f32, unless there is a `type`.
+  Name addScalar(double value, Type type = {});
   Name addInput(const Tensor &values, bool hasDynamicRows = false);
   Name addConstant(const Tensor &values);
-  Name addNode(StringRef op, ArrayRef<Name> inputs);
+  using Attributes = ArrayRef<std::pair<StringRef, int64_t>>;
+  /// `op` may start with a domain and a dot.
+  Name addNode(StringRef op, ArrayRef<Name> inputs, Attributes attributes = {});
+  /// Gives the last node one more output.
+  Name addOutput();
+  /// Gives it a list as an attribute.
+  void addList(StringRef name, ArrayRef<int64_t> values);
   /// Swaps the last two dimensions.
   Name addTranspose(const Name &input, int64_t rank);
   Name addActivation(Activation activation, const Name &input);

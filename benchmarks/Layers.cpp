@@ -80,20 +80,20 @@ static Workload::CreateFn bindType(const Layer &layer, const char *type) {
   };
 }
 
-static std::string describe(const Layer &layer) {
-  return llvm::formatv("{0} × {1} × {2}", layer.m, layer.k, layer.n);
+std::string Layer::describe() const {
+  return llvm::formatv("{0} × {1} × {2}", m, k, n);
 }
 
 std::vector<Workload> getLayers() {
   std::vector<Workload> workloads;
   for (const auto &[name, layer] : kLayers)
     workloads.push_back(
-        {Family::Layers, name, describe(layer), bindType(layer, "f32")});
+        {Family::Layers, name, layer.describe(), bindType(layer, "f32")});
   for (const auto &[name, layer] : kNarrowLayers)
     for (const char *type : {"f16", "bf16", "i8"})
       workloads.push_back(
           {Family::NarrowTypes, llvm::formatv("typed-{0}-{1}", name, type),
-           describe(layer), bindType(layer, type), bindType(layer, "f32")});
+           layer.describe(), bindType(layer, type), bindType(layer, "f32")});
   return workloads;
 }
 

@@ -74,6 +74,7 @@ static void printMeans(raw_ostream &os, ArrayRef<const Result *> results) {
   std::vector<std::string> means;
   for (auto [family, name] : {std::pair(Family::Layers, "layers"),
                               std::pair(Family::Blocks, "blocks"),
+                              std::pair(Family::Quantized, "quantized layers"),
                               std::pair(Family::Models, "the model")}) {
     double logSum = 0, count = 0;
     for (const Result *result : results) {

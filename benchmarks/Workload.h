@@ -49,6 +49,7 @@ struct Layer {
   }
   /// Whether the weight is stored as N x K.
   bool isTransposed() const { return form != Form::Product; }
+  std::string describe() const;
   double getFlops() const { return 2 * static_cast<double>(m * k * n); }
 };
 
@@ -70,7 +71,7 @@ struct Problem {
   std::optional<LayerData> layer;
 };
 
-enum class Family { Layers, Blocks, Models, NarrowTypes };
+enum class Family { Layers, Blocks, Quantized, Models, NarrowTypes };
 
 struct Workload {
   using CreateFn = std::function<Problem(MLIRContext &)>;
@@ -80,10 +81,13 @@ struct Workload {
   CreateFn create;
   /// What a narrow type is compared with.
   CreateFn createInF32 = nullptr;
+  /// The error allowed, if contenders round more than the result's type does.
+  double tolerance = 0;
 };
 
 std::vector<Workload> getLayers();
 std::vector<Workload> getBlocks();
+std::vector<Workload> getQuantized();
 /// `sizes` is a list such as "batch=1,sequence=16".
 Workload getModel(const std::string &path, const std::string &sizes);
 

@@ -49,6 +49,10 @@ struct Options {
       "sizes",
       cl::desc("The model's sizes, as in a=1,b=16; each use adds a workload"),
       cl::cat(category)};
+  cl::opt<double> tolerance{
+      "tolerance",
+      cl::desc("The error allowed in the model, if it is quantized"),
+      cl::cat(category)};
   cl::opt<std::string> chart{"chart",
                              cl::desc("An .svg file to draw the ratios in"),
                              cl::cat(category)};
@@ -82,12 +86,17 @@ static std::vector<Contender> getPeers() {
 static std::vector<Workload> selectWorkloads(const Options &options) {
   std::vector<Workload> workloads = getLayers();
   llvm::append_range(workloads, getBlocks());
+  llvm::append_range(workloads, getQuantized());
   if (options.model.empty() && !options.sizes.empty())
     exitOnError(llvm::createStringError("--sizes needs a --model"));
   if (!options.model.empty() && options.sizes.empty())
     workloads.push_back(getModel(options.model, ""));
   for (const std::string &sizes : options.sizes)
     workloads.push_back(getModel(options.model, sizes));
+
+  for (Workload &workload : workloads)
+    if (workload.family == Family::Models)
+      workload.tolerance = options.tolerance;
 
   llvm::Regex regex(options.filter);
   llvm::erase_if(workloads, [&](const Workload &workload) {
@@ -107,7 +116,7 @@ static Entrant enter(const Contender &contender, const Problem &problem) {
 }
 
 static llvm::Error compareSamples(const Sample &got, const Sample &wanted,
-                                  Type type) {
+                                  Type type, double tolerance) {
   auto toTensor = [&](const Sample &sample) {
     Tensor tensor = allocate(static_cast<int64_t>(sample.size()),
                              Float64Type::get(type.getContext()));
@@ -115,7 +124,8 @@ static llvm::Error compareSamples(const Sample &got, const Sample &wanted,
       tensor.set(static_cast<int64_t>(index), value);
     return tensor;
   };
-  return compare(toTensor(got), toTensor(wanted), getTolerance(type))
+  return compare(toTensor(got), toTensor(wanted),
+                 std::max(tolerance, getTolerance(type)))
       .takeError();
 }
 
@@ -126,7 +136,7 @@ static void checkResults(const Workload &workload, ArrayRef<Entrant> entrants,
     samples.push_back(worker.awaitSample());
     if (llvm::Error error = compareSamples(
             samples.back(), entrant.wanted.value_or(samples.front()),
-            entrant.problem->resultType))
+            entrant.problem->resultType, workload.tolerance))
       exitOnError(llvm::createStringError(
           entrant.contender.name +
           (entrant.wanted ? " is wrong on " : " differs from Fuse on ") +

@@ -27,6 +27,9 @@ config.substitutions.append(("%build", config.fuse_binary_dir))
 config.substitutions.append(("%cmake", config.cmake))
 config.substitutions.append(("%cc", config.c_compiler))
 config.substitutions.append(("%cxx", config.cxx_compiler))
+# `%{fill}BITS` writes seeded weights with that many fraction bits into a model.
+fill = os.path.join(config.test_source_root, "Inputs", "fill.awk")
+config.substitutions.append(("%{fill}", f"awk -f {fill} -v bits="))
 if config.is_sanitized:
     config.available_features.add("sanitizers")
     # Only our half of each inline allocator and container is instrumented.

@@ -1,5 +1,6 @@
 fuse_add_library(FuseAnalysis
   AffineIndex.cpp
+  Decoding.cpp
   KernelView.cpp
   Size.cpp
   SizeProduct.cpp

@@ -18,7 +18,8 @@ bool KernelView::isKernel(Operation *op) {
 }
 
 KernelView::KernelView(Operation *op)
-    : op(op), numFactors(isa<GemmOp>(op) ? 2 : 0),
+    : op(op),
+      numFactors(isa<GemmOp>(op) ? cast<GemmOp>(op).getNumSummedOperands() : 0),
       numInits(cast<DestinationStyleOpInterface>(op).getNumDpsInits()),
       maps(cast<IndexingMapOpInterface>(op).getIndexingMapsArray()),
       loopSizes(getStaticLoopSizes(op->getOperands(), maps)),

@@ -13,9 +13,9 @@
 namespace mlir::fuse {
 
 /// A `fuse.gemm` or a linalg op, on tensors or memrefs, seen as loops, operands
-/// with maps, and a scalar body. The operands are the factors (two for a gemm,
-/// otherwise none), the inputs of the body, and the inits. Changing the op
-/// invalidates the view.
+/// with maps, and a scalar body. The operands are the factors, the inputs of
+/// the body, and the inits. Only a gemm has factors: two, and then their
+/// decoders' parameters. Changing the op invalidates the view.
 class KernelView {
 public:
   static bool isKernel(Operation *op);

@@ -11,6 +11,7 @@ fuse_add_library(FuseCodeGen
   CPU/Microkernels/Sme/Streaming.cpp
   CPU/Microkernels/Sme/Transpose.cpp
   CPU/Microkernels/Sve/Sve.cpp
+  CPU/Microkernels/X86/Amx.cpp
   CPU/Microkernels/X86/X86.cpp
   CPU/Rows/BlockLoops.cpp
   CPU/Rows/FuseRowBlocks.cpp
@@ -22,6 +23,7 @@ fuse_add_library(FuseCodeGen
   CPU/Schedule/KernelKey.cpp
   CPU/Schedule/Legality.cpp
   CPU/Schedule/Neighbours.cpp
+  CPU/Schedule/RowBranch.cpp
   CPU/Schedule/TuningFile.cpp
   CPU/Stages.cpp
   CPU/Tensors/VectorizeOnTensors.cpp
@@ -31,6 +33,8 @@ fuse_add_library(FuseCodeGen
   CPU/Threads/Parts.cpp
   CPU/Threads/Work.cpp
   CPU/Tile/FactorPlan.cpp
+  CPU/Tile/NarrowColumns.cpp
+  CPU/Tile/PackedConstants.cpp
   CPU/Tile/Packing.cpp
   CPU/Tile/TileGemms.cpp
   CPU/Tile/TileViews.cpp
@@ -49,13 +53,16 @@ fuse_add_library(FuseCodeGen
   CPU/Vector/Table.cpp
   CPU/Vector/Vectorize.cpp
   CPU/Vector/VectorizedOp.cpp
+  CPU/Weights/Blocks.cpp
   CPU/Weights/NarrowWeights.cpp
+  CPU/Weights/RoundActivations.cpp
   CPU/Weights/WeightValues.cpp
   Common/Entry/CpuCheck.cpp
   Common/Entry/CreateEntryPoints.cpp
   Common/Entry/ExplainSummary.cpp
   Common/Entry/InlineGlobals.cpp
   Common/Entry/LowerAsserts.cpp
+  Common/Entry/PackBuffers.cpp
   Common/Entry/RefuseUnknownRegions.cpp
   Common/Globals.cpp
   Common/Index.cpp

@@ -26,7 +26,7 @@ ArrayRef<ElementType> getElementTypes();
 /// Returns null if `type` cannot cross the C interface.
 const ElementType *lookUpElementType(Type type);
 
-/// The bytes that one element takes.
+/// The bytes that one element takes, unless it is packed.
 unsigned getElementSize(Type type);
 
 /// The bytes that `type` takes if each dynamic size is 1, unless that

@@ -13,10 +13,12 @@ namespace mlir::fuse {
 
 /// A word in which the CPU or the system describes the machine.
 struct CpuWord {
-  enum class Source { Cpuid, Xgetbv, Getauxval };
+  enum class Source { Cpuid, Xgetbv, Getauxval, ArchPrctl };
 
   Source source;
-  /// CPUID's leaf, XGETBV's register, or getauxval's type.
+  /// CPUID's leaf, XGETBV's register, getauxval's type, or arch_prctl's
+  /// request. The last has `subleaf` as its argument, and gives all ones on
+  /// success.
   uint32_t leaf;
   uint32_t subleaf = 0;
   /// Which of EAX, EBX, ECX and EDX holds it.
@@ -39,6 +41,13 @@ struct FeatureBit {
 struct FeatureWord {
   CpuWord word;
   llvm::ArrayRef<FeatureBit> bits;
+};
+
+/// A unit that a process must ask for. That has effects of its own, so only
+/// code that calls `intrinsic` makes these probes.
+struct UnitRequest {
+  llvm::StringLiteral intrinsic;
+  llvm::ArrayRef<CpuProbe> probes;
 };
 
 using FunctionAttributes =
@@ -74,6 +83,7 @@ struct Architecture {
   llvm::SmallVector<CpuProbe> (*getProbes)(const Target &);
   /// The function attributes that LLVM needs to make good code for the target.
   FunctionAttributes (*getAttributes)(const Target &);
+  llvm::ArrayRef<UnitRequest> requests;
 
   bool isComputeFeature(llvm::StringRef feature) const;
   /// A probe for each of `words` that reports a feature of `target`.

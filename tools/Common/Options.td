@@ -34,8 +34,10 @@ let Visibility = [CompileTool, RunTool, TuneTool] in {
   defm features : Valued<"features", "+A,-B", "CPU features to add or remove">;
   defm threads : Valued<"threads", "N|auto",
       "The number of threads; auto follows OMP_NUM_THREADS (default: 1; fuse-run: auto)">;
-  defm weights : Valued<"weights", "auto|f32|f16|bf16|int8",
+  defm weights : Valued<"weights", "auto|f32|f16|bf16|int8|int4",
       "Store weights in this type, at a loss (default: auto, which loses none)">;
+  defm activations : Valued<"activations", "f32|int8",
+      "Round what weights are multiplied by (default: f32, which rounds nothing)">;
   defm patterns : Valued<"patterns", "FILE",
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",

@@ -119,6 +119,7 @@ CompileOptions Tool::getCompileOptions() const {
   options.cpu = args.getLastArgValue(OPT_cpu);
   options.features = llvm::join(args.getAllArgValues(OPT_features), ",");
   options.weights = args.getLastArgValue(OPT_weights, "auto");
+  options.activations = args.getLastArgValue(OPT_activations, "f32");
   options.patterns = args.getLastArgValue(OPT_patterns);
   options.tuning = args.getLastArgValue(OPT_tuning);
   options.sizeHints = getSizes(OPT_size_hint);

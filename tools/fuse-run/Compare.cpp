@@ -74,19 +74,25 @@ static double getDefaultTolerance(ModuleOp model, unsigned output,
   return tolerance;
 }
 
-/// What the rounding that --weights asks for may cost.
+/// What the rounding that --weights and --activations ask for may cost.
 static double getWeightsTolerance(const Tool &tool, MLIRContext *context) {
-  constexpr double kInt8Tolerance = 0.1;
-  switch (tool.check(parseWeightType(tool.getCompileOptions().weights))) {
+  constexpr double kInt8Tolerance = 0.1, kInt4Tolerance = 0.8;
+  const CompileOptions &options = tool.getCompileOptions();
+  switch (tool.check(parseWeightType(options.weights))) {
   case WeightType::Auto:
   case WeightType::F32:
-    return 0;
+    return tool.check(parseActivationType(options.activations)) ==
+                   ActivationType::Int8
+               ? kInt8Tolerance
+               : 0;
   case WeightType::F16:
     return getTolerance(Float16Type::get(context));
   case WeightType::BF16:
     return getTolerance(BFloat16Type::get(context));
   case WeightType::Int8:
     return kInt8Tolerance;
+  case WeightType::Int4:
+    return kInt4Tolerance;
   }
   llvm_unreachable("unknown type of weights");
 }

@@ -33,6 +33,17 @@ static Tensor readTensor(Tool &tool, StringRef path, RankedTensorType type) {
   auto from = dyn_cast<FloatType>(given.getElementType());
   auto to = dyn_cast<FloatType>(type.getElementType());
   bool isWider = from && to && from.getWidth() > to.getWidth();
+  // NumPy has no type for packed integers.
+  if (auto packed = dyn_cast<IntegerType>(type.getElementType());
+      packed && llvm::is_contained({2U, 4U}, packed.getWidth()) &&
+      given.getElementType().isInteger(8) &&
+      succeeded(verifyCompatibleShape(given, type))) {
+    llvm::Expected<Tensor> converted = tensor.convertIntegers(packed);
+    if (!converted)
+      tool.fail(
+          formatv("in '{0}', {1}", path, toString(converted.takeError())));
+    return std::move(*converted);
+  }
   if (failed(verifyCompatibleShape(given, type)) ||
       (given.getElementType() != type.getElementType() && !isWider))
     tool.fail(

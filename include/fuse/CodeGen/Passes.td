@@ -67,21 +67,55 @@ def LowerOffloads : Pass<"fuse-lower-offloads", "ModuleOp"> {
   ];
 }
 
+def PackBuffers : Pass<"fuse-pack-buffers", "func::FuncOp"> {
+  let summary = "Pass the 2- and 4-bit tensors of an entry point as bytes";
+  let description = [{
+    A caller packs such elements, low bits first. The function takes and returns
+    the bytes, and has kernels that take them apart or put them together. Those
+    fuse with their neighbours.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect",
+    "FuseDialect",
+    "linalg::LinalgDialect",
+    "tensor::TensorDialect"
+  ];
+}
+
 def NarrowWeights : Pass<"fuse-narrow-weights"> {
   let summary = "Store the constant factor of each fuse.gemm in fewer bits";
   let description = [{
     With `auto`, f32 weights become bf16 or f16 where that holds every element
     exactly and the target is expected to gain. `f16` and `bf16` round to
     nearest even. `int8` rounds each column to multiples of a scale, by which
-    the epilogue then multiplies the sum. `f32` changes nothing.
+    the epilogue then multiplies the sum. `int4` has a scale for each block of 32
+    steps of the sum, and gives the gemm a decoder. `f32` changes nothing.
 
-    Weights that the type cannot hold stay as they are, with a warning. Other
-    users of a constant keep the original.
+    Weights that the type cannot hold stay as they are, with a warning. A gather
+    from the same constant reads the narrow one, and other users keep the
+    original.
   }];
-  let dependentDialects = ["arith::ArithDialect"];
+  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
   let options = [
     Option<"type", "type", "std::string", [{"auto"}],
-           "One of auto, f32, f16, bf16 and int8">,
+           "One of auto, f32, f16, bf16, int8 and int4">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark for each gemm that has weights">
+  ];
+}
+
+def RoundActivations : Pass<"fuse-round-activations"> {
+  let summary = "Round the run-time factor of each gemm of quantized weights";
+  let description = [{
+    With `int8`, graph ops round each block of a row to i8 and a scale, which
+    the gemm gets a decoder for. Blocks are those of the weights, or else 32
+    steps of the sum. `f32` changes nothing.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
+  let options = [
+    Option<"type", "type", "std::string", [{"int8"}], "Either f32 or int8">,
+    Option<"weights", "weights", "std::string", [{"auto"}],
+           "The type that was asked of the weights, which must go with it">,
     Option<"explain", "explain", "bool", "false",
            "Emit a remark for each gemm that has weights">
   ];
@@ -295,7 +329,9 @@ def LowerKernels : Pass<"fuse-lower-kernels", "ModuleOp"> {
     Option<"openmp", "openmp", "bool", "false",
            "Run threads through OpenMP; otherwise they stay an scf.forall">,
     Option<"weights", "weights", "std::string", [{"auto"}],
-           "How weights are stored: auto, f32, f16, bf16 or int8">,
+           "How weights are stored: auto, f32, f16, bf16, int8 or int4">,
+    Option<"activations", "activations", "std::string", [{"f32"}],
+           "How the other factor is rounded: f32, which is not at all, or int8">,
     Option<"tuning", "tuning", "std::string", "",
            "A file of schedules that fuse-tune wrote">,
     Option<"explain", "explain", "bool", "false", "Emit remarks on schedules">

@@ -21,10 +21,23 @@ enum class WeightType {
   BF16,
   /// With an f32 scale for each column.
   Int8,
+  /// With a bf16 scale for each column and block of 32.
+  Int4,
 };
 
 /// Reads a value of `--weights`.
 llvm::Expected<WeightType> parseWeightType(llvm::StringRef name);
+
+enum class ActivationType {
+  /// As the model has them.
+  F32,
+  /// With an f32 scale for each row and block.
+  Int8,
+};
+
+/// Reads a value of `--activations`, which must go with that of `--weights`.
+llvm::Expected<ActivationType>
+parseActivationType(llvm::StringRef name, llvm::StringRef weights = "auto");
 
 } // namespace mlir::fuse
 

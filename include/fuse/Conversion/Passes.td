@@ -15,9 +15,10 @@ def ConvertFuseToLinalg : Pass<"convert-fuse-to-linalg"> {
     Elementwise ops and transposes become parallel `linalg.generic`s,
     `fuse.matmul` becomes `fuse.gemm`, and `fuse.reshape` becomes
     `tensor.expand_shape` and `tensor.collapse_shape`, behind a `cf.assert` if
-    its sizes may disagree. f16 and bf16 are computed in f32. `ui8` becomes
-    `i8`, with a `tensor.bitcast` where other ops produce or use it. `arith` and
-    `math` ops on tensors become generics too.
+    its sizes may disagree. f16 and bf16 are computed in f32. Unsigned
+    integers become signless, with a `tensor.bitcast` where other ops produce or
+    use them. `arith` and `math` ops on tensors become generics too, as do
+    `quant.qcast` and `quant.dcast`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

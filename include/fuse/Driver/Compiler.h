@@ -34,7 +34,7 @@ struct CompileOptions {
   std::string triple, cpu, features;
   /// A number, or "auto" to follow `OMP_NUM_THREADS`.
   std::string threads = "1";
-  /// How weights are stored: "auto", "f32", "f16", "bf16" or "int8".
+  /// How weights are stored: "auto", "f32", "f16", "bf16", "int8" or "int4".
   std::string weights = "auto";
   /// The path of a pattern file, if any.
   std::string patterns;
@@ -54,6 +54,9 @@ struct CompileOptions {
   std::function<void(StringRef step)> onProgress = [](StringRef) {};
   /// The usual values of dynamic sizes, by name. The code suits any size.
   llvm::StringMap<int64_t> sizeHints = llvm::StringMap<int64_t>();
+  /// How the other factor of weights is rounded: "f32", which is not at all, or
+  /// "int8".
+  std::string activations = "f32";
 };
 
 /// Fails, and lists the names that there are, if `given` has one that is not

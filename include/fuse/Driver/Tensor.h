@@ -17,6 +17,7 @@
 namespace mlir::fuse {
 
 /// A dense, row-major tensor of one of the C interface's element types.
+/// Those of 2 and 4 bits are packed.
 class Tensor {
 public:
   /// Allocates a tensor of a static type, with unspecified contents.
@@ -41,6 +42,8 @@ public:
 
   /// Returns a copy with another floating-point element type.
   llvm::Expected<Tensor> convert(FloatType elementType) const;
+  /// Likewise between integers, unless one does not fit.
+  llvm::Expected<Tensor> convertIntegers(IntegerType elementType) const;
 
 private:
   Tensor() = default;
@@ -65,7 +68,7 @@ llvm::Expected<Tensor> readNpy(StringRef path, MLIRContext &context);
 /// Likewise, from the contents of a file.
 llvm::Expected<Tensor> decodeNpy(StringRef file, MLIRContext &context);
 
-/// Returns the contents of a .npy file.
+/// Returns the contents of a .npy file, in which packed integers are bytes.
 std::string encodeNpy(const Tensor &tensor);
 
 } // namespace mlir::fuse

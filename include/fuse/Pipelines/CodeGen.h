@@ -30,8 +30,14 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
                               llvm::cl::init("1")};
   Option<std::string> weights{
       *this, "weights",
-      llvm::cl::desc("How weights are stored: auto, f32, f16, bf16 or int8"),
+      llvm::cl::desc(
+          "How weights are stored: auto, f32, f16, bf16, int8 or int4"),
       llvm::cl::init("auto")};
+  Option<std::string> activations{
+      *this, "activations",
+      llvm::cl::desc(
+          "How the other factor is rounded: f32, which is not at all, or int8"),
+      llvm::cl::init("f32")};
   Option<std::string> patterns{
       *this, "patterns",
       llvm::cl::desc("A pattern file, whose matches may be offloaded")};

@@ -11,7 +11,7 @@ using namespace mlir::fuse;
 
 Machine::Machine(const TargetAnalysis &analysis)
     : target(analysis.target), threads(analysis.threads) {
-  for (auto *describe : {addX86, addNeon, addSve, addSme, addGeneric})
+  for (auto *describe : {addX86, addAmx, addNeon, addSve, addSme, addGeneric})
     describe(*this);
 }
 
@@ -36,9 +36,9 @@ const Microkernel *Machine::findMicrokernel(StringRef name) const {
   return found == microkernels.end() ? nullptr : found;
 }
 
-const SumArray *Machine::findSumArray() const {
+const SumArray *Machine::findSumArray(const Products &products) const {
   for (const Microkernel &microkernel : microkernels)
-    if (microkernel.unit->array)
+    if (microkernel.unit->array && microkernel.accepts(products))
       return microkernel.unit->array;
   return nullptr;
 }

@@ -32,8 +32,8 @@ struct Machine {
   }
 
   const Microkernel *findMicrokernel(StringRef name) const;
-  /// Null unless an instruction sums in one.
-  const SumArray *findSumArray() const;
+  /// Null unless an instruction sums such products in one.
+  const SumArray *findSumArray(const Products &products) const;
 
   /// The columns that a panel has for each vector of a tile's row. Weights are
   /// packed before the length of a scalable vector is known, so their panels

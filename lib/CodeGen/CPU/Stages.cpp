@@ -7,6 +7,8 @@
 #include "CodeGen/CPU/Stages.h"
 
 #include "fuse/CodeGen/Passes.h"
+#include "fuse/Conversion/Passes.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Passes.h"
@@ -15,6 +17,22 @@
 
 using namespace mlir;
 using namespace mlir::fuse;
+
+void fuse::addRoundingPasses(OpPassManager &pm, const std::string &weights,
+                             const std::string &activations, bool explain) {
+  bool roundsRows = activations != "f32";
+  pm.addPass(createNarrowWeights(
+      {roundsRows && weights == "auto" ? "int8" : weights, explain}));
+  pm.addPass(createRoundActivations({activations, weights, explain}));
+  if (!roundsRows)
+    return;
+  // Gemms share the rounding of one factor, and it fuses with what makes that.
+  pm.addPass(createCSEPass());
+  pm.addPass(createConvertFuseToLinalg());
+  pm.addPass(createFoldConstants());
+  pm.addPass(createFuseKernels());
+  pm.addPass(createFlatten());
+}
 
 void fuse::addKernelPasses(OpPassManager &pm, const KernelOptions &options) {
   if (options.optimize) {

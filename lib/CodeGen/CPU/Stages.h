@@ -11,6 +11,11 @@
 
 namespace mlir::fuse {
 
+/// Narrows the factors of gemms on tensors, as `--weights` and `--activations`
+/// ask.
+void addRoundingPasses(OpPassManager &pm, const std::string &weights,
+                       const std::string &activations, bool explain);
+
 struct KernelOptions {
   bool optimize, explain, profile;
   std::string tuning;

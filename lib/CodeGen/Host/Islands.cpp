@@ -27,7 +27,7 @@ static bool isSupported(Type type) {
     return false;
   Type element = tensor ? tensor.getElementType() : type;
   if (element.isInteger())
-    return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
+    return llvm::is_contained({1U, 2U, 4U, 8U, 16U, 32U, 64U},
                               element.getIntOrFloatBitWidth());
   return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
       element);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Stages.h"
+#include "CodeGen/Common/Entry/CpuCheck.h"
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "CodeGen/Host/Islands.h"
 #include "CodeGen/Host/Transplant.h"
@@ -13,6 +14,7 @@
 #include "fuse/Dialect/Fuse/IR/Names.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -28,7 +30,7 @@ static void addPlanningPasses(OpPassManager &pm,
                               const LowerKernelsOptions &options) {
   pm.addPass(createSetTarget(
       {options.triple, options.cpu, options.features, options.threads}));
-  pm.addPass(createNarrowWeights({options.weights, options.explain}));
+  addRoundingPasses(pm, options.weights, options.activations, options.explain);
   pm.addPass(createBufferize());
   pm.addPass(createCSEPass());
   pm.addPass(createFuseRowBlocks({options.explain}));
@@ -38,6 +40,26 @@ static void addPlanningPasses(OpPassManager &pm,
   pm.addPass(createPlanMemory());
   if (options.openmp)
     pm.addPass(createLowerThreads());
+}
+
+/// A host knows its CPU, but not which units the kernels must ask for.
+static LogicalResult requestUnits(ModuleOp module) {
+  SmallVector<CpuProbe> probes =
+      findRequests(module, TargetAnalysis(module).target);
+  if (probes.empty())
+    return success();
+  SymbolTable symbols(module);
+  FailureOr<func::FuncOp> check = createCpuCheck(probes, symbols);
+  if (failed(check))
+    return failure();
+  for (func::FuncOp body : module.getOps<func::FuncOp>()) {
+    if (!body->hasAttr(kEntryAttrName))
+      continue;
+    auto b = ImplicitLocOpBuilder::atBlockBegin(body.getLoc(), &body.front());
+    cf::AssertOp::create(b, func::CallOp::create(b, *check).getResult(0),
+                         "the system denies a unit that the kernels use");
+  }
+  return success();
 }
 
 static LogicalResult lowerToLLVM(ModuleOp module) {
@@ -217,7 +239,7 @@ LogicalResult fuse::lowerKernels(ModuleOp module,
 
   PassManager pm(context);
   addPlanningPasses(pm, options);
-  if (failed(pm.run(*planned)))
+  if (failed(pm.run(*planned)) || failed(requestUnits(*planned)))
     return failure();
   Transplant transplant(*planned, module);
   for (Entry &entry : entries)
@@ -268,9 +290,9 @@ struct LowerKernelsPass : fuse::impl::LowerKernelsBase<LowerKernelsPass> {
   }
 
   void runOnOperation() override {
-    if (failed(
-            lowerKernels(getOperation(), {triple, cpu, features, threads,
-                                          openmp, weights, tuning, explain})))
+    if (failed(lowerKernels(getOperation(),
+                            {triple, cpu, features, threads, openmp, weights,
+                             activations, tuning, explain})))
       signalPassFailure();
   }
 };

@@ -3,6 +3,7 @@ fuse_add_library(FuseToLinalg
   FuseToLinalg.cpp
   GemmToLinalg.cpp
   LogMatmul.cpp
+  Quantization.cpp
   Reshape.cpp
   RowBuilder.cpp
   Rows.cpp

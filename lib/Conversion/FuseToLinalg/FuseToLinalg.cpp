@@ -6,11 +6,13 @@
 
 #include "Analysis/SizeResolver.h"
 #include "Conversion/FuseToLinalg/Convolution.h"
+#include "Conversion/FuseToLinalg/Quantization.h"
 #include "Conversion/FuseToLinalg/Reshape.h"
 #include "Conversion/FuseToLinalg/Rows.h"
 #include "Conversion/FuseToLinalg/Scalars.h"
 #include "Conversion/UserSchedule.h"
 #include "Dialect/Fuse/IR/Products.h"
+#include "Dialect/Fuse/IR/Quantizers.h"
 #include "Support/Rewriting.h"
 #include "fuse/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -53,13 +55,8 @@ static ShapedType getSignlessTensorType(Value tensor) {
 }
 
 static Value createSignless(ImplicitLocOpBuilder &builder, Value tensor) {
-  Type type = getSignlessTensorType(tensor);
-  if (type == tensor.getType())
-    return tensor;
-  auto bitcast = tensor.getDefiningOp<tensor::BitcastOp>();
-  if (bitcast && bitcast.getSource().getType() == type)
-    return bitcast.getSource();
-  return tensor::BitcastOp::create(builder, type, tensor);
+  return createBitcast(builder, tensor,
+                       getSignlessType(getElementTypeOrSelf(tensor)));
 }
 
 /// Replaces `op` by `value`, which is signless and may be more static.
@@ -226,6 +223,20 @@ static LogicalResult lowerReshape(ReshapeOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+static LogicalResult lowerQuantization(Operation *op,
+                                       PatternRewriter &rewriter) {
+  if (!op->hasAttr("blocks"))
+    return lowerElementwise(op, rewriter);
+  SmallVector<Operation *> created;
+  expandBlocks(rewriter, op, created);
+  return success(llvm::all_of(created, [&](Operation *part) {
+    rewriter.setInsertionPoint(part);
+    auto reshape = dyn_cast<ReshapeOp>(part);
+    return succeeded(reshape ? lowerReshape(reshape, rewriter)
+                             : lowerElementwise(part, rewriter));
+  }));
+}
+
 static LogicalResult makeConstantSignless(arith::ConstantOp op,
                                           PatternRewriter &rewriter) {
   if (!isa<TensorType>(op.getType()) ||
@@ -278,6 +289,7 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
              GeluTanhOp, HardswishOp, LogOp, MaxOp, MinOp, MulOp, NegOp, PowOp,
              ReluOp, RoundOp, SelectOp, SigmoidOp, SiluOp, SqrtOp, SubOp,
              TanhOp, TransposeOp>(patterns, canLower, lowerElementwise);
+  addRewrite<DequantizeOp, QuantizeOp>(patterns, canLower, lowerQuantization);
   addRewrite<MatmulOp>(patterns, canLower, lowerMatmul);
   addRewrite<LayerNormOp, LogMatmulOp, LogSoftmaxOp, ReduceMaxOp, ReduceMeanOp,
              ReduceSumOp, RmsNormOp, SoftmaxCrossEntropyOp, SoftmaxOp>(
@@ -326,7 +338,8 @@ namespace {
 struct ConvertFuseToLinalgPass
     : fuse::impl::ConvertFuseToLinalgBase<ConvertFuseToLinalgPass> {
   void runOnOperation() override {
-    if (getOperation()->walk(rejectUnsupportedTypes).wasInterrupted() ||
+    if (failed(convertQuantCasts(getOperation())) ||
+        getOperation()->walk(rejectUnsupportedTypes).wasInterrupted() ||
         getOperation()->walk(rejectStraySchedules).wasInterrupted())
       return signalPassFailure();
 

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Decoding.h"
 #include "Analysis/SizeResolver.h"
 #include "Support/Rewriting.h"
 #include "fuse/Conversion/Passes.h"
@@ -15,6 +16,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_CONVERTGEMMTOLINALG
@@ -38,6 +40,52 @@ static bool isNamedContraction(GemmOp op, ArrayRef<AffineMap> maps) {
          });
 }
 
+/// Room for an element at each point of `loops`, and the map into it.
+static std::pair<Value, AffineMap> createRoom(ImplicitLocOpBuilder &b,
+                                              GemmOp op,
+                                              const llvm::SmallBitVector &loops,
+                                              Type type) {
+  bool isOnTensors = op.hasPureTensorSemantics();
+  SmallVector<OpFoldResult> loopSizes =
+      isOnTensors ? SizeResolver(b).getLoopSizes(op->getOperands(),
+                                                 op.getIndexingMapsArray())
+                  : op.createLoopRanges(b);
+  AffineMap map =
+      b.getMultiDimIdentityMap(op.getNumLoops()).dropResults(~loops);
+  SmallVector<OpFoldResult> sizes =
+      applyPermutationMap<OpFoldResult>(map, loopSizes);
+  return {isOnTensors ? Value(tensor::EmptyOp::create(b, sizes, type))
+                      : Value(memref::AllocOp::create(b, sizes, type)),
+          map};
+}
+
+/// A factor with all its elements decoded, and its map.
+static std::pair<Value, AffineMap> createFactor(ImplicitLocOpBuilder &b,
+                                                GemmOp op, unsigned factor) {
+  SmallVector<Value> inputs = {op->getOperand(factor)};
+  SmallVector<AffineMap> maps = {op.getIndexingMapsArray()[factor]};
+  Block *decoder = op.getDecoder(factor);
+  if (!decoder)
+    return {inputs.front(), maps.front()};
+  for (OpOperand &parameter : op.getParameters(factor)) {
+    inputs.push_back(parameter.get());
+    maps.push_back(op.getMatchingIndexingMap(&parameter));
+  }
+  llvm::SmallBitVector loops = ~getUnusedDimsBitVector(maps);
+  auto [room, map] = createRoom(b, op, loops, op.getDecodedType(factor));
+  maps.push_back(map);
+  auto decoding = linalg::GenericOp::create(
+      b,
+      op.hasPureTensorSemantics() ? TypeRange(ValueRange(room)) : TypeRange(),
+      inputs, room, compressUnusedDims(maps),
+      SmallVector(loops.count(), utils::IteratorType::parallel),
+      [&](OpBuilder &body, Location loc, ValueRange elements) {
+        linalg::YieldOp::create(
+            body, loc, cloneDecoder(body, *decoder, elements.drop_back()));
+      });
+  return {op.hasPureTensorSemantics() ? decoding.getResult(0) : room, map};
+}
+
 /// Sets `sums`, which is indexed by `map`, to the sums of products. Returns it,
 /// or the tensor that takes its place.
 static Value createSums(ImplicitLocOpBuilder &b, GemmOp op, Value sums,
@@ -52,10 +100,15 @@ static Value createSums(ImplicitLocOpBuilder &b, GemmOp op, Value sums,
   Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type));
   update(linalg::FillOp::create(b, zero, sums));
 
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  maps.truncate(2);
-  maps.push_back(map);
-  SmallVector<Value> factors = {op.getLhs(), op.getRhs()};
+  SmallVector<Value> factors(2);
+  SmallVector<AffineMap> maps(3, map);
+  for (unsigned factor : {0, 1})
+    std::tie(factors[factor], maps[factor]) = createFactor(b, op, factor);
+  llvm::scope_exit freeDecoded([&] {
+    for (unsigned factor : {0, 1})
+      if (results.empty() && op.getDecoder(factor))
+        memref::DeallocOp::create(b, factors[factor]);
+  });
   if (prefersNames && isNamedContraction(op, maps)) {
     SmallVector<NamedAttribute, 1> attrs;
     if (op.getLhsUnsigned())
@@ -80,28 +133,6 @@ static Value createSums(ImplicitLocOpBuilder &b, GemmOp op, Value sums,
       b, results, factors, sums, maps, op.getIteratorTypesArray(), accumulate));
 }
 
-/// Room for the sums, with one dimension for each parallel loop.
-static std::pair<Value, AffineMap> createRoom(ImplicitLocOpBuilder &b,
-                                              GemmOp op) {
-  bool isOnTensors = op.hasPureTensorSemantics();
-  SmallVector<OpFoldResult> loopSizes =
-      isOnTensors ? SizeResolver(b).getLoopSizes(op->getOperands(),
-                                                 op.getIndexingMapsArray())
-                  : op.createLoopRanges(b);
-  SmallVector<OpFoldResult> sizes;
-  SmallVector<AffineExpr> indices;
-  for (auto [loop, size] : llvm::enumerate(loopSizes)) {
-    if (op.isReductionLoop(loop))
-      continue;
-    sizes.push_back(size);
-    indices.push_back(b.getAffineDimExpr(loop));
-  }
-  Type type = op.getAccumulatorType();
-  return {isOnTensors ? Value(tensor::EmptyOp::create(b, sizes, type))
-                      : Value(memref::AllocOp::create(b, sizes, type)),
-          AffineMap::get(op.getNumLoops(), 0, indices, op.getContext())};
-}
-
 ///   %y = fuse.gemm ins(%a, %b) outs(%empty) { exp(%sum) }
 ///
 /// becomes
@@ -117,22 +148,22 @@ static SmallVector<Value> decompose(OpBuilder &builder, GemmOp op,
   SmallVector<AffineMap> gemmMaps = op.getIndexingMapsArray();
   ValueRange yielded = op.getBody()->getTerminator()->getOperands();
   if (prefersNames && llvm::equal(yielded, op.getBody()->getArguments()) &&
-      op.getExtras().empty()) {
+      yielded.size() == 1) {
     Value sums =
         createSums(b, op, op.getInits().front(), gemmMaps.back(), prefersNames);
     return SmallVector<Value>(op.getNumResults(), sums);
   }
 
-  auto [room, map] = createRoom(b, op);
-  SmallVector<Value> inputs = {createSums(b, op, room, map, prefersNames)};
-  llvm::append_range(inputs, op.getExtras());
-
   llvm::SmallBitVector reductions(op.getNumLoops());
   for (int64_t loop : op.getReductionLoops())
     reductions.set(loop);
+  auto [room, map] = createRoom(b, op, ~reductions, op.getAccumulatorType());
+  SmallVector<Value> inputs = {createSums(b, op, room, map, prefersNames)};
+  llvm::append_range(inputs,
+                     op.getExtras().drop_front(op.getNumSummedOperands() - 2));
   unsigned numLoops = op.getNumLoops() - reductions.count();
   SmallVector<AffineMap> maps = {b.getMultiDimIdentityMap(numLoops)};
-  for (AffineMap own : llvm::drop_begin(gemmMaps, 2))
+  for (AffineMap own : llvm::drop_begin(gemmMaps, op.getNumSummedOperands()))
     maps.push_back(compressDims(own, reductions));
 
   auto cloneEpilogue = [&](OpBuilder &body, Location loc,

@@ -317,12 +317,63 @@ static Value createIntegerOp(ImplicitLocOpBuilder &b, Operation *op, Value x,
       .DefaultUnreachable("not an elementwise op on integers");
 }
 
+//===----------------------------------------------------------------------===//
+// Quantization
+//===----------------------------------------------------------------------===//
+
+/// The operands of a `fuse.quantize` or `fuse.dequantize`, as floats.
+static SmallVector<Value> widenAll(ImplicitLocOpBuilder &b, Operation *op,
+                                   ValueRange operands) {
+  auto isDouble = [](Type type) { return getElementTypeOrSelf(type).isF64(); };
+  Type wide = llvm::any_of(op->getOperandTypes(), isDouble) ||
+                      isDouble(op->getResultTypes().front())
+                  ? b.getF64Type()
+                  : b.getF32Type();
+  SmallVector<Value> floats;
+  for (auto [operand, type] : llvm::zip_equal(operands, op->getOperandTypes()))
+    floats.push_back(
+        createScalarCast(b, operand, getElementTypeOrSelf(type), wide));
+  return floats;
+}
+
+static Value createQuantized(ImplicitLocOpBuilder &b, ArrayRef<Value> floats,
+                             Type to) {
+  Value x = math::RoundEvenOp::create(
+      b, arith::DivFOp::create(b, floats[0], floats[1]));
+  if (floats.size() > 2)
+    x = arith::AddFOp::create(b, x, floats[2]);
+  unsigned width = to.getIntOrFloatBitWidth();
+  double low = isUnsigned(to) ? 0 : static_cast<double>(llvm::minIntN(width));
+  // A comparison and a choice are one instruction, and take NaN to the bound.
+  for (auto [predicate, bound] :
+       {std::pair(CmpFPredicate::OGT, low),
+        std::pair(CmpFPredicate::OLT,
+                  low + static_cast<double>(llvm::maxUIntN(width)))}) {
+    Value limit = createFloat(b, x.getType(), bound);
+    x = arith::SelectOp::create(
+        b, arith::CmpFOp::create(b, predicate, x, limit), x, limit);
+  }
+  return arith::TruncIOp::create(b, getSignlessType(to),
+                                 arith::FPToSIOp::create(b, b.getI32Type(), x));
+}
+
+static Value createDequantized(ImplicitLocOpBuilder &b, ArrayRef<Value> floats,
+                               Type to) {
+  Value x = floats.size() > 2 ? arith::SubFOp::create(b, floats[0], floats[2])
+                              : floats[0];
+  return createResize(b, arith::MulFOp::create(b, x, floats[1]), to);
+}
+
 Value fuse::createScalarOp(ImplicitLocOpBuilder &b, Operation *op,
                            ValueRange operands) {
   if (isa<SelectOp>(op))
     return arith::SelectOp::create(b, operands[0], operands[1], operands[2]);
   Type from = getElementTypeOrSelf(op->getOperand(0));
   Type to = getElementTypeOrSelf(op->getResult(0));
+  if (isa<QuantizeOp>(op))
+    return createQuantized(b, widenAll(b, op, operands), to);
+  if (isa<DequantizeOp>(op))
+    return createDequantized(b, widenAll(b, op, operands), to);
   if (isa<CastOp, TransposeOp>(op))
     return createScalarCast(b, operands.front(), from, to);
   if (isa<IntegerType>(from))

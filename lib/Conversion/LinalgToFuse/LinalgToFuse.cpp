@@ -47,7 +47,7 @@ static bool isGemmOperand(Type type) {
 /// itself.
 static Operation *findWidening(Term factor) {
   Operation *cast = factor.value.getDefiningOp();
-  if (!cast || cast->getNumOperands() != 1 ||
+  if (!cast || !factor.scales.empty() || cast->getNumOperands() != 1 ||
       cast->getOperand(0) != factor.op.getMatchingBlockArgument(factor.operand))
     return nullptr;
   bool isByteToFloat =
@@ -62,7 +62,8 @@ static Operation *findWidening(Term factor) {
 }
 
 static bool needsOwnKernel(const Term &factor) {
-  return !isa<BlockArgument>(factor.value) && !findWidening(factor);
+  return (!isa<BlockArgument>(factor.value) || !factor.scales.empty()) &&
+         !findWidening(factor);
 }
 
 /// Whether several sums use each element of `factor`, and each sum several.
@@ -98,15 +99,24 @@ static Value createFactor(OpBuilder &builder, const Term &factor) {
       tensor::EmptyOp::create(builder, loc,
                               SizeResolver(builder).getSizes(tensor),
                               type.getElementType()));
+  linalg::LinalgOp op = factor.op;
+  SmallVector<Value> inputs = {tensor};
+  SmallVector<AffineMap> maps = {
+      builder.getMultiDimIdentityMap(type.getRank())};
+  for (OpOperand *parameter : factor.parameters) {
+    inputs.push_back(parameter->get());
+    maps.push_back(op.getMatchingIndexingMap(parameter).compose(
+        inverseAndBroadcastProjectedPermutation(
+            op.getMatchingIndexingMap(factor.operand))));
+  }
+  maps.push_back(builder.getMultiDimIdentityMap(type.getRank()));
   return linalg::GenericOp::create(
-             builder, loc, type, tensor, empty,
-             SmallVector<AffineMap>(
-                 2, builder.getMultiDimIdentityMap(type.getRank())),
+             builder, loc, type, inputs, empty, maps,
              SmallVector<utils::IteratorType>(type.getRank(),
                                               utils::IteratorType::parallel),
              [&](OpBuilder &body, Location, ValueRange elements) {
-               linalg::YieldOp::create(body, loc,
-                                       factor.clone(body, elements[0]));
+               linalg::YieldOp::create(
+                   body, loc, factor.clone(body, elements.drop_back()));
              })
       .getResult(0);
 }
@@ -258,10 +268,10 @@ static void createEpilogue(OpBuilder &builder, GemmOp gemm,
   Value sum = body->getArgument(0);
   ArithBuilder arith(builder, loc);
   for (const Term &scale : summand.scales) {
-    Value element =
-        scale.operand
-            ? body->addArgument(getElementTypeOrSelf(scale.operand->get()), loc)
-            : Value();
+    SmallVector<Value, 1> element;
+    if (scale.operand)
+      element.push_back(
+          body->addArgument(getElementTypeOrSelf(scale.operand->get()), loc));
     sum = arith.mul(sum, convert(scale.clone(builder, element), sumType));
   }
   bool hasInit = body->getNumArguments() == gemm.getExtras().size();

@@ -6,6 +6,8 @@
 
 #include "Conversion/LinalgToFuse/Summand.h"
 
+#include "Analysis/Decoding.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -23,17 +25,33 @@ static SetVector<Value> getSlice(linalg::LinalgOp op, Value value) {
   return slice;
 }
 
-Value Term::clone(OpBuilder &builder, Value element) const {
+Value Term::clone(OpBuilder &builder, ValueRange elements) const {
   linalg::LinalgOp host = op;
   IRMapping mapping;
   for (OpOperand *input : host.getDpsInputOperands())
-    mapping.map(host.getMatchingBlockArgument(input),
-                input == operand ? element : input->get());
-  SetVector<Value> slice = getSlice(op, value);
-  for (Operation &inner : *host.getBlock())
-    if (inner.getNumResults() == 1 && slice.contains(inner.getResult(0)))
-      builder.clone(inner, mapping);
-  return mapping.lookupOrDefault(value);
+    mapping.map(host.getMatchingBlockArgument(input), input->get());
+  for (auto [input, element] :
+       llvm::zip(llvm::concat<OpOperand *const>(ArrayRef(operand), parameters),
+                 elements))
+    mapping.map(host.getMatchingBlockArgument(input), element);
+  Value product = cloneScalar(builder, *host.getBlock(), value, mapping);
+  for (Value scale : scales)
+    product = ArithBuilder(builder, host.getLoc())
+                  .mul(product,
+                       cloneScalar(builder, *host.getBlock(), scale, mapping));
+  return product;
+}
+
+/// Whether `operand` holds integers for which `parameter` may be a scale or a
+/// zero point.
+static bool isDecodedBy(linalg::LinalgOp op, OpOperand *operand,
+                        OpOperand *parameter) {
+  AffineMap map = op.getMatchingIndexingMap(operand);
+  llvm::SmallBitVector own = ~getUnusedDimsBitVector({map}),
+                       other = ~getUnusedDimsBitVector(
+                           {op.getMatchingIndexingMap(parameter)});
+  return getElementTypeOrSelf(operand->get()).isInteger() &&
+         map.isProjectedPermutation() && own != other && !other.test(own);
 }
 
 static std::optional<Term> matchTerm(linalg::LinalgOp op, Value value) {
@@ -51,10 +69,17 @@ static std::optional<Term> matchTerm(linalg::LinalgOp op, Value value) {
     OpOperand *operand = op.getMatchingOpOperand(cast<BlockArgument>(part));
     if (op.isScalar(operand))
       continue;
-    if (term.operand || op.isDpsInit(operand))
+    if (op.isDpsInit(operand))
       return std::nullopt;
-    term.operand = operand;
+    if (!term.operand || isDecodedBy(op, operand, term.operand))
+      std::swap(term.operand, operand);
+    if (operand)
+      term.parameters.push_back(operand);
   }
+  if (!llvm::all_of(term.parameters, [&](OpOperand *parameter) {
+        return isDecodedBy(op, term.operand, parameter);
+      }))
+    return std::nullopt;
   return term;
 }
 
@@ -81,6 +106,23 @@ static bool changesAlongSum(linalg::LinalgOp op, const Term &term) {
   return term.operand && llvm::any_of(loops, [&](unsigned loop) {
            return op.getMatchingIndexingMap(term.operand).isFunctionOfDim(loop);
          });
+}
+
+/// Makes one term of quantized elements and the scales of their blocks.
+static void joinScales(linalg::LinalgOp op, SmallVectorImpl<Term> &factors) {
+  for (size_t index = factors.size(); index-- > 0 && factors.size() > 2;) {
+    const Term &scale = factors[index];
+    Term *owner = llvm::find_if(factors, [&](const Term &factor) {
+      return isDecodedBy(op, factor.operand, scale.operand);
+    });
+    if (owner == factors.end())
+      continue;
+    owner->scales.push_back(scale.value);
+    owner->scales.append(scale.scales);
+    owner->parameters.push_back(scale.operand);
+    owner->parameters.append(scale.parameters);
+    factors.erase(factors.begin() + index);
+  }
 }
 
 std::optional<Summand> Summand::match(linalg::LinalgOp op) {
@@ -111,8 +153,11 @@ std::optional<Summand> Summand::match(linalg::LinalgOp op) {
          ? factors
          : summand.scales)
         .push_back(term);
+  joinScales(op, factors);
   if (!pending.empty() || factors.size() != 2 ||
-      factors[0].operand == factors[1].operand)
+      factors[0].operand == factors[1].operand ||
+      llvm::any_of(summand.scales,
+                   [](const Term &scale) { return !scale.parameters.empty(); }))
     return std::nullopt;
   std::tie(summand.lhs, summand.rhs) =
       std::minmax(factors[0], factors[1], [](const Term &a, const Term &b) {

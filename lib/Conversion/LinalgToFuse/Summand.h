@@ -11,16 +11,20 @@
 
 namespace mlir::fuse {
 
-/// A scalar in the body of a linalg op that depends on one tensor at most.
+/// A product of scalars in the body of a linalg op. It depends on one tensor at
+/// most, and on parameters that use no other loops than that does.
 struct Term {
-  /// Copies the ops that compute the term, with `element` in the place of the
-  /// tensor's.
-  Value clone(OpBuilder &builder, Value element) const;
+  /// Copies the ops that compute the term, with `elements` in the place of the
+  /// tensor's and the parameters'.
+  Value clone(OpBuilder &builder, ValueRange elements) const;
 
   linalg::LinalgOp op;
   Value value;
   /// Null if the term is the same everywhere.
   OpOperand *operand;
+  SmallVector<OpOperand *> parameters = {};
+  /// What else `value` is multiplied by.
+  SmallVector<Value> scales = {};
 };
 
 /// The body of a linalg op, seen as `init + scales... * lhs * rhs`. The scales

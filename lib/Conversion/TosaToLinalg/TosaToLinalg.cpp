@@ -84,52 +84,6 @@ static void removeStretch(scf::IfOp branch) {
   branch.erase();
 }
 
-/// Subtracts a zero point from each byte of `tensor`, in 16 bits.
-static Value center(ImplicitLocOpBuilder &b, Value tensor, Value zeroPoint) {
-  if (matchPattern(zeroPoint, m_Zero()))
-    return tensor;
-  Type wide = b.getI16Type();
-  Value empty = tensor::EmptyOp::create(
-      b, tensor::getMixedSizes(b, b.getLoc(), tensor), wide);
-  return linalg::MapOp::create(
-             b, tensor, empty,
-             [&](OpBuilder &, Location, ValueRange elements) {
-               Value point = b.createOrFold<arith::TruncIOp>(wide, zeroPoint);
-               Value element =
-                   arith::ExtSIOp::create(b, wide, elements.front());
-               linalg::YieldOp::create(
-                   b, arith::SubIOp::create(b, element, point).getResult());
-             })
-      ->getResult(0);
-}
-
-/// Subtracts the zero points of a product beforehand, which leaves a plain
-/// contraction.
-static void removeZeroPoints(linalg::LinalgOp op) {
-  SmallVector<Value> inputs = op.getDpsInputs();
-  if (!llvm::all_of(ArrayRef(inputs).take_front(2), [](Value factor) {
-        return getElementTypeOrSelf(factor).isInteger(8);
-      }))
-    return;
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  Value factors[] = {center(b, inputs[0], inputs[2]),
-                     center(b, inputs[1], inputs[3])};
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  op->replaceAllUsesWith(linalg::GenericOp::create(
-      b, op->getResultTypes(), factors, op.getDpsInits(),
-      ArrayRef<AffineMap>{maps[0], maps[1], maps.back()},
-      op.getIteratorTypesArray(),
-      [&](OpBuilder &, Location, ValueRange elements) {
-        Type sum = elements.back().getType();
-        Value lhs = arith::ExtSIOp::create(b, sum, elements[0]),
-              rhs = arith::ExtSIOp::create(b, sum, elements[1]);
-        Value product = arith::MulIOp::create(b, lhs, rhs);
-        linalg::YieldOp::create(
-            b, arith::AddIOp::create(b, elements.back(), product).getResult());
-      }));
-  op->erase();
-}
-
 /// Gives an op that a conversion made the form and semantics that it has in
 /// Fuse.
 static void adapt(Operation *op) {
@@ -137,10 +91,6 @@ static void adapt(Operation *op) {
     checkIndices(extract);
   else if (auto branch = dyn_cast<scf::IfOp>(op))
     removeStretch(branch);
-  else if (isa<linalg::QuantizedBatchMatmulOp, linalg::Conv2DNhwcFhwcQOp,
-               linalg::Conv3DNdhwcDhwcfQOp, linalg::DepthwiseConv2DNhwcHwcmQOp>(
-               op))
-    removeZeroPoints(cast<linalg::LinalgOp>(op));
 }
 
 /// A conversion keeps nothing of an op but its location, so a host's attributes

@@ -14,6 +14,7 @@
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/CodeGen/Weights.h"
 
+#include "Support/SubBytes.h"
 #include "Target/Threads.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -120,7 +121,8 @@ static LogicalResult checkResources(Operation *op) {
              << "'; export the model with its weights";
     int64_t size = handle.getBlob()->getData().size();
     int64_t needed = getByteCount(resource.getType()).value_or(INT64_MAX);
-    if (size != needed)
+    if (size != needed && !(isSubByte(resource.getElementType()) &&
+                            size == resource.getNumElements()))
       return op->emitError()
              << "the resource '" << handle.getKey() << "' has " << size
              << " bytes, but " << resource.getType() << " takes " << needed;
@@ -175,6 +177,7 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
   pipeline.features = options.features;
   pipeline.threads = options.threads;
   pipeline.weights = options.weights;
+  pipeline.activations = options.activations;
   pipeline.patterns = options.patterns;
   pipeline.tuning = options.tuning;
   pipeline.optimize = options.optimize;
@@ -211,6 +214,9 @@ llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
   if (llvm::Error error = Threads::parse(options.threads).takeError())
     return error;
   if (llvm::Error error = parseWeightType(options.weights).takeError())
+    return error;
+  if (llvm::Error error =
+          parseActivationType(options.activations, options.weights).takeError())
     return error;
   llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
   if (!entry)

@@ -9,6 +9,7 @@
 #include "Driver/ElementTypes.h"
 #include "Driver/Emit/Identifiers.h"
 #include "Driver/Emit/Statuses.h"
+#include "Support/SubBytes.h"
 #include "Target/Threads.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -114,7 +115,8 @@ describeBuffer(StringRef name, RankedTensorType type,
     line +=
         formatv("[{0}]", ShapedType::isDynamic(size) ? nameDynamicSize(dim)
                                                      : std::to_string(size));
-  return line + "\n";
+  return line + (isSubByte(type.getElementType()) ? ", packed low bits first\n"
+                                                  : "\n");
 }
 
 static std::string declareBuffer(StringRef name, RankedTensorType type) {

@@ -8,6 +8,7 @@
 
 #include "Driver/ElementTypes.h"
 #include "Support/Errors.h"
+#include "Support/SubBytes.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -158,6 +159,9 @@ Expected<Tensor> fuse::readNpy(StringRef path, MLIRContext &context) {
 std::string fuse::encodeNpy(const Tensor &tensor) {
   RankedTensorType type = tensor.getType();
   Type element = type.getElementType();
+  if (isSubByte(element))
+    return encodeNpy(llvm::cantFail(tensor.convertIntegers(IntegerType::get(
+        type.getContext(), 8, cast<IntegerType>(element).getSignedness()))));
   std::string header = llvm::formatv(
       "{{'descr': '{0}{1}', 'fortran_order': False, 'shape': ({2}{3}), }",
       getElementSize(element) == 1 ? '|' : kNativeOrder,

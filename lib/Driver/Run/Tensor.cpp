@@ -8,6 +8,7 @@
 
 #include "Driver/ElementTypes.h"
 #include "Support/Errors.h"
+#include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -27,11 +28,14 @@ Expected<Tensor> Tensor::allocate(RankedTensorType type) {
     return makeError("the size of {0} overflows 64 bits", type);
   Tensor tensor;
   tensor.type = type;
-  tensor.numElements = *bytes / getElementSize(type.getElementType());
+  tensor.numElements = *bytes == 0 ? 0 : type.getNumElements();
   tensor.buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       *bytes, "", llvm::Align(kWorkspaceAlignment));
   if (!tensor.buffer)
     return makeError("cannot allocate {0} bytes for {1}", *bytes, type);
+  // No element covers the last bits.
+  if (*bytes != 0 && isSubByte(type.getElementType()))
+    tensor.getBytes().back() = 0;
   return tensor;
 }
 
@@ -59,9 +63,14 @@ double Tensor::get(int64_t index) const {
     return static_cast<double>(load<int64_t>(*this, index));
   if (element.isInteger(32))
     return load<int32_t>(*this, index);
-  if (element.isSignlessInteger(8))
-    return load<int8_t>(*this, index);
-  return load<uint8_t>(*this, index);
+  unsigned width = element.getIntOrFloatBitWidth();
+  int64_t perByte = countPerByte(element);
+  uint64_t bits = width == 16 ? load<uint16_t>(*this, index)
+                              : load<uint8_t>(*this, index / perByte) >>
+                                    (index % perByte * width);
+  if (element.isUnsignedInteger() || width == 1)
+    return static_cast<double>(bits & llvm::maxUIntN(width));
+  return static_cast<double>(llvm::SignExtend64(bits, width));
 }
 
 std::string Tensor::format(int64_t index, int digits) const {
@@ -81,6 +90,16 @@ static uint16_t roundToNarrowFloat(double value, FloatType type) {
   return rounded.bitcastToAPInt().getZExtValue();
 }
 
+/// Sets an element of a byte or less.
+static void storeBits(Tensor &tensor, int64_t index, int value) {
+  int64_t perByte = countPerByte(tensor.getType().getElementType()),
+          width = 8 / perByte, shift = index % perByte * width;
+  uint64_t mask = llvm::maxUIntN(width) << shift;
+  store<uint8_t>(tensor, index / perByte,
+                 (load<uint8_t>(tensor, index / perByte) & ~mask) |
+                     ((static_cast<uint64_t>(value) << shift) & mask));
+}
+
 void Tensor::set(int64_t index, double value) {
   Type element = type.getElementType();
   if (element.isF32())
@@ -93,8 +112,10 @@ void Tensor::set(int64_t index, double value) {
     store(*this, index, static_cast<int64_t>(value));
   else if (element.isInteger(32))
     store(*this, index, static_cast<int32_t>(value));
+  else if (element.isInteger(16))
+    store(*this, index, static_cast<uint16_t>(static_cast<int>(value)));
   else
-    store(*this, index, static_cast<uint8_t>(static_cast<int>(value)));
+    storeBits(*this, index, static_cast<int>(value));
 }
 
 void Tensor::fillRandomly(uint64_t seed, bool mayBeIndices) {
@@ -119,6 +140,16 @@ Expected<Tensor> Tensor::convert(FloatType elementType) const {
   if (copy)
     for (int64_t i = 0; i < numElements; ++i)
       copy->set(i, get(i));
+  return copy;
+}
+
+Expected<Tensor> Tensor::convertIntegers(IntegerType elementType) const {
+  Expected<Tensor> copy = allocate(type.clone(type.getShape(), elementType));
+  for (int64_t i = 0; copy && i < numElements; ++i) {
+    copy->set(i, get(i));
+    if (copy->get(i) != get(i))
+      return makeError("{0} does not fit {1}", format(i, 0), elementType);
+  }
   return copy;
 }
 

@@ -12,6 +12,7 @@
 #include "Driver/Compile/Lowering.h"
 #include "Driver/ElementTypes.h"
 #include "Support/Errors.h"
+#include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Driver/Timing.h"
 
@@ -38,9 +39,11 @@ static llvm::SetVector<Value> getCapturedValues(GemmOp gemm) {
 
 bool Bench::canRun(GemmOp gemm) {
   return gemm.hasPureBufferSemantics() &&
-         llvm::all_of(gemm.getOperandTypes(),
-                      [](Type type) {
-                        return lookUpElementType(getElementTypeOrSelf(type));
+         llvm::all_of(gemm->getOpOperands(),
+                      [](OpOperand &operand) {
+                        Type type = getElementTypeOrSelf(operand.get());
+                        return lookUpElementType(type) &&
+                               (!isSubByte(type) || isConstant(operand));
                       }) &&
          llvm::all_of(getCapturedValues(gemm), [](Value value) {
            return value.getType().isIntOrIndexOrFloat();
@@ -130,12 +133,20 @@ Expected<Bench> Bench::create(const Program &model, GemmOp gemm,
     for (const StridedView::Dim &dim : layOut(operand, loopSizes, nullptr).dims)
       count += (dim.size.getStatic() - 1) * dim.stride.getStatic();
     auto add = [&](std::vector<Tensor> &tensors) -> Error {
-      Expected<Tensor> tensor = Tensor::allocate(
-          RankedTensorType::get({count}, getElementTypeOrSelf(operand.get())));
+      // In a kernel's buffers, narrower integers take a byte each.
+      Type element = getElementTypeOrSelf(operand.get());
+      Expected<Tensor> tensor = Tensor::allocate(RankedTensorType::get(
+          {count}, isSubByte(element)
+                       ? IntegerType::get(element.getContext(), 8)
+                       : element));
       if (!tensor)
         return tensor.takeError();
       unsigned position = operand.getOperandNumber();
       makeUpData(*tensor, position, /*isFactor=*/position < 2);
+      if (isSubByte(element))
+        for (char &byte : tensor->getBytes())
+          byte = static_cast<char>(
+              byte & llvm::maxUIntN(element.getIntOrFloatBitWidth()));
       tensors.push_back(std::move(*tensor));
       return Error::success();
     };
@@ -150,7 +161,9 @@ Expected<Bench> Bench::create(const Program &model, GemmOp gemm,
 
 /// Only a constant factor changes the code.
 bool Bench::isConstant(OpOperand &operand) {
-  return operand.getOperandNumber() < 2 && isWholeConstant(operand.get());
+  return operand.getOperandNumber() <
+             cast<GemmOp>(operand.getOwner()).getNumSummedOperands() &&
+         isWholeConstant(operand.get());
 }
 
 /// Constants are copied, and other scalars become 1.

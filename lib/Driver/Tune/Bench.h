@@ -52,7 +52,7 @@ private:
       : model(&model), gemm(gemm), maxRows(maxRows) {}
 
   OwningOpRef<ModuleOp> createModule(ScheduleAttr schedule);
-  bool isConstant(OpOperand &operand);
+  static bool isConstant(OpOperand &operand);
   SmallVector<int64_t> getSizeArguments(int64_t rows) const;
   /// The arguments of the entry point, with `results` as its outputs.
   SmallVector<void *> getBuffers(MutableArrayRef<Tensor> results);

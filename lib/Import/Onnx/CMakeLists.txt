@@ -20,6 +20,8 @@ fuse_add_library(FuseOnnx
   Ops/ShapeOps.cpp
   Ops/WideSums.cpp
   Ops/Window.cpp
+  Quantized/BlockQuantizedOps.cpp
+  Quantized/QuantizedOps.cpp
   Symbolic/BuildMovement.cpp
   Symbolic/BuildSizes.cpp
   Symbolic/Builder.cpp

@@ -223,7 +223,7 @@ LogicalResult GraphImporter::importNode(importer::Builder &builder,
   SmallVector<Tensor> inputs;
   for (const std::string &name : proto.input())
     inputs.push_back(name.empty() ? Tensor() : lookUp(builder, name));
-  const OpInfo &info = table.at(proto.op_type());
+  const OpInfo &info = table.at(getOpName(proto));
   if (!builder.getError().empty() || failed(checkInputs(builder, info, inputs)))
     return failure();
 

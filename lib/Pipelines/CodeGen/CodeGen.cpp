@@ -32,13 +32,14 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createOffloadComposites({options.explain}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createInlineGlobals());
+  pm.addNestedPass<func::FuncOp>(createPackBuffers());
   if (!options.optimize)
     return buildReferencePipeline(pm);
   OptimizeOptions graphOptions;
   graphOptions.explain = options.explain.getValue();
   buildOptimizePipeline(pm, graphOptions);
   pm.addPass(createConvertLinalgToFuse({/*memrefs=*/true}));
-  pm.addPass(createNarrowWeights({options.weights, options.explain}));
+  addRoundingPasses(pm, options.weights, options.activations, options.explain);
 }
 
 void mlir::fuse::buildToKernelsPipeline(OpPassManager &pm,

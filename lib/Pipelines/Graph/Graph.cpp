@@ -32,6 +32,7 @@ void fuse::buildOptimizePipeline(OpPassManager &pm,
   // folded into copies, and constants fold before they can enter a kernel.
   pm.addPass(createFoldTransposes());
   pm.addPass(createHoistInvariants());
+  pm.addPass(createFuseDecoders());
   pm.addPass(createFoldConstants());
   pm.addPass(createFuseKernels());
   // Flattening puts reshapes between kernels, which would blur the reasons.

@@ -42,5 +42,5 @@ const Architecture mlir::fuse::kAArch64 = {
     Triple::aarch64, "generic", "apple-m1", "+neon", "", "", "", "",
     /*hasSelectingMinMax=*/false, /*hasLargeSections=*/false,
     " (Debian: libc6-dev-arm64-cross and libgcc-12-dev-arm64-cross)",
-    kWords, ::getProbes, ::getAttributes};
+    kWords, ::getProbes, ::getAttributes, /*requests=*/{}};
 // clang-format on

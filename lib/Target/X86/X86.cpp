@@ -55,6 +55,15 @@ static constexpr FeatureWord kWords[] = {
     {cpuid(7, 1, Eax), kSubleaf1Eax},
     {cpuid(7, 1, Edx), kSubleaf1Edx}};
 
+/// Linux refuses ARCH_REQ_XCOMP_PERM for the tile registers if the CPU lacks
+/// them, or if a signal stack has no room for them.
+static constexpr CpuProbe kTileProbes[] = {
+    {{CpuWord::Source::ArchPrctl, 0x1023, /*XFEATURE_XTILEDATA*/ 18},
+     UINT64_MAX,
+     UINT64_MAX}};
+static constexpr UnitRequest kRequests[] = {
+    {"llvm.x86.ldtilecfg", kTileProbes}};
+
 static SmallVector<CpuProbe> getProbes(const Target &target) {
   SmallVector<CpuProbe> probes = kX86.probeWords(target);
   // macOS saves AVX-512's registers only from their first use.
@@ -84,5 +93,5 @@ static FunctionAttributes getAttributes(const Target &target) {
 const Architecture mlir::fuse::kX86 = {
     Triple::x86_64, "x86-64", "x86-64", "+sse2", "64bit", "fma", "sse4.1", "f16c",
     /*hasSelectingMinMax=*/true, /*hasLargeSections=*/true, /*crossPackages=*/"",
-    kWords, ::getProbes, ::getAttributes};
+    kWords, ::getProbes, ::getAttributes, kRequests};
 // clang-format on

@@ -15,19 +15,27 @@ namespace mlir::fuse {
 
 struct Machine;
 
-/// Registers that hold a square of sums. A tile in them covers its rows and
-/// columns by loops and masks of its own, and reads both factors from panels.
-/// Sums are dear to move, so it takes all of K, and runs the epilogue itself.
+/// Registers that hold a square of sums. A tile in them covers any number of
+/// rows and columns, up to a limit, by means of its own.
 struct SumArray {
   /// The side of the square, and the longest side of a tile, in vectors.
   int64_t side, maxTileSide;
   /// With fewer rows or columns, most of the square would stay empty.
   int64_t minLines;
-  /// The steps of the sum for each trip of its loop, and the rows that blocks
-  /// are multiples of.
+  /// The groups of steps for each trip of the sum's loop, and the rows that
+  /// blocks are multiples of.
   int64_t unroll, rowStep;
-  /// Emits a tile that starts from zero, and its epilogue.
+  /// Whether squares move whole between memory and registers, at any stride.
+  /// Rows then need no panels, and the epilogue is a loop of its own. Otherwise
+  /// sums are dear to move, so a tile starts from zero, takes all of K, and
+  /// runs the epilogue itself.
+  bool movesSquares;
   void (*emitTile)(ImplicitLocOpBuilder &, TileOp, const Machine &);
+  /// Prepares a function that has such tiles, unless a `Mode` does.
+  void (*enter)(func::FuncOp) = nullptr;
+  /// The cycles for a tile of so many rows and columns, and trips of its loop.
+  /// Without it, the array is taken to beat any vectors.
+  double (*estimateTile)(int64_t rows, int64_t columns, double trips) = nullptr;
 };
 
 /// A state in which a whole function runs. It has only its unit's vectors, no
@@ -59,6 +67,8 @@ struct Unit {
 struct Products {
   Type rows, columns, sum;
   bool rowsUnsigned, columnsUnsigned;
+  /// Whether the columns are bytes from 0 to 15.
+  bool hasSmallColumns = false;
 };
 
 /// Vectors of the type that the instruction multiplies. Each has a group of
@@ -84,22 +94,33 @@ struct Microkernel {
   double cost;
   /// The registers that it needs beside its operands.
   unsigned temporaries;
-  /// Emits it, and returns the new sum.
+  /// Emits it, and returns the new sum. Null if its registers are no values.
   Value (*emit)(ImplicitLocOpBuilder &, const MultiplyAddOperands &);
   /// With 2, a vector of sums holds blocks of two rows by two columns.
   unsigned rowsPerVector = 1;
   /// Whether it adds a constant to each column first. What it then makes of
   /// columns of zeros has to be taken off the sums.
   bool offsetsColumns = false;
+  /// If there is one, `emit` sums in a narrower form, which starts from zero
+  /// bits and holds `kMaxRun` groups. This adds such a run to a sum.
+  Value (*finishRun)(ImplicitLocOpBuilder &, Value sum, Value run) = nullptr;
 
-  /// Whether it takes several rows at once, and so both factors in panels.
-  bool needsPanels() const { return unit->array || rowsPerVector != 1; }
+  static constexpr int64_t kMaxRun = 8;
+
+  /// Whether its sums go straight from their registers into the epilogue.
+  bool finishesSums() const {
+    return unit->array && !unit->array->movesSquares;
+  }
+  /// Whether it takes a step of several rows at once, and so both factors in
+  /// panels.
+  bool needsPanels() const { return finishesSums() || rowsPerVector != 1; }
   bool hasLanesForm() const { return !unit->array && group == 1; }
 };
 
 /// Each describes the part of a machine that its folder is about, if the target
 /// has it.
 void addX86(Machine &machine);
+void addAmx(Machine &machine);
 void addNeon(Machine &machine);
 void addSve(Machine &machine);
 void addSme(Machine &machine);
@@ -109,10 +130,15 @@ void addGeneric(Machine &machine);
 
 bool areAny(const Products &products);
 bool areFloats(const Products &products);
+/// bf16 into f32.
+bool areBrainHalves(const Products &products);
 /// 8-bit integers into i32: of any signedness, of the same, and of opposite.
 bool areBytes(const Products &products);
 bool areLikeBytes(const Products &products);
 bool areMixedBytes(const Products &products);
+
+/// Turns signed bytes into unsigned ones or back, at an offset of 128.
+Value flipSign(ImplicitLocOpBuilder &b, Value bytes);
 
 Value emitFma(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
 Value emitMulAdd(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);

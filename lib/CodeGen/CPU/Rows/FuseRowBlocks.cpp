@@ -11,6 +11,7 @@
 #include "CodeGen/Common/Globals.h"
 #include "fuse/CodeGen/Passes.h"
 
+#include "Support/SubBytes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -34,7 +35,8 @@ static double countWeightBytes(const RowGroup &group) {
       AffineMap map = kernel.getMap(factor);
       if (map.isFunctionOfDim(kernel.rowLoops.back()))
         continue;
-      double bytes = getElementBytes(getElementTypeOrSelf(factor.get()));
+      Type element = getElementTypeOrSelf(factor.get());
+      double bytes = double(getElementBytes(element)) / countPerByte(element);
       for (unsigned loop : llvm::seq(map.getNumDims()))
         if (map.isFunctionOfDim(loop) &&
             !llvm::is_contained(kernel.rowLoops, loop))
@@ -52,14 +54,22 @@ static bool hasConstantFactor(const RowKernel &kernel) {
 }
 
 /// A multiple of the usual tiles' heights.
-static int64_t getRowStep(const Machine &machine) {
-  const SumArray *array = machine.findSumArray();
-  return array ? array->rowStep : 24;
+static int64_t getRowStep(const RowGroup &group, const Machine &machine) {
+  for (const RowKernel &kernel : group.getKernels())
+    if (auto gemm = dyn_cast<GemmOp>(kernel.getOp()))
+      if (const SumArray *array = machine.findSumArray(
+              {gemm.getDecodedType(0), gemm.getDecodedType(1),
+               gemm.getAccumulatorType(), gemm.isUnsigned(0),
+               gemm.isUnsigned(1)}))
+        return array->rowStep;
+  return 24;
 }
 
 /// Where the weights come from beyond L2, it takes more rows to hide that.
-static int64_t getMinRows(double weightBytes, const Machine &machine) {
-  return weightBytes > machine.l2Bytes * 0.6 ? 144 : getRowStep(machine);
+static int64_t getMinRows(const RowGroup &group, const Machine &machine) {
+  return countWeightBytes(group) > machine.l2Bytes * 0.6
+             ? 144
+             : getRowStep(group, machine);
 }
 
 static bool isWorthThreads(const RowGroup &group, const Machine &machine) {
@@ -82,12 +92,12 @@ static bool hasTooFewRowsForThreads(const RowGroup &group,
       });
   if (weightBytes == 0 || hasOwnWeights || !isWorthThreads(group, machine))
     return false;
-  int64_t minRows = getMinRows(weightBytes, machine);
+  int64_t minRows = getMinRows(group, machine);
   double rows = 1;
   for (unsigned loop : leader.rowLoops) {
     SizeRange range = leader.getLoopRange(loop);
     if (!range.isKnown())
-      return minRows > getRowStep(machine);
+      return minRows > getRowStep(group, machine);
     rows *= range.likely;
   }
   return rows < minRows * machine.threads.limit;
@@ -119,8 +129,9 @@ static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
   double rows = std::max(1.0, machine.l1Bytes / rowBytes),
          enough = machine.l1Bytes;
   if (weightBytes > 0) {
-    int64_t minRows = getMinRows(weightBytes, machine);
-    rows = llvm::alignTo(std::max<int64_t>(rows, minRows), getRowStep(machine));
+    int64_t minRows = getMinRows(group, machine);
+    rows = llvm::alignTo(std::max<int64_t>(rows, minRows),
+                         getRowStep(group, machine));
     enough = machine.l2Bytes / 4.0;
     if (innerRows < minRows && llvm::any_of(
                                    group.getKernels(),

@@ -8,6 +8,7 @@
 #include "CodeGen/CPU/Schedule/TuningFile.h"
 #include "fuse/CodeGen/Passes.h"
 
+#include "CodeGen/CPU/Schedule/RowBranch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,28 +23,6 @@ namespace mlir::fuse {
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-/// Puts a copy of `gemm` with the schedule of `record` in a branch for its
-/// rows, and `gemm` in the other one.
-static void branchOnRows(GemmOp gemm, Value rows, const TuningRecord &record) {
-  ImplicitLocOpBuilder b(gemm.getLoc(), gemm);
-  auto compare = [&](arith::CmpIPredicate predicate, int64_t bound) -> Value {
-    return arith::CmpIOp::create(b, predicate, rows,
-                                 arith::ConstantIndexOp::create(b, bound));
-  };
-  Value isAbove = compare(arith::CmpIPredicate::sge, record.rows.first);
-  Value isBelow = compare(arith::CmpIPredicate::sle, record.rows.last);
-  auto branch = scf::IfOp::create(b, gemm.getResultTypes(),
-                                  arith::AndIOp::create(b, isAbove, isBelow),
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  gemm->replaceAllUsesWith(branch);
-  b.setInsertionPointToEnd(branch.thenBlock());
-  auto copy = cast<GemmOp>(b.clone(*gemm));
-  copy.setScheduleAttr(record.schedule);
-  scf::YieldOp::create(b, copy.getResults());
-  b.setInsertionPointToEnd(branch.elseBlock());
-  gemm->moveBefore(scf::YieldOp::create(b, gemm.getResults()));
-}
 
 static std::string describeMachine(const KernelKey &key) {
   return llvm::formatv("{0} with {1}-bit vectors and threads={2}", key.cpu,
@@ -132,7 +111,8 @@ LogicalResult TuningApplier::apply(GemmOp gemm) {
       continue;
     }
     OpBuilder b(gemm);
-    branchOnRows(gemm, cast<Value>(gemm.createLoopRanges(b)[*loop]), record);
+    branchOnRows(gemm, cast<Value>(gemm.createLoopRanges(b)[*loop]),
+                 record.rows, record.schedule);
   }
   return success();
 }

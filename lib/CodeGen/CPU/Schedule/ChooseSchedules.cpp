@@ -4,11 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/KernelView.h"
 #include "CodeGen/CPU/Schedule/CostModel.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Schedule/RowBranch.h"
 #include "CodeGen/CPU/Vector/LoopNest.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::fuse {
@@ -37,6 +40,12 @@ static std::string describeLoops(const GemmShape &shape) {
 static StringRef describePacking(const Factor &factor, Packing packing) {
   if (packing == Packing::InPlace)
     return "read in place";
+  if (packing == Packing::Decoded)
+    return "packed at compile time, and decoded a few panels at a time";
+  if (factor.isDecoded)
+    return factor.isConstant
+               ? "packed at compile time, and unpacked in registers"
+               : "decoded as they are packed";
   return factor.isConstant && packing == Packing::Panels
              ? "packed at compile time"
              : "packed at run time";
@@ -83,9 +92,11 @@ static void explain(GemmOp gemm, const Machine &machine) {
   if (!schedule)
     return;
   GemmShape shape(gemm, schedule);
-  if (const Microkernel *instruction =
-          machine.findMicrokernel(schedule.getInstruction());
-      instruction && machine.units.size() > 1)
+  const Microkernel *instruction =
+      machine.findMicrokernel(schedule.getInstruction());
+  if (instruction)
+    shape = shape.withBytesFor(*instruction);
+  if (instruction && machine.units.size() > 1)
     explainUnit(gemm, *instruction->unit, shape, machine);
   emitRemark(gemm.getLoc())
       << "tuned kernel, M x N x K = " << describeSize(shape.m.size) << " x "
@@ -121,6 +132,36 @@ static void explain(linalg::LinalgOp op) {
     remark << "'" << op->getName() << "' runs as a vector loop of its own";
 }
 
+/// Decoding whole panels pays only for many rows. If there may be few, those
+/// get a schedule that reads the same panels as they are.
+static void branchOnFewRows(GemmOp gemm, const Machine &machine) {
+  constexpr int64_t kFewRows = 8;
+  ScheduleAttr many = gemm.getScheduleAttr();
+  GemmShape shape(gemm, many);
+  if (many.getPackN() != Packing::Decoded ||
+      ShapedType::isStatic(shape.m.size) ||
+      shape.m.repeats * shape.m.range.fewest > kFewRows)
+    return;
+  SmallVector<ScheduleAttr> ranked =
+      rankSchedules(gemm, machine, SizeHint{shape.m.main, kFewRows / 2});
+  const ScheduleAttr *few = llvm::find_if(ranked, [&](ScheduleAttr other) {
+    return other.getPackN() == Packing::Panels &&
+           other.getTileN() == many.getTileN() &&
+           other.getSwap() == many.getSwap() &&
+           machine.findMicrokernel(other.getInstruction())->group ==
+               machine.findMicrokernel(many.getInstruction())->group;
+  });
+  if (few == ranked.end())
+    return;
+  OpBuilder builder(gemm);
+  OpFoldResult rows = KernelView(gemm)
+                          .getLoopSize(shape.m.main)
+                          .materialize(builder, gemm.getLoc());
+  branchOnRows(gemm,
+               getValueOrCreateConstantIndexOp(builder, gemm.getLoc(), rows),
+               {0, kFewRows}, *few);
+}
+
 namespace {
 ///   fuse.gemm ins(%a, %b) ...
 ///
@@ -132,8 +173,10 @@ struct ChooseSchedulesPass
   void runFor(const TargetAnalysis &analysis) override {
     Machine machine(analysis);
     getOperation()->walk([&](GemmOp gemm) {
-      if (!gemm.getScheduleAttr())
+      if (!gemm.getScheduleAttr()) {
         gemm.setScheduleAttr(rankSchedules(gemm, machine).front());
+        branchOnFewRows(gemm, machine);
+      }
       if (failed(verifySchedule(gemm, gemm.getScheduleAttr(), machine)))
         signalPassFailure();
     });

@@ -11,6 +11,7 @@
 #include "llvm/Support/DebugLog.h"
 
 #include <cmath>
+#include <deque>
 
 #define DEBUG_TYPE "fuse-schedule"
 
@@ -37,7 +38,7 @@ public:
       : choice(candidate), shape(*candidate.shape),
         instruction(*candidate.instruction), machine(machine),
         lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
-        columnBytes(getElementBytes(shape.columns.elementType)),
+        columnBytes(countColumnBytes()),
         depth(shape.k.repeats * shape.k.range.likely),
         rowTiles(shape.m.repeats *
                  llvm::divideCeil(shape.m.range.likely, choice.tileM)),
@@ -51,10 +52,17 @@ public:
   ScheduleAttr getSchedule() const;
 
 private:
+  bool sumsBlocks() const {
+    return shape.hasNarrowColumns && choice.packN == Packing::Panels;
+  }
+  /// Of an element as a tile reads it.
+  double countColumnBytes() const;
+  double estimateBlocks(double sums, double vectors) const;
+  double countWidenings(int64_t rows, double vectors) const;
   Packing chooseRowPacking() const;
   Packing chooseColumnPacking() const;
   bool isPanelReused() const {
-    return rowTiles > 1 && !instruction.unit->array;
+    return rowTiles > 1 && !instruction.finishesSums();
   }
   bool doesPanelStayCached() const;
   int64_t chooseBlockK() const;
@@ -67,11 +75,20 @@ private:
   const GemmShape &shape;
   const Microkernel &instruction;
   const Machine &machine;
-  int64_t lanes, columnBytes;
+  int64_t lanes;
+  double columnBytes;
   /// The length of a sum, and how often a panel and a tile of rows are used.
   double depth, rowTiles, panels;
 };
 } // namespace
+
+double CostModel::countColumnBytes() const {
+  if (sumsBlocks())
+    return 1.0 / shape.countPlanes();
+  return getElementBytes(shape.columns.isDecoded
+                             ? shape.getOperandType(instruction)
+                             : shape.columns.elementType);
+}
 
 Packing CostModel::chooseRowPacking() const {
   if (instruction.needsPanels())
@@ -80,9 +97,16 @@ Packing CostModel::chooseRowPacking() const {
     return Packing::InPlace;
   bool isContiguous = shape.k.getStride(shape.rows.strides) == 1;
   if (choice.form == TileForm::Dot)
-    return isContiguous ? Packing::InPlace : Packing::Rows;
+    return isContiguous && !shape.rows.isDecoded ? Packing::InPlace
+                                                 : Packing::Rows;
+  if (instruction.unit->array)
+    return shape.rows.isDecoded ||
+                   !shape.hasWholeGroups(shape.rows, instruction)
+               ? Packing::Rows
+               : Packing::InPlace;
   // Rows are widened once, not for each panel.
-  if (shape.rows.elementType != shape.getOperandType(instruction) ||
+  if (shape.rows.isDecoded ||
+      shape.rows.elementType != shape.getOperandType(instruction) ||
       !shape.hasWholeGroups(shape.rows, instruction))
     return isContiguous ? Packing::Rows : Packing::Panels;
   return isContiguous || panels <= 2 ? Packing::InPlace : Packing::Panels;
@@ -93,14 +117,19 @@ Packing CostModel::chooseRowPacking() const {
 /// and a narrow panel wastes the lines that it straddles.
 bool CostModel::doesPanelStayCached() const {
   int64_t stride = shape.k.getStride(shape.columns.strides),
-          width = choice.tileN * columnBytes;
+          bytes = getElementBytes(shape.columns.elementType),
+          width = choice.tileN * bytes;
   if (stride <= 0 || width < 2 * machine.lineBytes)
     return false;
-  int64_t spacing = (stride & -stride) * columnBytes;
+  int64_t spacing = (stride & -stride) * bytes;
   return spacing <= width || depth * spacing <= machine.l2Bytes / 2.0;
 }
 
 Packing CostModel::chooseColumnPacking() const {
+  if (shape.hasNarrowColumns)
+    return choice.packN;
+  if (shape.columns.isDecoded)
+    return choice.form == TileForm::Dot ? Packing::Rows : Packing::Panels;
   if (choice.form == TileForm::Dot)
     return shape.k.getStride(shape.columns.strides) == 1 ? Packing::InPlace
                                                          : Packing::Rows;
@@ -120,6 +149,37 @@ Packing CostModel::chooseColumnPacking() const {
                                                      : Packing::Panels;
 }
 
+/// The instructions in each step that bring operands into the form in which
+/// they are multiplied.
+double CostModel::countWidenings(int64_t rows, double vectors) const {
+  Type operand = shape.getOperandType(instruction);
+  double each = shape.columns.elementType != operand &&
+                (!shape.columns.isDecoded || sumsBlocks());
+  if (sumsBlocks()) {
+    // These take the multipliers' ports: shifts and masks, and for floats a
+    // conversion and the zero point.
+    double unpacking = shape.countPlanes() > 1 ? 1.5 : 0;
+    each = 2 * (unpacking + (isa<FloatType>(operand) ? 2.5 : each));
+  }
+  // Constant rows stay narrow in their panels, and widen one by one.
+  bool widensRows = shape.rows.isConstant && choice.packM == Packing::Panels &&
+                    shape.rows.elementType != operand;
+  return each * vectors + (widensRows ? 2 * rows : 0);
+}
+
+/// The cycles to scale a tile's sums of all blocks, and add them up.
+double CostModel::estimateBlocks(double sums, double vectors) const {
+  if (!sumsBlocks())
+    return 0;
+  constexpr double kBlockCycles = 4;
+  double each = shape.productType == shape.sumType ? 1 : 3;
+  // Totals that do not fit the registers pass through the stack.
+  if (2 * sums + vectors + 3 > machine.vectorRegisters)
+    each += 0.5;
+  return shape.k.repeats *
+         (sums * each / machine.multipliesPerCycle + kBlockCycles);
+}
+
 double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   if (rows == 0 || columns == 0)
     return 0;
@@ -136,14 +196,19 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
       shape.k.repeats *
       llvm::divideCeil(shape.k.range.likely, isDot ? lanes : instruction.group);
 
-  double widenings =
-      shape.columns.elementType == shape.getOperandType(instruction) ? 0
-                                                                     : vectors;
-  // Constant rows stay narrow in their panels, and widen one by one.
-  if (shape.rows.isConstant && choice.packM == Packing::Panels &&
-      shape.rows.elementType != shape.getOperandType(instruction))
-    widenings += 2 * rows;
-  if (const SumArray *array = instruction.unit->array)
+  double widenings = countWidenings(rows, vectors);
+  const SumArray *array = instruction.unit->array;
+  if (array && array->estimateTile)
+    return std::max(array->estimateTile(
+                        rows, columns,
+                        shape.k.repeats * llvm::divideCeil(shape.k.range.likely,
+                                                           instruction.group *
+                                                               array->unroll)),
+                    isPanelReused() ? 0
+                                    : depth * columns * columnBytes /
+                                          machine.l2BytesPerCycle) +
+           sums;
+  if (array)
     return steps * llvm::divideCeil(rows, array->side * lanes) *
            llvm::divideCeil(columns, array->side * lanes);
   double multiplying =
@@ -165,8 +230,8 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
                    kDotCycles = 6;
   double step = std::max({multiplying, loading, streaming}) +
                 kLeak * (loading + streaming) + kStepCycles;
-  return strips *
-         (steps * step + kTileCycles + sums * (isDot ? kDotCycles : 1));
+  return strips * (steps * step + estimateBlocks(sums, vectors) + kTileCycles +
+                   sums * (isDot ? kDotCycles : 1));
 }
 
 /// Cycles to move an element, along its layout and across it.
@@ -178,13 +243,15 @@ double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
       (factor.isConstant && packing == Packing::Panels))
     return 0;
   bool isCopy =
+      packing == Packing::Decoded ||
       (packing == Packing::Rows ? shape.k : loops).getStride(factor.strides) ==
-      1;
+          1;
   // Weights that are packed for each call cost most when few rows use them.
   // Take calls of a length midway between the fewest rows and the likely ones.
   SizeRange users = (&loops == &shape.m ? shape.n : shape.m).range;
-  double calls =
-      factor.isConstant ? std::sqrt(double(users.likely) / users.fewest) : 1;
+  double calls = factor.isConstant && packing != Packing::Decoded
+                     ? std::sqrt(double(users.likely) / users.fewest)
+                     : 1;
   return calls * loops.repeats * loops.range.likely * depth *
          (isCopy ? kCopyCycles : kTransposeCycles);
 }
@@ -199,6 +266,11 @@ double CostModel::estimateCycles() const {
   int64_t wholeRows = m / choice.tileM;
   double cycles =
       wholeRows * estimateRow(choice.tileM) + estimateRow(m % choice.tileM);
+  // An array changes its shape for the last rows of each panel, and back.
+  constexpr double kReshapeCycles = 200;
+  if (instruction.unit->array && instruction.unit->array->movesSquares &&
+      wholeRows != 0 && m % choice.tileM != 0)
+    cycles += 2 * kReshapeCycles * llvm::divideCeil(n, choice.tileN);
   // On average, an unknown N is half the likely one, and its last panel is half
   // padding.
   if (!shape.n.range.isKnown())
@@ -231,8 +303,13 @@ static int64_t chooseBlock(int64_t size, double limit, int64_t tile) {
 static constexpr double kUnlimited = std::numeric_limits<double>::max();
 
 int64_t CostModel::chooseBlockK() const {
-  constexpr int64_t kStep = 16;
+  const SumArray *array = instruction.unit->array;
+  int64_t step =
+      array && array->movesSquares ? array->unroll * instruction.group : 16;
   double limit = kUnlimited;
+  if (shape.hasNarrowColumns ||
+      (shape.columns.isDecoded && !shape.k.outer.empty()))
+    return chooseBlock(shape.k.size, limit, step);
   // A panel and the next one share half of L2. The outer loops of M run around
   // the blocks of K, and reuse none of them.
   if ((isPanelReused() && shape.m.outer.empty()) ||
@@ -246,8 +323,8 @@ int64_t CostModel::chooseBlockK() const {
   if (choice.form == TileForm::Outer && choice.packN == Packing::InPlace &&
       panels > 2 && rowTiles <= kTilesToHideWait &&
       depth * shape.n.range.likely * columnBytes > machine.l2Bytes)
-    limit = kStep * std::min(rowTiles * rowTiles, kTilesToHideWait);
-  return chooseBlock(shape.k.size, limit, kStep);
+    limit = step * std::min(rowTiles * rowTiles, kTilesToHideWait);
+  return chooseBlock(shape.k.size, limit, step);
 }
 
 /// Threads divide the larger operand, and all read the other.
@@ -273,8 +350,8 @@ ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
   const SumArray *array = instruction.unit->array;
   int64_t blockK = chooseBlockK();
-  bool splitsK =
-      !array && (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
+  bool splitsK = !instruction.finishesSums() &&
+                 (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
   int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
   int64_t blockM =
       chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
@@ -283,7 +360,8 @@ ScheduleAttr CostModel::getSchedule() const {
   double limitN =
       splitsK ? l2 / (blockM * getElementBytes(shape.sumType)) : kUnlimited;
   bool packsAtRunTime =
-      choice.packN != Packing::InPlace && !shape.columns.isConstant;
+      choice.packN == Packing::Decoded ||
+      (choice.packN != Packing::InPlace && !shape.columns.isConstant);
   // Each block of N goes through all rows again. Where that is dear, its
   // columns had better come from beyond L2.
   bool areRowsDear = choice.packM != Packing::InPlace ||
@@ -292,11 +370,15 @@ ScheduleAttr CostModel::getSchedule() const {
   if (packsAtRunTime || !shape.m.outer.empty())
     limitN = std::min(limitN,
                       (areRowsDear ? 4 * l2 : l2 / 4) / (depth * columnBytes));
+  // Few rows read what is decoded only once, so it need not leave L1.
+  if (shape.columns.isDecoded && packsAtRunTime &&
+      choice.packM == Packing::InPlace && rowTiles <= 2)
+    limitN = machine.l1Bytes / 2.0 / (depth * columnBytes);
   int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
 
   // Where all of a block's columns stay in L2 anyway, the results are best
   // written along whole rows.
-  if (!splitsK && !array && choice.form == TileForm::Outer &&
+  if (!splitsK && !array && !sumsBlocks() && choice.form == TileForm::Outer &&
       depth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
       !shape.isResultTransposed() && shape.m.outer.empty())
     blockM = choice.tileM * (ShapedType::isDynamic(shape.n.size) ? 4 : 1);
@@ -310,6 +392,10 @@ ScheduleAttr CostModel::getSchedule() const {
   int64_t unroll = array                            ? array->unroll
                    : choice.form == TileForm::Outer ? 4
                                                     : 1;
+  if (sumsBlocks()) {
+    unroll = Microkernel::kMaxRun;
+    prefetch = depth * shape.n.range.likely * columnBytes > l2 / 2;
+  }
   return ScheduleAttr::get(
       shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
       choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
@@ -323,7 +409,19 @@ static void addCandidates(const GemmShape &shape,
   int64_t lanes =
       machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
   int64_t m = shape.m.range.likely, n = shape.n.range.likely;
-  if (shape.hasLanes && (!instruction.hasLanesForm() ||
+  auto add = [&](TileForm form, int64_t tileM, int64_t tileN) {
+    Candidate candidate{&shape, &instruction, form, tileM, tileN};
+    if (!shape.hasNarrowColumns)
+      return candidates.push_back(candidate);
+    candidate.packN = Packing::Decoded;
+    if (form != TileForm::Dot && shape.productType == shape.sumType &&
+        (instruction.unit == unit || instruction.unit->array))
+      candidates.push_back(candidate);
+    candidate.packN = Packing::Panels;
+    if (form != TileForm::Dot && shape.canSumBlocks(instruction))
+      candidates.push_back(candidate);
+  };
+  if (shape.hasLanes && (!instruction.hasLanesForm() || shape.rows.isDecoded ||
                          shape.n.getStride(shape.rows.strides) != 1))
     return;
   if (const SumArray *array = instruction.unit->array) {
@@ -331,8 +429,16 @@ static void addCandidates(const GemmShape &shape,
       return std::min<int64_t>(llvm::alignTo(size, lanes),
                                array->maxTileSide * lanes);
     };
-    candidates.push_back(
-        {&shape, &instruction, TileForm::Outer, getSide(m), getSide(n)});
+    if (!array->movesSquares)
+      return add(TileForm::Outer, getSide(m), getSide(n));
+    if (shape.isTooNarrowFor(*array))
+      return;
+    // Tiles of equal height spare it a change of shape.
+    int64_t most = array->maxTileSide * lanes;
+    for (int64_t rows = std::min(m, most);
+         rows >= std::min(m, shape.m.range.isKnown() ? lanes : most); --rows)
+      if (rows == most || m % rows == 0)
+        add(TileForm::Outer, rows, getSide(n));
     return;
   }
   int64_t step = instruction.rowsPerVector;
@@ -345,25 +451,29 @@ static void addCandidates(const GemmShape &shape,
       if (shape.hasLanes && vectors > 1 &&
           rows * vectors > machine.multiplyLatency * machine.multipliesPerCycle)
         break;
-      if (instruction.unit == unit && (vectors - 1) * lanes < n)
-        candidates.push_back(
-            {&shape, &instruction,
-             shape.hasLanes ? TileForm::Lanes : TileForm::Outer, rows,
-             vectors * lanes});
+      if ((instruction.unit == unit || shape.hasNarrowColumns) &&
+          (vectors - 1) * lanes < n)
+        add(shape.hasLanes ? TileForm::Lanes : TileForm::Outer, rows,
+            vectors * lanes);
       if (!shape.hasLanes && !instruction.unit->isScalable &&
           instruction.group == 1 && vectors <= n)
-        candidates.push_back(
-            {&shape, &instruction, TileForm::Dot, rows, vectors});
+        add(TileForm::Dot, rows, vectors);
     }
   }
 }
 
-/// The best unit that has an instruction for these operands.
+/// The best unit that has an instruction for these operands, but for one that
+/// competes by its cost. The model asked
+/// for integer products where both factors are bytes.
 static const Unit *chooseUnit(const GemmShape &shape, const Machine &machine) {
+  for (const Microkernel &instruction : machine.microkernels)
+    if (shape.withBytesFor(instruction).productType != shape.sumType)
+      return instruction.unit;
   for (const Unit *unit : llvm::reverse(machine.units))
     for (const Microkernel &instruction : machine.microkernels)
       if (instruction.unit == unit && shape.suits(instruction) &&
-          !(unit->array && shape.isTooNarrowFor(*unit->array)))
+          !(unit->array &&
+            (unit->array->estimateTile || shape.isTooNarrowFor(*unit->array))))
         return unit;
   llvm_unreachable("mul_add suits any operands");
 }
@@ -376,6 +486,12 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
     for (bool swap : {false, true})
       if (GemmShape shape(gemm, swap, hasLanes); shape.hasLanes == hasLanes)
         shapes.push_back(shape);
+  // Weights stay narrow only as the columns.
+  if (llvm::any_of(shapes, [](const GemmShape &shape) {
+        return shape.hasNarrowColumns;
+      }))
+    llvm::erase_if(
+        shapes, [](const GemmShape &shape) { return !shape.hasNarrowColumns; });
   for (GemmShape &shape : shapes)
     for (LoopGroup *group : {&shape.m, &shape.n, &shape.k})
       for (SizeHint hint : hints)
@@ -383,12 +499,24 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
           group->size = hint.size;
           group->range = SizeRange::of(Size(hint.size));
         }
-  const Unit *unit = chooseUnit(shapes[0], machine);
+  const GemmShape *weighted = llvm::find_if(shapes, [](const GemmShape &shape) {
+    return shape.columns.isConstant && shape.rows.isDecoded;
+  });
+  const Unit *unit = chooseUnit(
+      weighted == shapes.end() ? shapes.front() : *weighted, machine);
   SmallVector<Candidate> candidates;
-  for (const GemmShape &shape : shapes)
-    for (const Microkernel &instruction : machine.microkernels)
-      if (shape.suits(instruction) && instruction.unit->array == unit->array)
-        addCandidates(shape, instruction, unit, machine, candidates);
+  std::deque<GemmShape> suited;
+  for (const GemmShape &shape : shapes) {
+    for (const Microkernel &instruction : machine.microkernels) {
+      const GemmShape &own =
+          suited.emplace_back(shape.withBytesFor(instruction));
+      const SumArray *array = instruction.unit->array;
+      if (own.suits(instruction) &&
+          (array == unit->array || (array && array->estimateTile)))
+        addCandidates(own, instruction, unit, machine, candidates);
+    }
+  }
+
   SmallVector<std::pair<double, size_t>> ranking;
   for (auto [index, candidate] : llvm::enumerate(candidates))
     ranking.emplace_back(CostModel(candidate, machine).estimateCycles(), index);

@@ -30,19 +30,37 @@ static SmallVector<int64_t> getStrides(GemmOp gemm, OpOperand &operand) {
                               gemm.getMatchingIndexingMap(&operand));
 }
 
-static Factor getFactor(GemmOp gemm, bool isLeft) {
-  OpOperand &operand = isLeft ? gemm.getLhsMutable() : gemm.getRhsMutable();
-  return {&operand, getElementTypeOrSelf(operand.get()),
-          isLeft ? gemm.getLhsUnsigned() : gemm.getRhsUnsigned(),
-          isWholeConstant(operand.get()), getStrides(gemm, operand)};
+static Factor getFactor(GemmOp gemm, unsigned side) {
+  OpOperand &operand = gemm->getOpOperand(side);
+  Type type = gemm.getDecodedType(side);
+  Block *decoder = gemm.getDecoder(side);
+  return {&operand,
+          isSubByte(type) ? IntegerType::get(gemm.getContext(), 8) : type,
+          gemm.isUnsigned(side),
+          isWholeConstant(operand.get()),
+          getStrides(gemm, operand),
+          decoder || isSubByte(type),
+          decoder,
+          gemm.getParameters(side),
+          AffineDecoding::match(gemm, side)};
+}
+
+static bool hasParameterAlong(GemmOp gemm, unsigned loop) {
+  return loop != StridedView::kUnitDim &&
+         llvm::any_of(KernelView(gemm).getFactors().drop_front(2),
+                      [&](OpOperand &parameter) {
+                        return gemm.getMatchingIndexingMap(&parameter)
+                            .isFunctionOfDim(loop);
+                      });
 }
 
 /// The main loop is the longest, unless one of a useful length is contiguous in
 /// `strides`, or is static: a dynamic size beside it is mostly a small batch.
-/// With `mayMerge`, a loop counts together with the one that continues it.
+/// In the sum, a loop counts together with the one that continues it, and one
+/// within a block comes first.
 /// Hints have no say, so that a schedule means the same with and without them.
 static LoopGroup makeGroup(SmallVector<unsigned> loops, const KernelView &gemm,
-                           ArrayRef<int64_t> strides, bool mayMerge = false) {
+                           ArrayRef<int64_t> strides, bool isSum = false) {
   if (loops.empty())
     return {{}, StridedView::kUnitDim, 1, {1, 1, 1}, 1};
   ArrayRef<int64_t> ranges = gemm.getLoopSizes();
@@ -53,9 +71,12 @@ static LoopGroup makeGroup(SmallVector<unsigned> loops, const KernelView &gemm,
     constexpr int64_t kUsefulSize = 7;
     int64_t size = getLikelySize(ranges[loop]), run = size;
     for (unsigned next : loops)
-      if (mayMerge && strides[next] == size)
+      if (isSum && strides[next] == size)
         run = size * getLikelySize(ranges[next]);
-    return std::tuple(strides[loop] == 1 && run >= kUsefulSize,
+    bool isInBlock = isSum && gemm.getFactors().size() > 2 &&
+                     size >= kUsefulSize &&
+                     !hasParameterAlong(cast<GemmOp>(gemm.getOp()), loop);
+    return std::tuple(isInBlock, strides[loop] == 1 && run >= kUsefulSize,
                       ranges[loop] >= kUsefulSize, size, loop);
   };
   unsigned main = *llvm::max_element(loops, [&](unsigned lhs, unsigned rhs) {
@@ -70,30 +91,36 @@ static LoopGroup makeGroup(SmallVector<unsigned> loops, const KernelView &gemm,
 
 GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
     : swap(swap), callsLibrary(needsLibrary(gemm)),
-      sumType(gemm.getAccumulatorType()), rows(getFactor(gemm, !swap)),
-      columns(getFactor(gemm, swap)) {
-  for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
+      sumType(gemm.getAccumulatorType()), productType(sumType),
+      rows(getFactor(gemm, swap)), columns(getFactor(gemm, !swap)) {
+  for (OpOperand &operand :
+       gemm->getOpOperands().drop_front(gemm.getNumSummedOperands()))
     epilogueStrides.push_back(getStrides(gemm, operand));
 
   KernelView view(gemm);
+  auto uses = [&](const Factor &factor, unsigned loop) {
+    auto isAlong = [&](OpOperand &operand) {
+      return view.getMap(operand).isFunctionOfDim(loop);
+    };
+    return isAlong(*factor.operand) || llvm::any_of(factor.parameters, isAlong);
+  };
   SmallVector<unsigned> mLoops, nLoops, kLoops;
   for (auto [loop, range] : llvm::enumerate(view.getLoopSizes())) {
     if (range == 1)
       continue;
     if (gemm.isReductionLoop(loop))
       kLoops.push_back(loop);
-    else if (!gemm.getMatchingIndexingMap(columns.operand)
-                  .isFunctionOfDim(loop))
+    else if (!uses(columns, loop))
       mLoops.push_back(loop);
-    else if (!gemm.getMatchingIndexingMap(rows.operand).isFunctionOfDim(loop))
+    else if (!uses(rows, loop))
       nLoops.push_back(loop);
     else
       batch.push_back(loop);
   }
-  resultStrides = epilogueStrides[gemm.getExtras().size()];
+  resultStrides = epilogueStrides[view.getInputs().size()];
   m = makeGroup(mLoops, view, resultStrides);
   n = makeGroup(nLoops, view, resultStrides);
-  k = makeGroup(kLoops, view, rows.strides, /*mayMerge=*/true);
+  k = makeGroup(kLoops, view, rows.strides, /*isSum=*/true);
   if (hasLanes && !batch.empty()) {
     this->hasLanes = true;
     LoopGroup lanes = makeGroup(batch, view, rows.strides);
@@ -103,6 +130,59 @@ GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
   }
   for (unsigned loop : batch)
     batchRepeats *= view.getLoopRange(loop).likely;
+
+  // Whatever else is decoded, is decoded as it is packed.
+  bool fitsPanels =
+      columns.isConstant && !hasParameterAlong(gemm, k.main) &&
+      !llvm::is_contained(view.getLoopSizes(), 0) &&
+      llvm::all_of(columns.parameters,
+                   [](OpOperand &parameter) {
+                     return isWholeConstant(parameter.get());
+                   }) &&
+      llvm::all_of(llvm::concat<const unsigned>(batch, nLoops, kLoops),
+                   [&](unsigned loop) {
+                     return view.getMap(*columns.operand).isFunctionOfDim(loop);
+                   });
+  hasNarrowColumns = columns.isDecoded && fitsPanels;
+  mayMultiplyBytes = fitsPanels && (rows.isDecoded || columns.isDecoded);
+  rows.isConstant &= !rows.isDecoded;
+  columns.isConstant &= !columns.isDecoded || hasNarrowColumns;
+}
+
+GemmShape GemmShape::withBytesFor(const Microkernel &instruction) const {
+  // So many products of bytes fit an i32, with the zero point's share.
+  constexpr int64_t kMaxBlock = 1 << 14;
+  if (!mayMultiplyBytes || suits(instruction) || instruction.offsetsColumns ||
+      !rows.affine || rows.affine->hasZero() ||
+      !rows.getStoredType().isInteger(8) || !columns.affine ||
+      k.size > kMaxBlock)
+    return *this;
+  GemmShape bytes = *this;
+  bytes.hasNarrowColumns = true;
+  bytes.productType = IntegerType::get(sumType.getContext(), 32);
+  bytes.rows.isDecoded = false;
+  bytes.rows.isUnsigned = rows.affine->isUnsigned();
+  bytes.rows.elementType = bytes.columns.elementType = rows.getStoredType();
+  // The columns are packed with the sign that the instruction takes, and best
+  // with one that leaves no zero point.
+  bool isUnsigned = columns.affine->isUnsigned() &&
+                    columns.affine->getConstantZero() != -INT8_MIN;
+  for (bool choice : {isUnsigned, !isUnsigned}) {
+    bytes.columns.isUnsigned = choice;
+    if (bytes.suits(instruction) && bytes.canSumBlocks(instruction))
+      return bytes;
+  }
+  return *this;
+}
+
+bool GemmShape::canSumBlocks(const Microkernel &instruction) const {
+  // The blocks' sums stay in registers only if their size is known.
+  return hasNarrowColumns && !hasLanes && !instruction.unit->isScalable &&
+         !instruction.unit->array && sumType.isF32() && columns.affine &&
+         columns.getStoredType().getIntOrFloatBitWidth() <= 8 &&
+         !columns.getStoredType().isInteger(1) &&
+         (productType != sumType || instruction.operandBits == 0) &&
+         k.size % (instruction.group * countPlanes()) == 0;
 }
 
 bool GemmShape::isResultTransposed() const {
@@ -110,16 +190,21 @@ bool GemmShape::isResultTransposed() const {
          m.getStride(resultStrides) == 1;
 }
 
+Products GemmShape::getProducts() const {
+  return {rows.elementType,   columns.elementType,
+          productType,        rows.isUnsigned,
+          columns.isUnsigned, productType != sumType && countPlanes() > 1};
+}
+
 bool GemmShape::suits(const Microkernel &instruction) const {
   return !(instruction.unit->mode && callsLibrary) &&
-         instruction.accepts({rows.elementType, columns.elementType, sumType,
-                              rows.isUnsigned, columns.isUnsigned});
+         instruction.accepts(getProducts());
 }
 
 Type GemmShape::getOperandType(const Microkernel &instruction) const {
   if (instruction.operandBits == 0)
-    return sumType;
-  return isa<FloatType>(sumType)
+    return productType;
+  return isa<FloatType>(productType)
              ? rows.elementType
              : IntegerType::get(sumType.getContext(), instruction.operandBits);
 }

@@ -7,19 +7,31 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_GEMMSHAPE_H
 
+#include "Analysis/Decoding.h"
 #include "Analysis/SizeRange.h"
 #include "CodeGen/CPU/Machine.h"
+#include "Support/SubBytes.h"
 
 namespace mlir::fuse {
 
 /// One of a gemm's two factors.
 struct Factor {
   OpOperand *operand;
+  /// Of the elements that are multiplied.
   Type elementType;
   bool isUnsigned;
+  /// Whether it can be packed at compile time.
   bool isConstant;
   /// The static stride along each of the gemm's loops.
   SmallVector<int64_t> strides;
+  /// Whether the stored elements are not yet of `elementType`. Those of 2 and 4
+  /// bits need no decoder to become bytes.
+  bool isDecoded;
+  Block *decoder;
+  MutableArrayRef<OpOperand> parameters;
+  std::optional<AffineDecoding> affine;
+
+  Type getStoredType() const { return getElementTypeOrSelf(operand->get()); }
 };
 
 /// The loops of one role. A register tile spans the main one, and the others
@@ -52,6 +64,20 @@ struct GemmShape {
       : GemmShape(gemm, schedule.getSwap(),
                   schedule.getForm() == TileForm::Lanes) {}
 
+  /// The shape in which `instruction` multiplies the stored integers of two
+  /// decoded factors, if it can. Otherwise this one.
+  GemmShape withBytesFor(const Microkernel &instruction) const;
+
+  /// Whether `instruction` can sum each block of the narrow columns as they are
+  /// stored, for the block's scale to apply afterwards.
+  bool canSumBlocks(const Microkernel &instruction) const;
+
+  /// How many groups of steps share a byte in the panels of the columns.
+  int64_t countPlanes() const {
+    return hasNarrowColumns ? countPerByte(columns.getStoredType()) : 1;
+  }
+
+  Products getProducts() const;
   /// Whether `instruction` can sum these products, in a kernel that also runs
   /// the epilogue.
   bool suits(const Microkernel &instruction) const;
@@ -75,7 +101,12 @@ struct GemmShape {
   bool hasLanes = false;
   /// Whether the epilogue calls a library, which a `Mode` does not allow.
   bool callsLibrary;
-  Type sumType;
+  /// Whether the columns are constant, and stay in their stored type in panels.
+  /// Their parameters do not change along K's main loop, which is a block.
+  bool hasNarrowColumns = false;
+  /// The types of the gemm's sums, and of those that an instruction makes. They
+  /// differ where it multiplies bytes in blocks.
+  Type sumType, productType;
   Factor rows, columns;
   SmallVector<unsigned> batch;
   /// The batch loops' likely trip count.
@@ -84,6 +115,9 @@ struct GemmShape {
   /// The strides of each extra operand and result.
   SmallVector<SmallVector<int64_t>> epilogueStrides;
   SmallVector<int64_t> resultStrides;
+
+private:
+  bool mayMultiplyBytes;
 };
 
 } // namespace mlir::fuse

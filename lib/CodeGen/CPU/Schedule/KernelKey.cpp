@@ -18,7 +18,13 @@ using namespace mlir::fuse;
 using llvm::formatv;
 
 static std::string describeType(const Factor &factor) {
-  return (factor.isUnsigned ? "u" : "") + llvm::to_string(factor.elementType);
+  std::string text =
+      (factor.isUnsigned ? "u" : "") + llvm::to_string(factor.getStoredType());
+  if (factor.decoder)
+    for (Operation &op : factor.decoder->without_terminator())
+      if (!op.hasTrait<OpTrait::ConstantLike>())
+        text += " " + op.getName().stripDialect().str();
+  return text;
 }
 
 static std::string describeEpilogue(GemmOp gemm) {

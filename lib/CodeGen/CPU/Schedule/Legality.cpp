@@ -28,6 +28,38 @@ int64_t mlir::fuse::countRegisters(int64_t rows, int64_t vectors,
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 
+static std::optional<StringRef>
+findDecodingObstacle(const GemmShape &shape, ScheduleAttr schedule,
+                     const Microkernel &instruction) {
+  Packing packM = schedule.getPackM(), packN = schedule.getPackN();
+  if ((shape.rows.isDecoded && packM == Packing::InPlace) ||
+      (shape.columns.isDecoded && packN == Packing::InPlace))
+    return "a factor that is decoded cannot be read in place";
+  if (packM == Packing::Decoded ||
+      (packN == Packing::Decoded && !shape.hasNarrowColumns))
+    return "only quantized weights in the columns can be packed as 'decoded'";
+  if (!shape.hasNarrowColumns)
+    return std::nullopt;
+  if (packN == Packing::Rows || schedule.getForm() == TileForm::Dot)
+    return "quantized weights are stored in panels, which the dot form cannot "
+           "read";
+  if (schedule.getBlockK() < shape.k.size)
+    return "block_k must hold a whole block of the quantized weights";
+  if (packN == Packing::Decoded)
+    return shape.productType == shape.sumType
+               ? std::nullopt
+               : std::optional<StringRef>("an instruction for bytes reads "
+                                          "quantized weights in 'panels'");
+  if (!shape.canSumBlocks(instruction))
+    return "its instruction cannot read these quantized weights unless they "
+           "are packed as 'decoded'";
+  if (schedule.getUnroll() % shape.countPlanes() != 0 ||
+      (instruction.finishRun && schedule.getUnroll() > Microkernel::kMaxRun))
+    return "unroll must take whole bytes of the weights, and no more than the "
+           "instruction can sum";
+  return std::nullopt;
+}
+
 LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
                                          const Machine &machine) {
   auto refuse = [&] {
@@ -43,7 +75,7 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
         [&](const Microkernel &known) { error << known.name; });
     return error;
   }
-  GemmShape shape(gemm, schedule);
+  GemmShape shape = GemmShape(gemm, schedule).withBytesFor(*instruction);
   if (instruction->unit->mode && shape.callsLibrary)
     return refuse() << "'" << instruction->name
                     << "' cannot run with an epilogue that calls a library";
@@ -51,6 +83,10 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
     return refuse() << "'" << instruction->name << "' cannot sum products of "
                     << shape.rows.elementType << " and "
                     << shape.columns.elementType << " in " << shape.sumType;
+
+  if (std::optional<StringRef> obstacle =
+          findDecodingObstacle(shape, schedule, *instruction))
+    return refuse() << *obstacle;
 
   bool isDot = schedule.getForm() == TileForm::Dot;
   if (isDot && (instruction->unit->isScalable || instruction->group != 1))
@@ -62,10 +98,11 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
       return refuse() << "the lanes form needs a batch loop, and rows that are "
                          "read in place";
   }
+  bool hasPanels = schedule.getPackN() == Packing::Panels ||
+                   schedule.getPackN() == Packing::Decoded;
   const SumArray *array = instruction->unit->array;
   if (instruction->needsPanels() &&
-      (schedule.getPackM() != Packing::Panels ||
-       schedule.getPackN() != Packing::Panels ||
+      (schedule.getPackM() != Packing::Panels || !hasPanels ||
        schedule.getTileM() % instruction->rowsPerVector != 0))
     return refuse() << "'" << instruction->name
                     << "' takes several rows at once, so it needs both "
@@ -93,10 +130,12 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
     return refuse() << "unroll (" << schedule.getUnroll() << ") is above "
                     << kMaxUnroll;
 
+  if (array && array->movesSquares && schedule.getPackM() == Packing::Panels)
+    return refuse() << "'" << instruction->name
+                    << "' reads rows in place, or packed as 'rows'";
   if (instruction->group == 1)
     return success();
-  if (schedule.getBlockK() % instruction->group != 0 ||
-      schedule.getPackN() != Packing::Panels ||
+  if (schedule.getBlockK() % instruction->group != 0 || !hasPanels ||
       (schedule.getPackM() == Packing::InPlace &&
        !shape.hasWholeGroups(shape.rows, *instruction)))
     return refuse()

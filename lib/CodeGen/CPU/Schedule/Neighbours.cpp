@@ -83,7 +83,9 @@ SmallVector<ScheduleAttr> fuse::listNeighbours(GemmOp gemm,
 
   if (hasThreads)
     vary(&Draft::split, Split::M, Split::N, Split::None);
-  vary(&Draft::packN, Packing::InPlace, Packing::Panels);
+  vary(&Draft::packN,
+       shape.hasNarrowColumns ? Packing::Decoded : Packing::InPlace,
+       Packing::Panels);
   vary(&Draft::packM, Packing::InPlace, Packing::Panels, Packing::Rows);
   vary(&Draft::prefetch, !base.prefetch);
   vary(&Draft::order, LoopOrder::ByColumns, LoopOrder::ByRows);

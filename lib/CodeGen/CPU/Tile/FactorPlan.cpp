@@ -6,6 +6,7 @@
 
 #include "CodeGen/CPU/Tile/FactorPlan.h"
 
+#include "CodeGen/Common/Widen.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Runtime.h"
 
@@ -32,23 +33,36 @@ FactorPlan::FactorPlan(ImplicitLocOpBuilder &b, const GemmShape &shape,
       loops(join<unsigned>({shape.batch, lines.getAll(), shape.k.getAll()})),
       numOuter(shape.batch.size() + lines.outer.size()) {}
 
-bool FactorPlan::packConstant(GlobalPool &globals) {
-  std::optional<ArrayRef<char>> bytes = globals.getBytes(getOperand().get());
-  if (!bytes || !factor.isConstant || layout.packing != Packing::Panels ||
-      llvm::any_of(source.getSizes(),
-                   [](Index size) { return size.getStatic() <= 0; }))
-    return false;
-  AsmResourceBlob packed = layout.packConstant(b, *bytes, source, numOuter);
-  auto type = MemRefType::get({static_cast<int64_t>(packed.getData().size()) /
-                               getElementBytes(factor.elementType)},
-                              factor.elementType);
-  buffer = globals.createView(
-      b, globals.add("packed", std::move(packed), b.getLoc()), type);
-  return true;
+Value fuse::decodeElement(ImplicitLocOpBuilder &b, const Factor &factor,
+                          ValueRange elements, Type type) {
+  return widen(b,
+               factor.decoder ? cloneDecoder(b, *factor.decoder, elements)
+                              : elements.front(),
+               type, factor.isUnsigned);
 }
 
-void FactorPlan::packWhole(const StridedView &whole, Threads threads) {
-  SmallVector<Index> sizes = whole.getSizes();
+Value FactorPlan::convert(ValueRange elements) const {
+  return factor.isDecoded
+             ? decodeElement(b, factor, elements, element)
+             : widen(b, elements.front(), element, factor.isUnsigned);
+}
+
+SmallVector<StridedView> FactorPlan::getBlock(ArrayRef<StridedView> whole,
+                                              ArrayRef<Index> outer, Span lines,
+                                              std::optional<Span> steps) const {
+  SmallVector<StridedView> views;
+  for (const StridedView &source :
+       whole.take_front(factor.isDecoded ? whole.size() : 1)) {
+    StridedView block = source.at(outer).slice(0, lines.begin, lines.size);
+    views.push_back(
+        steps ? block.slice(block.dims.size() - 1, steps->begin, steps->size)
+              : block);
+  }
+  return views;
+}
+
+void FactorPlan::packWhole(ArrayRef<StridedView> whole, Threads threads) {
+  SmallVector<Index> sizes = whole.front().getSizes();
   ArrayRef<Index> outerSizes = ArrayRef(sizes).take_front(numOuter),
                   blockSizes = ArrayRef(sizes).drop_front(numOuter);
   Index blockElements = layout.countElements(blockSizes),
@@ -70,8 +84,9 @@ void FactorPlan::packWhole(const StridedView &whole, Threads threads) {
             StridedView::contiguous(buffer, outerSizes).getDistance(outer) *
                 blockElements +
             lines.begin * layout.view(buffer, 0, blockSizes).lineDistance;
-        layout.pack(b, whole.at(outer).slice(0, lines.begin, lines.size),
-                    buffer, offset, factor.isUnsigned);
+        layout.pack(b, getBlock(whole, outer, lines, std::nullopt), buffer,
+                    offset,
+                    [&](ValueRange elements) { return convert(elements); });
       });
     });
   });
@@ -82,7 +97,7 @@ bool FactorPlan::packBeforeRowBlocks(Threads all) {
   auto loop = dyn_cast<scf::ForOp>(gemm->getParentOp());
   Value operand = getOperand().get();
   AffineMap map = gemm.getMatchingIndexingMap(&getOperand());
-  if (!loop || !loop->hasAttr(kRowBlocksAttrName) ||
+  if (!loop || !loop->hasAttr(kRowBlocksAttrName) || factor.isDecoded ||
       !loop.isDefinedOutsideOfLoop(operand) ||
       llvm::any_of(loops, [&](unsigned own) {
         return own != StridedView::kUnitDim && !map.isFunctionOfDim(own);
@@ -102,10 +117,14 @@ bool FactorPlan::packBeforeRowBlocks(Threads all) {
   return true;
 }
 
-void FactorPlan::packAhead(GlobalPool &globals, Threads all, Threads sharers) {
+void FactorPlan::packAhead(PackedConstants &constants, Threads all,
+                           Threads sharers) {
   if (layout.packing == Packing::InPlace)
     return;
-  packedAhead = packConstant(globals) || packBeforeRowBlocks(all);
+  if (factor.isConstant && layout.packing == Packing::Panels)
+    buffer = constants.pack(b, getOperand().get(), sources.front(), numOuter,
+                            layout);
+  packedAhead = buffer || packBeforeRowBlocks(all);
   LDBG() << b.getLoc() << ": operand " << getOperand().getOperandNumber()
          << " is packed "
          << (packedAhead          ? "ahead"
@@ -113,14 +132,14 @@ void FactorPlan::packAhead(GlobalPool &globals, Threads all, Threads sharers) {
                                   : "by all threads");
   if (packedAhead || sharers.limit == 1)
     return;
-  packWhole(source, sharers);
+  packWhole(sources, sharers);
   packedAhead = true;
 }
 
 void FactorPlan::allocateBlock(Index lines, Index steps) {
   if (layout.packing == Packing::InPlace || packedAhead)
     return;
-  SmallVector<Index> sizes = source.getSizes();
+  SmallVector<Index> sizes = sources.front().getSizes();
   sizes[numOuter] = lines;
   sizes.back() = steps;
   buffer = allocate(
@@ -129,13 +148,12 @@ void FactorPlan::allocateBlock(Index lines, Index steps) {
 
 TiledFactor FactorPlan::prepare(ArrayRef<Index> outer, Span lines,
                                 Span steps) const {
-  if (!packedAhead) {
-    StridedView block = source.at(outer).slice(0, lines.begin, lines.size);
-    return layout.pack(
-        b, block.slice(block.dims.size() - 1, steps.begin, steps.size), buffer,
-        /*offset=*/0, factor.isUnsigned);
-  }
-  SmallVector<Index> sizes = source.getSizes();
+  if (!packedAhead)
+    return layout.pack(b, getBlock(sources, outer, lines, steps), buffer,
+                       /*offset=*/0,
+                       [&](ValueRange elements) { return convert(elements); });
+
+  SmallVector<Index> sizes = sources.front().getSizes();
   ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(numOuter);
   Index block =
       StridedView::contiguous(buffer, ArrayRef(sizes).take_front(numOuter))
@@ -144,6 +162,6 @@ TiledFactor FactorPlan::prepare(ArrayRef<Index> outer, Span lines,
       layout.view(buffer, block * layout.countElements(blockSizes), blockSizes);
   tiled.first = tiled.getTile(lines.begin, layout.width)
                     .slice(tiled.getGroupsDim(), steps.begin / layout.group,
-                           ceilDiv(steps.size, layout.group));
+                           ceilDiv(steps.size, layout.group * layout.planes));
   return tiled;
 }

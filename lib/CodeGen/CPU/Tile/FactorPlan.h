@@ -9,8 +9,8 @@
 
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Threads/Parts.h"
+#include "CodeGen/CPU/Tile/PackedConstants.h"
 #include "CodeGen/CPU/Tile/Packing.h"
-#include "CodeGen/Common/Globals.h"
 
 namespace mlir::fuse {
 
@@ -23,7 +23,7 @@ SmallVector<T> join(std::initializer_list<ArrayRef<T>> parts) {
 }
 
 /// A factor is read in place, packed as a whole ahead of its gemm, or packed
-/// block by block.
+/// block by block. One that is packed at run time is decoded on the way.
 class FactorPlan {
 public:
   /// Tiles read elements of the type `element`.
@@ -34,12 +34,17 @@ public:
   /// The batch, outer and main line loops, then the loops of the sum.
   ArrayRef<unsigned> getLoops() const { return loops; }
   OpOperand &getOperand() const { return *factor.operand; }
-  /// `view` has a dimension for each of `getLoops()`.
-  void setSource(StridedView view) { source = std::move(view); }
+  unsigned getNumOuter() const { return numOuter; }
+  const PackedLayout &getLayout() const { return layout; }
+
+  /// The stored factor and then its parameters, each with a dimension for each
+  /// of `getLoops()`.
+  ArrayRef<StridedView> getSources() const { return sources; }
+  void addSource(StridedView view) { sources.push_back(std::move(view)); }
 
   /// Packs the whole factor if it is constant, if every block of rows around
   /// the gemm reads it, or if the threads in `sharers` all do.
-  void packAhead(GlobalPool &globals, Threads all, Threads sharers);
+  void packAhead(PackedConstants &constants, Threads all, Threads sharers);
   bool isPackedAhead() const { return packedAhead; }
   /// Makes room for a block, unless none is needed.
   void allocateBlock(Index lines, Index steps);
@@ -48,9 +53,13 @@ public:
   TiledFactor prepare(ArrayRef<Index> outer, Span lines, Span steps) const;
 
 private:
-  bool packConstant(GlobalPool &globals);
+  /// What packing at run time reads, cut to a block.
+  SmallVector<StridedView> getBlock(ArrayRef<StridedView> whole,
+                                    ArrayRef<Index> outer, Span lines,
+                                    std::optional<Span> steps) const;
+  Value convert(ValueRange elements) const;
   bool packBeforeRowBlocks(Threads all);
-  void packWhole(const StridedView &whole, Threads threads);
+  void packWhole(ArrayRef<StridedView> whole, Threads threads);
 
   ImplicitLocOpBuilder &b;
   const Factor &factor;
@@ -59,10 +68,15 @@ private:
   SmallVector<unsigned> loops;
   /// The number of loops before the main line loop.
   unsigned numOuter;
-  StridedView source;
+  SmallVector<StridedView> sources;
   Value buffer;
   bool packedAhead = false;
 };
+
+/// What a tile multiplies for `elements`, one of `factor` and of each of its
+/// parameters, as a `type`.
+Value decodeElement(ImplicitLocOpBuilder &b, const Factor &factor,
+                    ValueRange elements, Type type);
 
 /// An aligned buffer of `count` elements.
 Value allocate(ImplicitLocOpBuilder &b, Index count, Type element);

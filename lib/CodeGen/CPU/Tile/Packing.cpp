@@ -9,6 +9,7 @@
 #include "CodeGen/CPU/Tile/ViewOps.h"
 #include "CodeGen/Common/Globals.h"
 #include "fuse/CodeGen/Runtime.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -23,13 +24,13 @@ Index PackedLayout::countElements(ArrayRef<Index> sizes) const {
   Index count = roundUp(sizes.front(), width);
   for (Index size : sizes.drop_front().drop_back())
     count = count * size;
-  return count * roundUp(sizes.back(), group);
+  return count * ceilDiv(sizes.back(), group * planes) * group;
 }
 
 TiledFactor PackedLayout::view(Value buffer, Index offset,
                                ArrayRef<Index> sizes) const {
   SmallVector<Index> lineSizes(sizes.drop_front());
-  lineSizes.back() = ceilDiv(sizes.back(), group);
+  lineSizes.back() = ceilDiv(sizes.back(), group * planes);
   StridedView tile = StridedView::contiguous(buffer, lineSizes);
   Index lineDistance =
       tile.dims.front().stride * tile.dims.front().size * group;
@@ -43,55 +44,73 @@ TiledFactor PackedLayout::view(Value buffer, Index offset,
 }
 
 void PackedLayout::forEachCopy(ImplicitLocOpBuilder &b,
-                               const StridedView &source,
+                               ArrayRef<StridedView> sources,
                                const TiledFactor &factor, CopyFn copy) const {
-  assert(packing != Packing::InPlace && "there is nothing to copy");
-  // Whole groups, then the steps that are left. Both views start with panels
-  // and lines.
-  auto copySteps = [&](const StridedView &from, const StridedView &to) {
-    unsigned stepsDim = from.dims.size() - 1;
-    Index steps = from.dims.back().size, wholeGroups = steps / group;
+  assert(packing != Packing::InPlace && planes == 1 &&
+         "expected whole elements to copy");
+  auto each = [](ArrayRef<StridedView> views, auto derive) {
+    return llvm::map_to_vector<2>(views, derive);
+  };
+  // Whole groups, then the steps that are left. All views start with panels and
+  // lines.
+  auto copySteps = [&](ArrayRef<StridedView> from, const StridedView &to) {
+    unsigned stepsDim = from.front().dims.size() - 1;
+    Index steps = from.front().dims.back().size, wholeGroups = steps / group;
     // The loops follow the source, whose lines are the slower ones to fetch.
     auto order = llvm::to_vector(llvm::seq<unsigned>(to.dims.size()));
-    if (from.dims[1].stride.is(1))
+    if (from.front().dims[1].stride.is(1))
       std::rotate(order.begin(), order.begin() + 2, order.end() - 1);
 
-    StridedView grouped = from.split(stepsDim, group);
-    StridedView part = grouped.select(order);
-    copy(&part, to.slice(stepsDim, 0, wholeGroups).select(order));
+    copy(each(from,
+              [&](const StridedView &view) {
+                return view.split(stepsDim, group).select(order);
+              }),
+         to.slice(stepsDim, 0, wholeGroups).select(order));
     emitIfLess(b, 0, steps % group, [&] {
       StridedView last = to.slice(stepsDim, wholeGroups, 1);
-      copy(nullptr, last.select(order));
-      part = grouped.slice(stepsDim, wholeGroups, 1)
-                 .slice(stepsDim + 1, 0, steps % group)
-                 .select(order);
-      copy(&part, last.slice(stepsDim + 1, 0, steps % group).select(order));
+      copy({}, last.select(order));
+      auto rest = each(from, [&](const StridedView &view) {
+        return view.split(stepsDim, group)
+            .slice(stepsDim, wholeGroups, 1)
+            .slice(stepsDim + 1, 0, steps % group)
+            .select(order);
+      });
+      copy(rest, last.slice(stepsDim + 1, 0, steps % group).select(order));
     });
   };
 
-  Index lines = source.dims.front().size, wholePanels = lines / width;
-  StridedView from = source.split(0, width), to = factor.first;
+  Index lines = sources.front().dims.front().size, wholePanels = lines / width;
+  auto from = each(
+      sources, [&](const StridedView &view) { return view.split(0, width); });
+  StridedView to = factor.first;
   to.dims.insert(to.dims.begin(), {wholePanels, factor.lineDistance * width});
   copySteps(from, to);
   emitIfLess(b, 0, lines % width, [&] {
-    StridedView last = to.slice(0, wholePanels, 1);
+    auto getLast = [&](const StridedView &view) {
+      return view.slice(0, wholePanels, 1).slice(1, 0, lines % width);
+    };
+    StridedView last = getLast(to);
     // The padding reaches no result, but stale denormals in it would be slow.
-    copy(nullptr, {to.base, last.offset, {{factor.lineDistance * width, 1}}});
-    copySteps(from.slice(0, wholePanels, 1).slice(1, 0, lines % width),
-              last.slice(1, 0, lines % width));
+    copy({}, {to.base, last.offset, {{factor.lineDistance * width, 1}}});
+    copySteps(each(from, getLast), last);
   });
 }
 
 TiledFactor PackedLayout::pack(ImplicitLocOpBuilder &b,
-                               const StridedView &source, Value buffer,
-                               Index offset, bool isUnsigned) const {
+                               ArrayRef<StridedView> sources, Value buffer,
+                               Index offset, ConvertFn convert) const {
+  const StridedView &source = sources.front();
   if (packing == Packing::InPlace)
     return {source.split(source.dims.size() - 1, group),
             source.dims.front().stride};
   TiledFactor factor = view(buffer, offset, source.getSizes());
-  forEachCopy(b, source, factor,
-              [&](const StridedView *from, const StridedView &to) {
-                from ? emitCopy(b, *from, to, isUnsigned) : emitZeroFill(b, to);
+  forEachCopy(b, sources, factor,
+              [&](ArrayRef<StridedView> from, const StridedView &to) {
+                if (from.empty())
+                  return emitZeroFill(b, to);
+                emitElementwise(b, from, to, [&](ValueRange elements) {
+                  return Values{convert(elements)};
+                });
               });
   return factor;
 }
@@ -114,11 +133,15 @@ static void copyWords(const char *from, char *to, ArrayRef<CopyLoop> loops) {
       copyWords<Word>(from, to, loops);
 }
 
-AsmResourceBlob PackedLayout::packConstant(ImplicitLocOpBuilder &b,
+/// Each line has room for `steps`.
+AsmResourceBlob PackedLayout::copyConstant(ImplicitLocOpBuilder &b,
                                            ArrayRef<char> bytes,
                                            const StridedView &source,
-                                           unsigned numOuter) const {
+                                           unsigned numOuter,
+                                           int64_t steps) const {
   SmallVector<Index> sizes = source.getSizes();
+  bool isPadded = !roundUp(sizes.back(), group).is(steps);
+  sizes.back() = steps;
   assert(llvm::all_of(sizes, std::mem_fn(&Index::isConstant)) &&
          "a constant is packed without creating an op");
   ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(numOuter);
@@ -134,11 +157,14 @@ AsmResourceBlob PackedLayout::packConstant(ImplicitLocOpBuilder &b,
 
   AsmResourceBlob blob =
       HeapAsmResourceBlob::allocate(count * elementBytes, kWorkspaceAlignment);
+  if (isPadded)
+    llvm::fill(blob.getMutableData(), 0);
   auto *copySized = elementBytes == 1   ? copyWords<int8_t>
                     : elementBytes == 2 ? copyWords<int16_t>
                     : elementBytes == 4 ? copyWords<int32_t>
                                         : copyWords<int64_t>;
-  auto copy = [&](const StridedView *from, const StridedView &to) {
+  auto copy = [&](ArrayRef<StridedView> sources, const StridedView &to) {
+    const StridedView *from = sources.empty() ? nullptr : &sources.front();
     static constexpr char kZero[sizeof(int64_t)] = {};
     SmallVector<CopyLoop> loops(blocks);
     for (auto [index, dim] : llvm::enumerate(to.dims))
@@ -160,4 +186,45 @@ AsmResourceBlob PackedLayout::packConstant(ImplicitLocOpBuilder &b,
   forEachCopy(b, source.at(SmallVector<Index>(numOuter)),
               view(nullptr, 0, blockSizes), copy);
   return blob;
+}
+
+AsmResourceBlob PackedLayout::packConstant(ImplicitLocOpBuilder &b,
+                                           ArrayRef<char> bytes,
+                                           const StridedView &source,
+                                           unsigned numOuter) const {
+  AsmResourceBlob spread =
+      PackedLayout(packing, width, group)
+          .copyConstant(
+              b, bytes, source, numOuter,
+              roundUp(source.dims.back().size, group * planes).getStatic());
+  if (planes == 1 && !flipsSign)
+    return spread;
+  AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
+      spread.getData().size() / planes, kWorkspaceAlignment);
+  int64_t bits = 8 / planes, length = width * group,
+          flip = flipsSign ? 1 << (bits - 1) : 0;
+  const char *from = spread.getData().data();
+  for (MutableArrayRef<char> to = blob.getMutableData(); !to.empty();
+       to = to.drop_front(length))
+    for (int64_t plane = 0; plane < planes; ++plane, from += length)
+      for (int64_t index = 0; index < length; ++index)
+        to[index] = static_cast<char>((plane == 0 ? 0 : to[index]) |
+                                      ((from[index] ^ flip) << (plane * bits)));
+  return blob;
+}
+
+Value PackedLayout::unpack(ImplicitLocOpBuilder &b, Value byte, Index plane,
+                           Type type) const {
+  int64_t bits = 8 / planes;
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantOp::create(
+        b, b.getI8IntegerAttr(static_cast<int8_t>(value)));
+  };
+  if (planes != 1)
+    byte = b.createOrFold<arith::ShRUIOp>(
+        byte, b.createOrFold<arith::IndexCastOp>(b.getI8Type(),
+                                                 (plane * bits).getValue(b)));
+  if (flipsSign)
+    byte = arith::XOrIOp::create(b, byte, constant(1 << (bits - 1)));
+  return planes == 1 ? byte : arith::TruncIOp::create(b, type, byte);
 }

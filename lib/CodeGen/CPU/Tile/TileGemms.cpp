@@ -7,6 +7,7 @@
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Tile/FactorPlan.h"
+#include "CodeGen/CPU/Tile/NarrowColumns.h"
 #include "CodeGen/CPU/Tile/TileViews.h"
 #include "CodeGen/CPU/Tile/ViewOps.h"
 #include "fuse/CodeGen/Passes.h"
@@ -43,26 +44,36 @@ struct CacheBlock {
 ///       for panel of columns, tile of rows:    zero, contract, finish
 class GemmTiler {
 public:
-  GemmTiler(GemmOp gemm, const Machine &machine, GlobalPool &globals)
-      : gemm(gemm), schedule(gemm.getScheduleAttr()), shape(gemm, schedule),
+  GemmTiler(GemmOp gemm, const Machine &machine, PackedConstants &constants)
+      : gemm(gemm), schedule(gemm.getScheduleAttr()),
         instruction(*machine.findMicrokernel(schedule.getInstruction())),
-        globals(globals), allThreads(machine.threads), b(gemm.getLoc(), gemm),
+        shape(GemmShape(gemm, schedule).withBytesFor(instruction)),
+        constants(constants), allThreads(machine.threads),
+        b(gemm.getLoc(), gemm),
         lanes(
             machine.getPanelLanes(instruction, getElementBytes(shape.sumType))),
         rows(b, shape, shape.rows, shape.m,
              {schedule.getPackM(), schedule.getTileM(), instruction.group},
              shape.getOperandType(instruction)),
         columns(b, shape, shape.columns, shape.n,
-                {schedule.getPackN(), schedule.getTileN(), instruction.group},
-                shape.columns.elementType) {}
+                shape.hasNarrowColumns
+                    ? NarrowColumns::getLayout(shape, schedule, instruction)
+                    : PackedLayout(schedule.getPackN(), schedule.getTileN(),
+                                   instruction.group),
+                shape.columns.isDecoded ? shape.getOperandType(instruction)
+                                        : shape.columns.elementType) {
+    if (shape.hasNarrowColumns)
+      narrow.emplace(b, shape, schedule, instruction, rows, columns);
+  }
 
-  void run();
+  LogicalResult run();
 
 private:
   void createViews();
   Index getSize(unsigned loop) const {
     return loop == StridedView::kUnitDim ? 1 : loopSizes[loop];
   }
+  bool sumsBlocks() const { return narrow && narrow->sumsBlocks(); }
   void packAhead(Threads threads);
   void allocateBlocks();
   void emitPart(Part part);
@@ -73,7 +84,7 @@ private:
                        Span blockN, ArrayRef<Span> allRows);
   void emitBlock(const CacheBlock &block);
   void emitTile(const CacheBlock &block, Span tileM, Span tileN);
-  TileOp createTile(const TileViews &views, bool startsFromZero);
+  Value allocateOnStack(int64_t count, Type element);
   StridedView getSums(const CacheBlock &block, Span tileM, Span tileN);
   StridedView getPrefetchView(const CacheBlock &block, Span tileM, Span tileN);
   void emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
@@ -81,14 +92,15 @@ private:
 
   GemmOp gemm;
   ScheduleAttr schedule;
-  GemmShape shape;
   const Microkernel &instruction;
-  GlobalPool &globals;
+  GemmShape shape;
+  PackedConstants &constants;
   Threads allThreads;
   ImplicitLocOpBuilder b;
   int64_t lanes;
 
   FactorPlan rows, columns;
+  std::optional<NarrowColumns> narrow;
   SmallVector<Index> loopSizes;
   Index m, n, k;
   /// Where the thread's columns end.
@@ -115,11 +127,16 @@ void GemmTiler::createViews() {
         .alongLoops(gemm.getMatchingIndexingMap(&operand), loopSizes)
         .select(loops);
   };
-  for (FactorPlan *plan : {&rows, &columns})
-    plan->setSource(getView(plan->getOperand(), plan->getLoops()));
+  for (auto [plan, factor] :
+       {std::pair(&rows, &shape.rows), std::pair(&columns, &shape.columns)}) {
+    plan->addSource(getView(*factor->operand, plan->getLoops()));
+    for (OpOperand &parameter : factor->parameters)
+      plan->addSource(getView(parameter, plan->getLoops()));
+  }
   if (shape.hasLanes)
     laneStride = getView(*shape.rows.operand, shape.n.main).dims.front().stride;
-  for (OpOperand &operand : gemm->getOpOperands().drop_front(2))
+  for (OpOperand &operand :
+       gemm->getOpOperands().drop_front(gemm.getNumSummedOperands()))
     epilogueOperands.push_back(
         getView(operand, join<unsigned>({shape.batch, shape.n.outer,
                                          shape.m.getAll(), shape.n.main})));
@@ -130,8 +147,8 @@ void GemmTiler::createViews() {
 void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
                             bool hasSingleTails,
                             function_ref<void(Span)> body) {
-  // An array of sums masks its tiles anyway.
-  if (instruction.unit->array)
+  // Such a tile masks its epilogue anyway.
+  if (instruction.finishesSums())
     return forEachBlock(b, {0, block.size}, tile, body);
   Index tail = size % tile;
   Index whole = tail.is(0) ? block.size : roundDown(block.size, tile);
@@ -146,6 +163,9 @@ void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
                                 Span blockN, ArrayRef<Span> allRows) {
   TiledFactor allColumns =
       columns.prepare(join<Index>({batch, outerN}), blockN, {0, k});
+  if (narrow)
+    allColumns =
+        narrow->enterColumns(join<Index>({batch, outerN}), blockN, allColumns);
   forEachPoint(b, allRows.drop_back(), [&](ArrayRef<Index> outerM) {
     forEachBlock(b, allRows.back(), schedule.getBlockM(), [&](Span blockM) {
       auto emitSteps = [&](Span blockK) {
@@ -156,9 +176,12 @@ void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
             rows.prepare(join<Index>({batch, outerM}), blockM, blockK),
             allColumns,
             {}};
-        block.columns.first = allColumns.first.slice(
-            allColumns.getGroupsDim(), blockK.begin / instruction.group,
-            ceilDiv(blockK.size, instruction.group));
+        if (sumsBlocks())
+          narrow->enterRows(join<Index>({batch, outerM}), blockM);
+        else
+          block.columns.first = allColumns.first.slice(
+              allColumns.getGroupsDim(), blockK.begin / instruction.group,
+              ceilDiv(blockK.size, instruction.group));
         for (const StridedView &operand : epilogueOperands)
           block.epilogueOperands.push_back(
               operand.at(join<Index>({batch, outerN, outerM})));
@@ -213,12 +236,15 @@ StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM,
   if (panelSums)
     return StridedView::contiguous(panelSums, {height, width})
         .slice(0, tileM.begin, height);
+  return StridedView::contiguous(allocateOnStack(height * width, shape.sumType),
+                                 {height, width});
+}
+
+Value GemmTiler::allocateOnStack(int64_t count, Type element) {
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(kernel.getBody());
-  auto stack = memref::AllocaOp::create(
-      b, MemRefType::get({height * width}, shape.sumType),
-      b.getI64IntegerAttr(kWorkspaceAlignment));
-  return StridedView::contiguous(stack, {height, width});
+  return memref::AllocaOp::create(b, MemRefType::get({count}, element),
+                                  b.getI64IntegerAttr(kWorkspaceAlignment));
 }
 
 /// The first few tiles of a panel each fetch a part of the next one, at a pace
@@ -241,7 +267,8 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
           .at(Index(0));
   next.dims.pop_back();
   StridedView::Dim &groups = next.dims.back();
-  groups.stride = groups.stride / parts;
+  int64_t planes = columns.getLayout().planes;
+  groups = {groups.size * planes, groups.stride / (parts * planes)};
   next.offset = next.offset + tileM.begin / schedule.getTileM() % parts *
                                   groups.size * groups.stride;
   return next;
@@ -251,7 +278,7 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
   // Panels are padded, so their tails need no masks.
   Index width = tileN.size;
   if (!instruction.unit->isScalable && schedule.getForm() == TileForm::Outer &&
-      schedule.getPackN() == Packing::Panels)
+      columns.getLayout().packing == Packing::Panels)
     width = width.isConstant() ? roundUp(width, lanes) : schedule.getTileN();
   StridedView sums = getSums(block, tileM, tileN).slice(1, 0, width);
   auto finish = [&] {
@@ -263,7 +290,7 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
   bool isOneTile = tileM.size.isConstant() || instruction.unit->array;
   bool hasSteps = llvm::none_of(block.rows.getTile(0, 1).getSizes(),
                                 [](Index size) { return size.is(0); });
-  bool ownsSums = isOneTile && hasSteps && !partialSums;
+  bool ownsSums = isOneTile && hasSteps && !partialSums && !sumsBlocks();
   if (!ownsSums)
     emitIfLess(b, block.k.begin, 1, [&] {
       emitZeroFill(b, tileM.size.isConstant() ? sums.slice(0, 0, tileM.size)
@@ -283,8 +310,16 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
                                     block.n.begin + tileN.begin, width);
     }
     views.sums = sums.slice(0, 0, height);
+    if (sumsBlocks()) {
+      narrow->emitBlocks(views, tileM.begin, tileN.begin,
+                         [&](int64_t count, Type element) {
+                           return allocateOnStack(count, element);
+                         });
+      return TileOp();
+    }
     views.mergeContiguousSteps();
-    return createTile(views, ownsSums);
+    return views.create(b, schedule, ownsSums, shape.rows.isUnsigned,
+                        shape.columns.isUnsigned);
   };
 
   if (hasSteps && isOneTile) {
@@ -313,16 +348,6 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
     finish();
 }
 
-TileOp GemmTiler::createTile(const TileViews &views, bool startsFromZero) {
-  Value sums = views.sums.materialize(b), rowTile = views.rows.materialize(b),
-        columnTile = views.columns.materialize(b),
-        ahead = views.prefetch ? views.prefetch->materialize(b) : nullptr, zero;
-  if (startsFromZero)
-    zero = arith::ConstantOp::create(b, b.getZeroAttr(shape.sumType));
-  return TileOp::create(b, rowTile, columnTile, sums, zero, ahead, schedule,
-                        shape.rows.isUnsigned, shape.columns.isUnsigned);
-}
-
 void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
                              const StridedView &sums) {
   SmallVector<StridedView> views = {sums};
@@ -349,27 +374,28 @@ void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
 void GemmTiler::packAhead(Threads threads) {
   bool isShared = shape.batchRepeats < threads.limit;
   bool dividesRows = schedule.getSplit() == Split::M;
-  rows.packAhead(globals, allThreads,
+  rows.packAhead(constants, allThreads,
                  isShared && !dividesRows ? threads : Threads());
-  columns.packAhead(globals, allThreads,
+  columns.packAhead(constants, allThreads,
                     isShared && dividesRows ? threads : Threads());
 }
 
 void GemmTiler::allocateBlocks() {
   Index blockM = min(m.getUpperBound(), schedule.getBlockM()),
         blockN = min(n.getUpperBound(), schedule.getBlockN());
-  // Sums cannot leave an array cheaply, so it takes all of K.
-  bool splitsK = !instruction.unit->array &&
+  bool splitsK = !instruction.finishesSums() &&
                  (!k.isConstant() || k.getStatic() > schedule.getBlockK());
   rows.allocateBlock(blockM, splitsK ? min(k, schedule.getBlockK()) : k);
   columns.allocateBlock(blockN, k);
+  if (narrow)
+    narrow->allocateBlocks(blockM, blockN);
   if (splitsK)
     partialSums = allocate(b,
                            roundUp(blockM, schedule.getTileM()) *
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);
   // A tile has too few rows to be transposed by whole vectors.
-  else if (shape.isResultTransposed() && !instruction.unit->array &&
+  else if (shape.isResultTransposed() && !instruction.finishesSums() &&
            schedule.getOrder() == LoopOrder::ByColumns &&
            shape.m.range.likely > schedule.getTileM())
     panelSums =
@@ -410,7 +436,7 @@ void GemmTiler::emitPart(Part part) {
   });
 }
 
-void GemmTiler::run() {
+LogicalResult GemmTiler::run() {
   assert(shape.suits(instruction) && "the schedule has been verified");
   createViews();
   m = getSize(shape.m.main);
@@ -422,6 +448,10 @@ void GemmTiler::run() {
       isWorthThreads(estimateStaticCycles(KernelView(gemm))))
     threads = getThreadsAt(gemm, allThreads);
   packAhead(threads);
+  if (narrow &&
+      (!columns.isPackedAhead() || failed(narrow->packParameters(constants))))
+    return emitError(gemm.getLoc(),
+                     "the file holds no data for these quantized weights");
   emitParts(b, threads,
             threads.limit == 1 ? 0 : estimateCycles(b, KernelView(gemm)),
             [&](Part part) {
@@ -429,6 +459,7 @@ void GemmTiler::run() {
               emitPart(part);
             });
   gemm.erase();
+  return success();
 }
 
 namespace {
@@ -447,14 +478,15 @@ namespace {
 struct TileGemmsPass : TargetPass<fuse::impl::TileGemmsBase<TileGemmsPass>> {
   void runFor(const TargetAnalysis &analysis) override {
     Machine machine(analysis);
-    GlobalPool globals(getOperation());
+    PackedConstants constants(getOperation());
     getOperation().walk([&](GemmOp gemm) {
       if (!gemm.hasPureBufferSemantics() || !gemm.getScheduleAttr())
         return;
-      if (failed(verifySchedule(gemm, gemm.getScheduleAttr(), machine)))
-        return signalPassFailure();
-      GemmTiler(gemm, machine, globals).run();
+      if (failed(verifySchedule(gemm, gemm.getScheduleAttr(), machine)) ||
+          failed(GemmTiler(gemm, machine, constants).run()))
+        signalPassFailure();
     });
+    constants.redirectGathers();
   }
 };
 } // namespace

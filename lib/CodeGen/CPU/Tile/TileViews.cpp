@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Tile/TileViews.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -12,9 +13,26 @@ using namespace mlir::fuse;
 TileViews::TileViews(ImplicitLocOpBuilder &b, TileOp tile)
     : rows(StridedView::of(b, tile.getRows())),
       columns(StridedView::of(b, tile.getColumns())),
-      sums(StridedView::of(b, tile.getSums())) {
+      sums(StridedView::of(b, tile.getSums())), planes(tile.getPlanes()) {
+  if (tile.getZeros())
+    zeros = StridedView::of(b, tile.getZeros());
   if (tile.getPrefetch())
     prefetch = StridedView::of(b, tile.getPrefetch());
+}
+
+TileOp TileViews::create(ImplicitLocOpBuilder &b, ScheduleAttr schedule,
+                         bool startsFromZero, bool rowsUnsigned,
+                         bool columnsUnsigned) const {
+  Value sumTile = sums.materialize(b), rowTile = rows.materialize(b),
+        columnTile = columns.materialize(b),
+        ahead = prefetch ? prefetch->materialize(b) : nullptr,
+        zeroLine = zeros ? zeros->materialize(b) : nullptr, first;
+  if (startsFromZero)
+    first = arith::ConstantOp::create(b, b.getZeroAttr(sums.getElementType()));
+  return TileOp::create(b, rowTile, columnTile, sumTile, first, ahead, zeroLine,
+                        schedule, rowsUnsigned, columnsUnsigned,
+                        planes == 1 ? nullptr
+                                    : b.getI64IntegerAttr(8 / planes));
 }
 
 void TileViews::mergeContiguousSteps() {
@@ -36,7 +54,8 @@ void TileViews::mergeContiguousSteps() {
 
 TileViews::Step TileViews::advance(Step step, unsigned dim, Index count) const {
   return {step.rows + count * rows.dims[dim].stride,
-          step.columns + count * columns.dims[dim].stride,
+          step.columns + (dim == getGroupsDim() ? count / planes : count) *
+                             columns.dims[dim].stride,
           prefetch ? step.prefetch + count * prefetch->dims[dim - 1].stride
                    : 0};
 }
@@ -67,7 +86,7 @@ Values TileViews::forEachGroup(
                       });
     };
     Index whole = roundDown(getGroups(), unroll);
-    return emitRange(whole, getGroups(), 1,
+    return emitRange(whole, getGroups(), planes,
                      emitRange(0, whole, unroll, carried));
   });
 }

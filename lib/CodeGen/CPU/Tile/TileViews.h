@@ -22,6 +22,10 @@ struct TileViews {
   TileViews() = default;
   TileViews(ImplicitLocOpBuilder &b, TileOp tile);
 
+  TileOp create(ImplicitLocOpBuilder &b, ScheduleAttr schedule,
+                bool startsFromZero, bool rowsUnsigned,
+                bool columnsUnsigned) const;
+
   unsigned getGroupsDim() const { return rows.dims.size() - 2; }
   Index getGroups() const { return rows.dims[getGroupsDim()].size; }
   /// Joins the last outer loop of the sum with the groups, while it continues
@@ -33,17 +37,20 @@ struct TileViews {
   Values forEachOuterStep(ImplicitLocOpBuilder &b, ValueRange inits,
                           function_ref<Values(Step, ValueRange)> body) const;
   /// Emits all loops of the sum. `body` takes `unroll` groups at a time, and
-  /// then single ones.
+  /// then as few as fill a byte of the columns.
   Values forEachGroup(ImplicitLocOpBuilder &b, int64_t unroll, ValueRange inits,
                       function_ref<Values(Step, int64_t, Values)> body) const;
 
   StridedView rows, columns, sums;
-  std::optional<StridedView> prefetch;
+  std::optional<StridedView> prefetch, zeros;
+  /// How many groups share a byte of the columns.
+  int64_t planes = 1;
 };
 
-/// Leaves `tile` only its products: its first value becomes a fill before it,
-/// and its epilogue follows it.
-void detachEnds(TileOp tile);
+/// Makes the first value of `tile` a fill before it.
+void detachFirst(TileOp tile);
+/// Makes the epilogue of `tile` follow it.
+void detachEpilogue(TileOp tile);
 
 /// Replaces `tile` by linalg ops.
 void convertToLinalg(TileOp tile);

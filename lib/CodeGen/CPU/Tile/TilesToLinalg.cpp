@@ -9,6 +9,7 @@
 #include "fuse/CodeGen/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
+#include "CodeGen/CPU/Tile/Packing.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -20,11 +21,15 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-void fuse::detachEnds(TileOp tile) {
-  IRRewriter rewriter(tile);
+void fuse::detachFirst(TileOp tile) {
+  OpBuilder builder(tile);
   if (Value first = tile.getFirst())
-    linalg::FillOp::create(rewriter, tile.getLoc(), first, tile.getSums());
+    linalg::FillOp::create(builder, tile.getLoc(), first, tile.getSums());
   tile.getFirstMutable().clear();
+}
+
+void fuse::detachEpilogue(TileOp tile) {
+  IRRewriter rewriter(tile);
   if (!tile.getEpilogue().empty())
     rewriter.inlineBlockBefore(tile.getBody(), tile->getBlock(),
                                std::next(tile->getIterator()));
@@ -38,21 +43,39 @@ void fuse::detachEnds(TileOp tile) {
 ///   linalg.generic ins(%rows, %columns) outs(%sums) { %sum + %row * %column }
 ///   ...
 void fuse::convertToLinalg(TileOp tile) {
-  detachEnds(tile);
+  detachFirst(tile);
+  detachEpilogue(tile);
   tile.getPrefetchMutable().clear();
   SmallVector<AffineMap> maps = tile.getIndexingMapsArray();
   SmallVector<utils::IteratorType> kinds(2, utils::IteratorType::parallel);
   kinds.resize(maps.front().getNumDims(), utils::IteratorType::reduction);
+  SmallVector<Value> inputs = {tile.getRows(), tile.getColumns()};
+  if (tile.getZeros()) {
+    inputs.push_back(tile.getZeros());
+    std::swap(maps[2], maps[3]);
+  }
   ImplicitLocOpBuilder b(tile.getLoc(), tile);
   linalg::GenericOp::create(
-      b, tile.getOperands().take_front(2), tile.getSums(), maps, kinds,
+      b, inputs, tile.getSums(), maps, kinds,
       [&](OpBuilder &, Location loc, ValueRange elements) {
-        Type type = elements[2].getType();
-        Value row = widen(b, elements[0], type, tile.getRowsUnsigned());
-        Value column = widen(b, elements[1], type, tile.getColumnsUnsigned());
+        Type type = elements.back().getType();
         ArithBuilder arith(b, loc);
-        linalg::YieldOp::create(b,
-                                arith.add(elements[2], arith.mul(row, column)));
+        Value row = widen(b, elements[0], type, tile.getRowsUnsigned()),
+              column = elements[1];
+        if (int64_t planes = tile.getPlanes(); planes != 1)
+          column =
+              PackedLayout(Packing::Panels, 1, 1, planes)
+                  .unpack(b, column,
+                          Index(b, linalg::IndexOp::create(b, kinds.size() - 2)
+                                       .getResult()) %
+                              planes,
+                          b.getIntegerType(8 / planes));
+        column = widen(b, column, type,
+                       tile.getColumnsUnsigned() || tile.getColumnBits());
+        if (tile.getZeros())
+          column = arith.sub(column, elements[2]);
+        linalg::YieldOp::create(
+            b, arith.add(elements.back(), arith.mul(row, column)));
       });
   tile.erase();
 }

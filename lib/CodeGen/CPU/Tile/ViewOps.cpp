@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Tile/ViewOps.h"
 
-#include "CodeGen/Common/Widen.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 using namespace mlir;
@@ -47,12 +46,4 @@ void mlir::fuse::emitZeroFill(ImplicitLocOpBuilder &b,
   Value zero =
       arith::ConstantOp::create(b, b.getZeroAttr(view.getElementType()));
   linalg::FillOp::create(b, zero, view.materialize(b));
-}
-
-void mlir::fuse::emitCopy(ImplicitLocOpBuilder &b, const StridedView &source,
-                          const StridedView &destination, bool isUnsigned) {
-  emitElementwise(b, source, destination, [&](ValueRange elements) -> Values {
-    return {
-        widen(b, elements.front(), destination.getElementType(), isUnsigned)};
-  });
 }

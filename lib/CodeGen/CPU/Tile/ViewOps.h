@@ -19,10 +19,6 @@ void emitElementwise(ImplicitLocOpBuilder &b, ArrayRef<StridedView> inputs,
 
 void emitZeroFill(ImplicitLocOpBuilder &b, const StridedView &view);
 
-/// Emits a copy, which widens the elements if the destination's are wider.
-void emitCopy(ImplicitLocOpBuilder &b, const StridedView &source,
-              const StridedView &destination, bool isUnsigned);
-
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_CODEGEN_CPU_TILE_VIEWOPS_H

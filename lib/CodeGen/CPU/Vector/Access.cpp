@@ -6,7 +6,9 @@
 
 #include "CodeGen/CPU/Vector/Access.h"
 
+#include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Widen.h"
+#include "Support/SubBytes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -59,10 +61,11 @@ static Value shuffle(ImplicitLocOpBuilder &b, Value lhs, Value rhs,
 
 Access::Access(ImplicitLocOpBuilder &b, const StridedView &view,
                const Machine &machine)
-    : b(b), hasCheapMasks(machine.hasCheapMasks),
+    : b(b), lineBytes(machine.lineBytes), hasCheapMasks(machine.hasCheapMasks),
       lacksGathers(machine.loopUnit->mode != nullptr),
       element(view.getElementType()),
-      stored(element.isInteger(1) ? b.getI8Type() : element),
+      stored(element.isInteger(1) || isSubByte(element) ? b.getI8Type()
+                                                        : element),
       memory(view.flatten(b)) {
   // Both types lower to the same descriptor, and no op casts between them.
   if (stored != element)
@@ -74,6 +77,9 @@ Access::Access(ImplicitLocOpBuilder &b, const StridedView &view,
 Value Access::fromMemory(Value value) const {
   if (stored == element)
     return value;
+  if (auto vector = dyn_cast<VectorType>(value.getType()); isSubByte(element))
+    return arith::TruncIOp::create(b, vector ? vector.clone(element) : element,
+                                   value);
   return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, value,
                                createZero(b, value.getType()));
 }
@@ -87,10 +93,13 @@ void Access::storeScalar(Value scalar, Index at) const {
   memref::StoreOp::create(b, scalar, memory, at.getValue(b));
 }
 
-void Access::prefetch(Index at) const {
+void Access::prefetch(Index at, int64_t count) const {
   constexpr unsigned kIntoL2 = 2;
-  memref::PrefetchOp::create(b, memory, at.getValue(b), /*isWrite=*/false,
-                             kIntoL2, /*isDataCache=*/true);
+  for (int64_t offset = 0; offset < count;
+       offset += lineBytes / getElementBytes(stored))
+    memref::PrefetchOp::create(b, memory, (at + offset).getValue(b),
+                               /*isWrite=*/false, kIntoL2,
+                               /*isDataCache=*/true);
 }
 
 Values Access::forEachLane(const Lanes &lanes, ValueRange inits,

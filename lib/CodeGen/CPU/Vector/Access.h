@@ -49,7 +49,8 @@ public:
   void store(Value vector, Index at, Index stride, const Lanes &lanes) const;
   /// Loads each lane from its own offset. A `Mode` cannot.
   Value gather(Index at, Value offsets, const Lanes &lanes) const;
-  void prefetch(Index at) const;
+  /// Fetches the lines of `count` adjacent elements into the cache.
+  void prefetch(Index at, int64_t count) const;
 
   /// Loads `depth` adjacent elements for each lane, and returns a vector for
   /// each depth. Lanes from `active` on repeat the last one before.
@@ -70,10 +71,12 @@ private:
                                           const Lanes &lanes) const;
 
   ImplicitLocOpBuilder &b;
+  int64_t lineBytes;
   bool hasCheapMasks;
   /// Whether the function runs in a mode that has no gather or scatter.
   bool lacksGathers;
-  /// Booleans are bytes in memory, where vectors of i1 would be bits.
+  /// Narrower integers are bytes in memory, where their vectors would be
+  /// packed.
   Type element, stored;
   Value memory;
 };

@@ -10,6 +10,7 @@
 #include "CodeGen/CPU/Vector/Reduction.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Math/Library.h"
+#include "Support/SubBytes.h"
 #include "llvm/Support/DebugLog.h"
 
 #include <cmath>
@@ -26,7 +27,7 @@ static bool isLoadable(Value value) {
     return true;
   Type element = memref.getElementType();
   return memref.isStrided() &&
-         (element.isIndex() || element.isInteger(1) ||
+         (element.isIndex() || element.isInteger(1) || isSubByte(element) ||
           (element.isIntOrFloat() &&
            element.getIntOrFloatBitWidth() == 8 * getElementBytes(element)));
 }

@@ -17,7 +17,7 @@ using namespace mlir::fuse;
 VectorizedOp::VectorizedOp(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                            const Machine &machine)
     : b(b), op(op), numResults(op.getNumDpsInits()),
-      lineBytes(machine.lineBytes), body(b, *op.getBlock(), machine) {
+      body(b, *op.getBlock(), machine) {
   SmallVector<OpOperand *> operands;
   SmallVector<StridedView> views;
   SmallVector<AffineMap> maps;
@@ -62,11 +62,8 @@ void VectorizedOp::mergeContiguousLoops() {
 Value VectorizedOp::load(const Stream &stream, const Place &place) const {
   Index at = stream.view.getDistance(place.positions),
         stride = stream.getStride(place.loop);
-  if (!stream.isRead && !stream.isWritten && stride.is(1)) {
-    int64_t line = lineBytes / getElementBytes(stream.view.getElementType());
-    for (int64_t lane = 0; lane < place.lanes.count; lane += line)
-      stream.access.prefetch(at + lane);
-  }
+  if (!stream.isRead && !stream.isWritten && stride.is(1))
+    stream.access.prefetch(at, place.lanes.count);
   if (!stream.isRead)
     return nullptr;
   return stride.is(0) ? stream.access.loadScalar(at)

@@ -82,7 +82,7 @@ private:
   ImplicitLocOpBuilder &b;
   linalg::LinalgOp op;
   unsigned numResults;
-  int64_t lineBytes;
+
   SmallVector<Index> sizes;
   std::vector<Stream> streams;
   ScalarBody body;

@@ -13,6 +13,11 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Weights.h"
 
+#include "CodeGen/CPU/Weights/Blocks.h"
+#include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
+#include "Support/Reindex.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -34,10 +39,11 @@ llvm::Expected<WeightType> fuse::parseWeightType(StringRef name) {
                       .Case("f16", WeightType::F16)
                       .Case("bf16", WeightType::BF16)
                       .Case("int8", WeightType::Int8)
+                      .Case("int4", WeightType::Int4)
                       .Default(std::nullopt))
     return *type;
-  return makeError("weights can be auto, f32, f16, bf16 or int8, but not '{0}'",
-                   name);
+  return makeError(
+      "weights can be auto, f32, f16, bf16, int8 or int4, but not '{0}'", name);
 }
 
 namespace {
@@ -86,6 +92,7 @@ static std::optional<Weights> findWeights(GemmOp gemm) {
   for (OpOperand *operand : {&gemm.getRhsMutable(), &gemm.getLhsMutable()}) {
     auto type = dyn_cast<RankedTensorType>(operand->get().getType());
     if (!type || !type.hasStaticShape() ||
+        gemm.getDecoder(operand->getOperandNumber()) ||
         !isa<FloatType>(type.getElementType()) ||
         type.getNumElements() <= (found ? found->type.getNumElements() : 0))
       continue;
@@ -119,7 +126,7 @@ LogicalResult Narrower::checkFaster(Weights &weights, Decline decline) const {
       (!isKnown && !shape.k.outer.empty()))
     return decline(
         "so many rows use them that reading them takes no time of its own");
-  if (const SumArray *array = machine.findSumArray();
+  if (const SumArray *array = machine.findSumArray(shape.getProducts());
       array && !shape.isTooNarrowFor(*array))
     return decline("the matrix unit would wait for their widening");
   return success();
@@ -169,10 +176,11 @@ FailureOr<Type> Narrower::chooseType(Weights &weights) const {
   if (!weights.gemm.getAccumulatorType().isF32())
     return decline("their products are not summed in f32");
   Builder b(weights.gemm);
-  if (request == WeightType::Int8) {
+  if (request == WeightType::Int8 || request == WeightType::Int4) {
     if (std::optional<float> value = weights.values.findNotFinite())
-      return refuse("int8", *value);
-    return Type(b.getI8Type());
+      return refuse(request == WeightType::Int8 ? "int8" : "int4", *value);
+    return Type(b.getIntegerType(
+        request == WeightType::Int4 && findLoopToCut(weights.gemm) ? 4 : 8));
   }
   if (!element.isF32())
     return decline("they take 16 bits already");
@@ -189,14 +197,10 @@ FailureOr<Type> Narrower::chooseType(Weights &weights) const {
 static void scaleSums(GemmOp gemm, Value scales, AffineMap map) {
   ImplicitLocOpBuilder b =
       ImplicitLocOpBuilder::atBlockBegin(gemm.getLoc(), gemm.getBody());
-  SmallVector<AffineMap> maps = gemm.getIndexingMapsArray();
-  maps.insert(maps.end() - gemm.getInits().size(), map);
-  gemm.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
-  gemm.getExtrasMutable().append(scales);
-
+  IRRewriter rewriter(gemm);
   Value sum = gemm.getBody()->getArgument(0);
-  auto scaled = arith::MulFOp::create(
-      b, sum, gemm.getBody()->addArgument(sum.getType(), b.getLoc()));
+  auto scaled =
+      arith::MulFOp::create(b, sum, appendInput(rewriter, gemm, {scales, map}));
   sum.replaceAllUsesExcept(scaled, scaled);
 }
 
@@ -209,29 +213,85 @@ static void eraseIfUnused(Value value) {
   }
 }
 
+/// Replaces each element that is gathered from `table`, or a reshape of it, by
+/// what `read` makes of its indices in `shape`.
+static void
+redirectGathers(Value table, ArrayRef<int64_t> shape,
+                function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> read) {
+  for (Operation *user : llvm::make_early_inc_range(table.getUsers())) {
+    if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(user)) {
+      redirectGathers(user->getResult(0), shape, read);
+    } else if (auto gather = dyn_cast<tensor::ExtractOp>(user)) {
+      ImplicitLocOpBuilder b(gather.getLoc(), gather);
+      Value element =
+          read(b, reindex(b, gather.getIndices(), getShapeOf(table), shape));
+      gather.replaceAllUsesWith(convertScalarToDtype(
+          b, b.getLoc(), element, gather.getType(), /*isUnsignedCast=*/false));
+      gather.erase();
+    }
+  }
+}
+
 void Narrower::replace(Weights &weights, Type narrow) {
   GemmOp gemm = weights.gemm;
+  unsigned factor = weights.operand->getOperandNumber();
   AffineMap map = gemm.getMatchingIndexingMap(weights.operand);
-  SmallVector<unsigned> columnDims;
+  std::optional<unsigned> cut =
+      narrow.isInteger(4) ? findLoopToCut(gemm) : std::nullopt;
+  // The dimensions that have a scale for each place, or the one that has
+  // blocks.
+  SmallVector<unsigned> dims;
   for (auto [dim, expr] : llvm::enumerate(map.getResults()))
     if (auto loop = dyn_cast<AffineDimExpr>(expr);
-        narrow.isInteger() && loop && !gemm.isReductionLoop(loop.getPosition()))
-      columnDims.push_back(dim);
+        narrow.isInteger() && loop &&
+        (cut ? loop.getPosition() == *cut
+             : !gemm.isReductionLoop(loop.getPosition())))
+      dims.push_back(dim);
 
   Value old = weights.operand->get();
   arith::ConstantOp source = getConstantBehindReshapes(old);
   ImplicitLocOpBuilder b(source.getLoc(), source);
-  NarrowConstant &constant = converted[{
-      source.getValue(), weights.type.clone(narrow),
-      b.getDenseI64ArrayAttr(llvm::to_vector_of<int64_t>(columnDims))}];
+  NarrowConstant &constant =
+      converted[{source.getValue(), weights.type.clone(narrow),
+                 b.getDenseI64ArrayAttr(llvm::to_vector_of<int64_t>(dims))}];
   if (!constant.elements)
-    constant = narrow.isInteger() ? weights.values.quantize(columnDims)
-                                  : weights.values.round(narrow);
+    constant = cut ? weights.values.quantizeBlocks(dims.front(), kBlockLength)
+               : narrow.isInteger() ? weights.values.quantize(dims)
+                                    : weights.values.round(narrow);
+  Value elements = arith::ConstantOp::create(b, constant.elements),
+        scales = constant.scales ? arith::ConstantOp::create(b, constant.scales)
+                                 : Value();
 
-  weights.operand->set(arith::ConstantOp::create(b, constant.elements));
-  if (constant.scales)
-    scaleSums(gemm, arith::ConstantOp::create(b, constant.scales),
-              map.getSubMap(columnDims));
+  // A table that is also gathered from is stored once.
+  redirectGathers(
+      source, weights.type.getShape(),
+      [&](ImplicitLocOpBuilder &body, ValueRange indices) -> Value {
+        Value element = tensor::ExtractOp::create(body, elements, indices);
+        if (!scales)
+          return element;
+        SmallVector<Value> place = llvm::map_to_vector(
+            dims, [&](unsigned dim) { return indices[dim]; });
+        if (cut) {
+          place = indices;
+          place[dims.front()] = arith::DivUIOp::create(
+              body, place[dims.front()],
+              arith::ConstantIndexOp::create(body, kBlockLength));
+        }
+        return scaleInteger(
+            body, {element, tensor::ExtractOp::create(body, scales, place)});
+      });
+
+  weights.operand->set(elements);
+  if (cut) {
+    IRRewriter rewriter(gemm);
+    gemm = cutIntoBlocks(rewriter, gemm, *cut);
+    IndexedValue stored = getFactorReads(gemm, factor).front();
+    replaceFactor(rewriter, gemm, factor,
+                  {stored, {scales, stored.map.dropResult(dims.front() + 1)}},
+                  scaleInteger, /*isUnsigned=*/false);
+  } else if (scales) {
+    scaleSums(gemm, scales, map.getSubMap(dims));
+  }
   eraseIfUnused(old);
 }
 
@@ -239,13 +299,17 @@ void Narrower::narrow(Weights &weights) {
   FailureOr<Type> type = chooseType(weights);
   if (failed(type))
     return;
-  replace(weights, *type);
   if (explain)
     emitRemark(weights.gemm.getLoc())
         << "weights are stored in " << *type
-        << (request == WeightType::Auto   ? ", which holds them exactly"
+        << (request == WeightType::Auto ? ", which holds them exactly"
+            : type->isInteger(4) ? ", with a scale for each column and block"
+            : request == WeightType::Int4
+                ? ", with a scale for each column, since their sum cannot be "
+                  "cut into blocks"
             : request == WeightType::Int8 ? ", with a scale for each column"
                                           : ", rounded to nearest");
+  replace(weights, *type);
 }
 
 namespace {

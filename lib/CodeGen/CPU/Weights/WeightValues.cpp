@@ -71,16 +71,12 @@ static auto getDecoder(Type narrow) {
 /// Makes a constant of `count` elements, all those of `type` or one, which
 /// `fill` writes in place.
 template <typename T>
-static TypedAttr createConstant(RankedTensorType type, int64_t count,
-                                function_ref<void(T *)> fill) {
+static TypedAttr fillConstant(RankedTensorType type, int64_t count,
+                              function_ref<void(T *)> fill) {
   AsmResourceBlob blob =
       HeapAsmResourceBlob::allocate(count * sizeof(T), alignof(T));
   fill(reinterpret_cast<T *>(blob.getMutableData().data()));
-  // A dense attribute is easier to read, but is hashed and copied.
-  constexpr int64_t kMaxDenseElements = 1024;
-  if (count <= kMaxDenseElements)
-    return DenseElementsAttr::getFromRawBuffer(type, blob.getData());
-  return DenseResourceElementsAttr::get(type, "narrow", std::move(blob));
+  return createConstant(type, std::move(blob), "narrow");
 }
 
 /// Calls `visit(index, column)` for each element of a tensor. A step along a
@@ -154,8 +150,8 @@ NarrowConstant WeightValues::round(Type narrow) const {
     for (int64_t index = 0; index < count; ++index)
       elements[index] = encode(get(index));
   };
-  return {createConstant<uint16_t>(
-              RankedTensorType::get(type.getShape(), narrow), count, fill),
+  return {fillConstant<uint16_t>(RankedTensorType::get(type.getShape(), narrow),
+                                 count, fill),
           nullptr};
 }
 
@@ -179,7 +175,7 @@ NarrowConstant WeightValues::quantize(ArrayRef<unsigned> columnDims) const {
     scale = std::max(scale / kLargest, std::numeric_limits<float>::min());
 
   Builder b(type.getContext());
-  return {createConstant<int8_t>(
+  return {fillConstant<int8_t>(
               RankedTensorType::get(type.getShape(), b.getI8Type()), count,
               [&](int8_t *elements) {
                 forEachElement(
@@ -187,7 +183,56 @@ NarrowConstant WeightValues::quantize(ArrayRef<unsigned> columnDims) const {
                       elements[index] = std::lrint(get(index) / scales[column]);
                     });
               }),
-          createConstant<float>(
+          fillConstant<float>(
               RankedTensorType::get(scalesShape, b.getF32Type()), scales.size(),
               [&](float *elements) { llvm::copy(scales, elements); })};
+}
+
+NarrowConstant WeightValues::quantizeBlocks(unsigned dim,
+                                            int64_t length) const {
+  SmallVector<int64_t> shape(type.getShape()), scalesShape = shape;
+  int64_t steps = shape[dim], blocks = llvm::divideCeilSigned(steps, length),
+          inner = llvm::product_of(ArrayRef(shape).drop_front(dim + 1));
+  shape[dim] = blocks * length;
+  scalesShape[dim] = blocks;
+  int64_t numScales = llvm::product_of(scalesShape);
+  // Calls `visit(value, index, scale)` with the indices that an element gets.
+  auto forEach = [&](auto visit) {
+    for (int64_t outer = 0; outer < numScales / blocks / inner; ++outer)
+      for (int64_t step = 0; step < steps; ++step)
+        for (int64_t place = 0, block = outer * blocks + step / length;
+             place < inner; ++place)
+          visit(get(isSplat() ? 0 : (outer * steps + step) * inner + place),
+                (outer * shape[dim] + step) * inner + place,
+                block * inner + place);
+  };
+
+  // The element of the largest magnitude becomes -8, whatever its sign.
+  std::vector<float> scales(numScales, 0);
+  forEach([&](float value, int64_t, int64_t scale) {
+    if (std::abs(value) > std::abs(scales[scale]))
+      scales[scale] = value;
+  });
+  for (float &scale : scales) {
+    scale = decodeBF16(encodeBF16(scale / -8));
+    if (!std::isnormal(scale))
+      scale = std::numeric_limits<float>::min();
+  }
+
+  Builder b(type.getContext());
+  return {
+      fillConstant<int8_t>(
+          RankedTensorType::get(shape, b.getIntegerType(4)), numScales * length,
+          [&](int8_t *elements) {
+            std::fill_n(elements, numScales * length, 0);
+            forEach([&](float value, int64_t index, int64_t scale) {
+              elements[index] = static_cast<int8_t>(
+                  std::clamp(std::lrint(value / scales[scale]), -8L, 7L) & 0xf);
+            });
+          }),
+      fillConstant<uint16_t>(
+          RankedTensorType::get(scalesShape, b.getBF16Type()), numScales,
+          [&](uint16_t *elements) {
+            llvm::transform(scales, elements, encodeBF16);
+          })};
 }

@@ -14,7 +14,7 @@ namespace mlir::fuse {
 /// A constant in a narrower type.
 struct NarrowConstant {
   TypedAttr elements;
-  /// What each column is to be multiplied by; null for floats.
+  /// What each column, or block, is to be multiplied by; null for floats.
   TypedAttr scales;
 };
 
@@ -38,6 +38,9 @@ public:
   /// Rounds finite elements to -127 .. 127 times a scale. The scales have only
   /// the dimensions `columnDims`.
   NarrowConstant quantize(ArrayRef<unsigned> columnDims) const;
+  /// Rounds finite elements to -8 .. 7 times a bf16 scale, one for each block
+  /// of `length` along `dim`. That dimension grows to whole blocks.
+  NarrowConstant quantizeBlocks(unsigned dim, int64_t length) const;
 
 private:
   float get(int64_t index) const;

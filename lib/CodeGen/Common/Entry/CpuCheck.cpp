@@ -23,18 +23,21 @@ static Value createWord(ImplicitLocOpBuilder &b, uint64_t value) {
   return arith::ConstantIntOp::create(b, value, 64);
 }
 
-/// LLVM has no intrinsic for CPUID.
-static Value emitCpuid(ImplicitLocOpBuilder &b, const CpuWord &word) {
-  Type i64 = b.getI64Type();
-  Value operands[] = {createWord(b, word.leaf), createWord(b, word.subleaf)};
+/// Returns the result of `code` that is at `position` among `count` words.
+static Value emitAssembly(ImplicitLocOpBuilder &b, StringRef code,
+                          StringRef constraints, ArrayRef<uint64_t> operands,
+                          unsigned count, int64_t position) {
+  SmallVector<Value> words = llvm::map_to_vector(
+      operands, [&](uint64_t operand) { return createWord(b, operand); });
   auto registers = LLVM::InlineAsmOp::create(
-      b, LLVM::LLVMStructType::getLiteral(b.getContext(), {i64, i64, i64, i64}),
-      operands, "cpuid", "={ax},={bx},={cx},={dx},{ax},{cx}",
+      b,
+      LLVM::LLVMStructType::getLiteral(
+          b.getContext(), SmallVector<Type>(count, b.getI64Type())),
+      words, code, constraints,
       /*has_side_effects=*/true, /*is_align_stack=*/false,
       LLVM::tailcallkind::TailCallKind::None, LLVM::AsmDialectAttr(),
       ArrayAttr());
-  return LLVM::ExtractValueOp::create(b, registers.getRes(),
-                                      ArrayRef<int64_t>(word.position));
+  return LLVM::ExtractValueOp::create(b, registers.getRes(), position);
 }
 
 static FailureOr<Value> emitRead(ImplicitLocOpBuilder &b, const CpuWord &word,
@@ -42,7 +45,17 @@ static FailureOr<Value> emitRead(ImplicitLocOpBuilder &b, const CpuWord &word,
   Type i64 = b.getI64Type();
   switch (word.source) {
   case CpuWord::Source::Cpuid:
-    return emitCpuid(b, word);
+    // LLVM has no intrinsic for it.
+    return emitAssembly(b, "cpuid", "={ax},={bx},={cx},={dx},{ax},{cx}",
+                        {word.leaf, word.subleaf}, 4, word.position);
+  case CpuWord::Source::ArchPrctl: {
+    // libc declares no function for it.
+    constexpr uint64_t kArchPrctl = 158;
+    Value error =
+        emitAssembly(b, "syscall", "={ax},={cx},={r11},{ax},{di},{si}",
+                     {kArchPrctl, word.leaf, word.subleaf}, 3, 0);
+    return Value(arith::XOrIOp::create(b, error, createWord(b, UINT64_MAX)));
+  }
   case CpuWord::Source::Xgetbv: {
     Value number = arith::ConstantIntOp::create(b, word.leaf, 32);
     return Value(LLVM::CallIntrinsicOp::create(
@@ -123,4 +136,19 @@ FailureOr<func::FuncOp> mlir::fuse::createCpuCheck(ArrayRef<CpuProbe> probes,
                             createWord(b, Supported));
   func::ReturnOp::create(b, isSupported);
   return check;
+}
+
+SmallVector<CpuProbe> mlir::fuse::findRequests(Operation *module,
+                                               const Target &target) {
+  SmallVector<CpuProbe> probes;
+  for (const UnitRequest &request : Architecture::of(target).requests)
+    if (module
+            ->walk([&](LLVM::CallIntrinsicOp call) {
+              return call.getIntrin() == request.intrinsic
+                         ? WalkResult::interrupt()
+                         : WalkResult::advance();
+            })
+            .wasInterrupted())
+      llvm::append_range(probes, request.probes);
+  return probes;
 }

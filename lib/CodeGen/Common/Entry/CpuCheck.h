@@ -17,6 +17,9 @@ namespace mlir::fuse {
 FailureOr<func::FuncOp> createCpuCheck(ArrayRef<CpuProbe> probes,
                                        SymbolTable &symbols);
 
+/// The probes that ask the system for the units that `module` uses.
+SmallVector<CpuProbe> findRequests(Operation *module, const Target &target);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_CODEGEN_COMMON_ENTRY_CPUCHECK_H

@@ -283,6 +283,7 @@ struct CreateEntryPointsPass
   void runFor(const TargetAnalysis &analysis) override {
     SmallVector<CpuProbe> probes =
         Architecture::of(analysis.target).getProbes(analysis.target);
+    probes.append(findRequests(getOperation(), analysis.target));
     FailureOr<func::FuncOp> cpuCheck = func::FuncOp();
     SymbolTable symbols(getOperation());
     for (func::FuncOp body :

@@ -12,6 +12,9 @@
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 
+#include "CodeGen/Common/Entry/EntryPoints.h"
+#include "Dialect/Fuse/Transforms/Constants/ConstantData.h"
+#include "Support/SubBytes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -32,18 +35,6 @@ namespace mlir::fuse {
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-static bool isEntryPoint(func::FuncOp function) {
-  // One that is marked already may take scalars too.
-  auto isInput = [&](Type type) {
-    return isa<TensorType>(type) ||
-           (function->hasAttr(kEntryAttrName) && type.isIntOrIndexOrFloat());
-  };
-  return function.isPublic() && !function.isExternal() &&
-         function.getNumResults() > 0 &&
-         llvm::all_of(function.getArgumentTypes(), isInput) &&
-         llvm::all_of(function.getResultTypes(), llvm::IsaPred<TensorType>);
-}
 
 static LogicalResult prepareEntryPoint(func::FuncOp function) {
   for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
@@ -97,7 +88,14 @@ static FailureOr<AsmResourceBlob> getBytes(arith::ConstantOp constant) {
       return emitError(constant.getLoc())
              << "the file holds no data for the resource '"
              << resource.getRawHandle().getKey() << "'";
-    return UnmanagedAsmResourceBlob::allocateInferAlign(resource.getData());
+    if (!isSubByte(resource.getElementType()))
+      return UnmanagedAsmResourceBlob::allocateInferAlign(resource.getData());
+    std::optional<ConstantData> data = ConstantData::get(resource);
+    if (!data)
+      return emitError(constant.getLoc())
+             << "the resource '" << resource.getRawHandle().getKey()
+             << "' has the wrong size";
+    return HeapAsmResourceBlob::allocateAndCopyInferAlign(data->getBytes());
   }
   auto dense = dyn_cast<DenseIntOrFPElementsAttr>(constant.getValue());
   if (!dense || !dense.getElementType().isIntOrIndexOrFloat())

@@ -168,11 +168,17 @@ void MemoryPlanner::addArguments() {
   workspace = block.addArgument(bytesType, b.getLoc());
 
   b.setInsertionPoint(terminator);
-  for (Value result : Values(terminator.getOperands()))
-    for (int64_t dim = 0; dim < cast<MemRefType>(result.getType()).getRank();
-         ++dim)
+  for (auto [index, result] :
+       llvm::enumerate(Values(terminator.getOperands()))) {
+    auto unpacked = function.getResultAttrOfType<DenseI64ArrayAttr>(
+        index, kUnpackedShapeAttrName);
+    for (int64_t dim : llvm::seq(cast<MemRefType>(result.getType()).getRank()))
       terminator.getOperandsMutable().append(
-          memref::DimOp::create(b, result, dim).getResult());
+          unpacked && dim < unpacked.size() &&
+                  ShapedType::isStatic(unpacked[dim])
+              ? arith::ConstantIndexOp::create(b, unpacked[dim]).getResult()
+              : memref::DimOp::create(b, result, dim).getResult());
+  }
 }
 
 LogicalResult MemoryPlanner::resolveSizes() {

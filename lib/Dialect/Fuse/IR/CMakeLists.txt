@@ -10,6 +10,8 @@ fuse_add_library(FuseDialect
   Markers.cpp
   Names.cpp
   Products.cpp
+  QuantizedOps.cpp
+  Quantizers.cpp
   RowOps.cpp
   Shapes.cpp
   TileOp.cpp)

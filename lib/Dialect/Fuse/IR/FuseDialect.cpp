@@ -19,6 +19,33 @@ using namespace mlir::fuse;
 
 #include "fuse/Dialect/Fuse/IR/FuseDialect.cpp.inc"
 
+static constexpr StringLiteral kDecoderKeywords[] = {"decode_lhs",
+                                                     "decode_rhs"};
+
+static ParseResult
+parseDecoders(OpAsmParser &parser,
+              SmallVectorImpl<std::unique_ptr<Region>> &decoders) {
+  for (StringRef keyword : kDecoderKeywords) {
+    Region &decoder = *decoders.emplace_back(std::make_unique<Region>());
+    if (succeeded(parser.parseOptionalKeyword(keyword)) &&
+        parser.parseRegion(decoder))
+      return failure();
+  }
+  if (decoders[0]->empty() && decoders[1]->empty())
+    decoders.clear();
+  return success();
+}
+
+static void printDecoders(OpAsmPrinter &printer, Operation *,
+                          MutableArrayRef<Region> decoders) {
+  for (auto [keyword, decoder] : llvm::zip(kDecoderKeywords, decoders)) {
+    if (decoder.empty())
+      continue;
+    printer << ' ' << keyword << ' ';
+    printer.printRegion(decoder);
+  }
+}
+
 #define GET_OP_CLASSES
 #include "fuse/Dialect/Fuse/IR/FuseOps.cpp.inc"
 
@@ -31,9 +58,10 @@ struct FuseInlinerInterface : DialectInlinerInterface {
   }
 };
 
-/// Rises when stored IR needs an upgrade, which then goes into
-/// `upgradeFromVersion`.
-constexpr uint64_t kBytecodeVersion = 1;
+/// Rises when an older release could misread stored IR. Version 2 gave
+/// `fuse.gemm` its decoders. A gemm of version 1 is one without any, so its
+/// upgrade changes nothing.
+constexpr uint64_t kBytecodeVersion = 2;
 
 struct FuseVersion : DialectVersion {};
 

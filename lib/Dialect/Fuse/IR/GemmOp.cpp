@@ -72,6 +72,36 @@ SmallVector<OpFoldResult> GemmOp::createLoopRanges(OpBuilder &builder) {
 }
 
 //===----------------------------------------------------------------------===//
+// Decoders
+//===----------------------------------------------------------------------===//
+
+Block *GemmOp::getDecoder(unsigned factor) {
+  return getDecoders().size() <= factor || getDecoders()[factor].empty()
+             ? nullptr
+             : &getDecoders()[factor].front();
+}
+
+static unsigned countParameters(Block *decoder) {
+  return decoder ? std::max(decoder->getNumArguments(), 1U) - 1 : 0;
+}
+
+MutableArrayRef<OpOperand> GemmOp::getParameters(unsigned factor) {
+  return getOperation()->getOpOperands().slice(
+      2 + factor * countParameters(getDecoder(0)),
+      countParameters(getDecoder(factor)));
+}
+
+unsigned GemmOp::getNumSummedOperands() {
+  return 2 + countParameters(getDecoder(0)) + countParameters(getDecoder(1));
+}
+
+Type GemmOp::getDecodedType(unsigned factor) {
+  Block *decoder = getDecoder(factor);
+  return getElementTypeOrSelf(decoder ? decoder->back().getOperand(0)
+                                      : getOperand(factor));
+}
+
+//===----------------------------------------------------------------------===//
 // Verification
 //===----------------------------------------------------------------------===//
 
@@ -129,7 +159,21 @@ static LogicalResult verifyLoopRoles(GemmOp op) {
                               << op.getNumLoops() << " loops";
 
   SmallVector<int64_t> ranges = op.getStaticLoopRanges();
-  for (OpOperand &operand : op->getOpOperands().drop_front(2)) {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (unsigned factor : {0, 1})
+    for (OpOperand &parameter : op.getParameters(factor))
+      for (auto [loop, range] : llvm::enumerate(ranges))
+        if (range != 1 && !op.isReductionLoop(loop) &&
+            maps[parameter.getOperandNumber()].isFunctionOfDim(loop) &&
+            !maps[factor].isFunctionOfDim(loop) &&
+            maps[1 - factor].isFunctionOfDim(loop))
+          return op.emitOpError()
+                 << "map #" << parameter.getOperandNumber()
+                 << " belongs to a decoder, but uses the other factor's loop d"
+                 << loop;
+
+  for (OpOperand &operand :
+       op->getOpOperands().drop_front(op.getNumSummedOperands())) {
     AffineMap map = op.getMatchingIndexingMap(&operand);
     for (auto [loop, range] : llvm::enumerate(ranges)) {
       bool isUsed = map.isFunctionOfDim(loop);
@@ -151,6 +195,12 @@ LogicalResult GemmOp::verify() {
     return emitOpError("needs at least one init");
   if (!hasPureTensorSemantics() && !hasPureBufferSemantics())
     return emitOpError("cannot mix tensors and memrefs");
+  if (!getDecoders().empty() &&
+      (getDecoders().size() != 2 || (!getDecoder(0) && !getDecoder(1))))
+    return emitOpError("needs a decoder region for each factor, of which one "
+                       "may be empty, or none at all");
+  if (getNumSummedOperands() > 2 + getExtras().size())
+    return emitOpError("has fewer extras than its decoders have parameters");
   if (getIndexingMaps().size() != getNumOperands())
     return emitOpError() << "has " << getNumOperands() << " operands, but "
                          << getIndexingMaps().size() << " indexing maps";
@@ -163,18 +213,42 @@ static SmallVector<Type> getElementTypes(ValueRange values) {
       values, [](Value value) { return getElementTypeOrSelf(value); });
 }
 
+static LogicalResult verifyDecoder(GemmOp op, unsigned factor) {
+  Block *decoder = op.getDecoder(factor);
+  if (!decoder)
+    return success();
+  SmallVector<Type> types = {getElementTypeOrSelf(op->getOperand(factor))};
+  for (OpOperand &parameter : op.getParameters(factor))
+    types.push_back(getElementTypeOrSelf(parameter.get()));
+  auto yield =
+      decoder->empty() ? YieldOp() : dyn_cast<YieldOp>(decoder->back());
+  if (!llvm::equal(decoder->getArgumentTypes(), types) || !yield ||
+      yield->getNumOperands() != 1 ||
+      !yield->getOperand(0).getType().isIntOrFloat())
+    return op.emitOpError()
+           << "needs a decoder of operand #" << factor << " that takes ("
+           << types << ") and yields one number";
+  for (Operation &inner : *decoder)
+    if (!isMemoryEffectFree(&inner) || inner.getNumRegions() != 0)
+      return inner.emitOpError(
+          "has side effects or regions, which a decoder cannot have");
+  return success();
+}
+
 LogicalResult GemmOp::verifyRegions() {
   Block *body = getBody();
-  SmallVector<Type> extraTypes = getElementTypes(getExtras());
+  SmallVector<Type> extraTypes =
+      getElementTypes(getExtras().drop_front(getNumSummedOperands() - 2));
   if (body->getNumArguments() == 0 ||
       !llvm::equal(llvm::drop_begin(body->getArgumentTypes()), extraTypes))
     return emitOpError() << "needs an epilogue that takes the sum and then ("
                          << extraTypes << ")";
 
-  Type sum = getAccumulatorType();
-  if (failed(verifyFactor(*this, getLhs(), getLhsUnsigned(), sum)) ||
-      failed(verifyFactor(*this, getRhs(), getRhsUnsigned(), sum)))
-    return failure();
+  for (unsigned factor : {0, 1})
+    if (failed(verifyDecoder(*this, factor)) ||
+        failed(verifyFactor(*this, getDecodedType(factor), isUnsigned(factor),
+                            getAccumulatorType())))
+      return failure();
 
   auto yield = body->empty() ? YieldOp() : dyn_cast<YieldOp>(body->back());
   SmallVector<Type> resultTypes = getElementTypes(getInits());
@@ -198,8 +272,11 @@ void GemmOp::getEffects(
 
 void GemmOp::getAsmBlockArgumentNames(Region &region,
                                       OpAsmSetValueNameFn setName) {
+  bool isEpilogue = &region == &getEpilogue();
   for (BlockArgument argument : region.getArguments())
-    setName(argument, argument.getArgNumber() == 0 ? "sum" : "extra");
+    setName(argument, argument.getArgNumber() == 0
+                          ? (isEpilogue ? "sum" : "stored")
+                          : (isEpilogue ? "extra" : "parameter"));
 }
 
 LogicalResult GemmOp::reifyResultShapes(OpBuilder &builder,

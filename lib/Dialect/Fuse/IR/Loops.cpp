@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/IR/Loops.h"
 
+#include "Support/SubBytes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -47,7 +48,7 @@ SmallVector<int64_t> fuse::getStaticLoopSizes(ValueRange operands,
 
 static bool widensTo(Type narrow, Type wide) {
   // Quantized weights meet activations that are floats.
-  if (narrow.isInteger(8) && wide.isF32())
+  if ((narrow.isInteger(8) || isSubByte(narrow)) && wide.isF32())
     return true;
   return narrow == wide ||
          (wide.isIntOrFloat() &&
@@ -55,9 +56,8 @@ static bool widensTo(Type narrow, Type wide) {
           narrow.getIntOrFloatBitWidth() < wide.getIntOrFloatBitWidth());
 }
 
-LogicalResult fuse::verifyFactor(Operation *op, Value factor, bool isUnsigned,
+LogicalResult fuse::verifyFactor(Operation *op, Type type, bool isUnsigned,
                                  Type sum) {
-  Type type = getElementTypeOrSelf(factor);
   if (!widensTo(type, sum))
     return op->emitOpError()
            << "cannot widen " << type << " to the type of the sum, " << sum;

@@ -34,8 +34,7 @@ SmallVector<int64_t> getStaticLoopSizes(ValueRange operands,
                                         ArrayRef<AffineMap> maps);
 
 /// Checks that `op` can widen the elements of `factor` to the type `sum`.
-LogicalResult verifyFactor(Operation *op, Value factor, bool isUnsigned,
-                           Type sum);
+LogicalResult verifyFactor(Operation *op, Type type, bool isUnsigned, Type sum);
 
 } // namespace mlir::fuse
 

@@ -74,11 +74,11 @@ static void upgradeTile(linalg::GenericOp op) {
   };
   OpBuilder b(op);
   ValueRange inputs = op.getInputs();
-  auto tile =
-      TileOp::create(b, op.getLoc(), inputs[0], inputs[1], op.getOutputs()[0],
-                     /*first=*/nullptr, inputs.size() > 2 ? inputs[2] : nullptr,
-                     op->getAttrOfType<ScheduleAttr>(kTileAttrName),
-                     isUnsigned(0), isUnsigned(1));
+  auto tile = TileOp::create(
+      b, op.getLoc(), inputs[0], inputs[1], op.getOutputs()[0],
+      /*first=*/nullptr, inputs.size() > 2 ? inputs[2] : nullptr,
+      /*zeros=*/nullptr, op->getAttrOfType<ScheduleAttr>(kTileAttrName),
+      isUnsigned(0), isUnsigned(1), /*column_bits=*/nullptr);
   op.erase();
 
   auto fill = dyn_cast_if_present<linalg::FillOp>(
@@ -183,6 +183,7 @@ static constexpr Rule kRules[] = {
     {"fuse.symbol",           is<StringAttr>,         "a string"},
     {kTargetAttrName,         is<TargetAttr>,         "a #fuse.target"},
     {kThreadsAttrName,        is<StringAttr>,         "a string"},
+    {kUnpackedShapeAttrName,  is<DenseI64ArrayAttr>,  "an array<i64>"},
     {kTileAttrName,           [](Attribute, Operation *op) { return isMarkedTile(op); },
                               "a #fuse.schedule, on a linalg.generic that only multiplies and adds"}};
 // clang-format on

@@ -25,6 +25,9 @@ constexpr llvm::StringLiteral kPartsAttrName = "fuse.parts";
 /// `sizes` the function that computes its sizes.
 constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
 
+/// On a result of an entry point that holds packed elements: their shape.
+constexpr llvm::StringLiteral kUnpackedShapeAttrName = "fuse.unpacked_shape";
+
 /// On a function: the number of ops on tensors that it had before fusion.
 constexpr llvm::StringLiteral kNumOpsAttrName = "fuse.num_ops";
 

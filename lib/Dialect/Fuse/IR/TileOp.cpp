@@ -20,10 +20,16 @@ ArrayAttr TileOp::getIndexingMaps() {
   if (getSchedule().getForm() == TileForm::Lanes)
     maps[0] =
         maps[0].dropResult(numSteps).insertResult(loops.getResult(1), numSteps);
+  maps[1] = maps[1]
+                .dropResult(numSteps - 1)
+                .insertResult(loops.getResult(numSteps).floorDiv(getPlanes()),
+                              numSteps - 1);
   if (getFirst())
     maps.push_back(loops.getSliceMap(0, 0));
   if (getPrefetch())
     maps.push_back(loops.getSliceMap(2, numSteps - 1));
+  if (getZeros())
+    maps.push_back(loops.getSliceMap(1, 1));
   return b.getAffineMapArrayAttr(maps);
 }
 
@@ -46,9 +52,15 @@ LogicalResult TileOp::verify() {
   if (getFirst() && getFirst().getType() != sum)
     return emitOpError() << "starts its sums of " << sum << " from "
                          << getFirst().getType();
+  if (getColumnBits() && !getColumns().getType().getElementType().isInteger(8))
+    return emitOpError("needs columns of bytes for its 'column_bits'");
+  if (getZeros() && getZeros().getType().getElementType() != sum)
+    return emitOpError() << "needs zeros of the type of its sums, " << sum;
   return success(
-      succeeded(verifyFactor(*this, getRows(), getRowsUnsigned(), sum)) &&
-      succeeded(verifyFactor(*this, getColumns(), getColumnsUnsigned(), sum)) &&
+      succeeded(verifyFactor(*this, getRows().getType().getElementType(),
+                             getRowsUnsigned(), sum)) &&
+      succeeded(verifyFactor(*this, getColumns().getType().getElementType(),
+                             getColumnsUnsigned(), sum)) &&
       succeeded(cast<IndexingMapOpInterface>(getOperation()).verifyImpl()));
 }
 

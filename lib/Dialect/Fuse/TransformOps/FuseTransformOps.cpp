@@ -27,10 +27,10 @@ FuseLowerKernelsOp::apply(TransformRewriter &rewriter, TransformResults &,
   DenseSet<Operation *> kept;
   if (getKept())
     kept.insert_range(state.getPayloadOps(getKept()));
-  fuse::LowerKernelsOptions options{getTarget().str(),   getCpu().str(),
-                                    getFeatures().str(), getThreads().str(),
-                                    getOpenmp(),         getWeights().str(),
-                                    getTuning().str(),   /*explain=*/false};
+  fuse::LowerKernelsOptions options{
+      getTarget().str(),      getCpu().str(),    getFeatures().str(),
+      getThreads().str(),     getOpenmp(),       getWeights().str(),
+      getActivations().str(), getTuning().str(), /*explain=*/false};
   for (Operation *op : state.getPayloadOps(getModules())) {
     auto module = dyn_cast<ModuleOp>(op);
     if (!module)

@@ -36,8 +36,9 @@ struct GemmBufferization
     }
     auto bufferized = cast<GemmOp>(
         cloneWithoutRegions(rewriter, gemm, /*newResultTypes=*/{}, buffers));
-    rewriter.inlineRegionBefore(gemm.getEpilogue(), bufferized.getEpilogue(),
-                                bufferized.getEpilogue().end());
+    for (auto [from, to] :
+         llvm::zip_equal(gemm->getRegions(), bufferized->getRegions()))
+      rewriter.inlineRegionBefore(from, to, to.end());
     replaceOpWithBufferizedValues(rewriter, op, bufferized.getInits());
     return success();
   }

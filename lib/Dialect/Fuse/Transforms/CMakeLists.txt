@@ -14,6 +14,7 @@ fuse_add_library(FuseTransforms
   Composites/ScalarForms.cpp
   Composites/Subgraph.cpp
   Constants/Batch.cpp
+  Constants/ConstantBox.cpp
   Constants/ConstantData.cpp
   Constants/ConstantKernel.cpp
   Constants/FoldConstants.cpp
@@ -41,5 +42,9 @@ fuse_add_library(FuseTransforms
   Layout/LoopReshape.cpp
   Layout/Seams.cpp
   Layout/Shapes.cpp
+  Quantized/DecodedTensor.cpp
+  Quantized/Decoders.cpp
+  Quantized/IntegerProducts.cpp
+  Quantized/NarrowReaders.cpp
   SourceLines.cpp
   LINK FuseAnalysis FuseSupport)

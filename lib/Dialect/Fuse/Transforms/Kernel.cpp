@@ -155,6 +155,11 @@ bool Kernel::isFactor(OpOperand &operand) const {
   return operand.getOwner() == op && operand.getOperandNumber() < numFactors;
 }
 
+bool Kernel::isPlainFactor(OpOperand &operand) const {
+  return isFactor(operand) && operand.getOperandNumber() < 2 &&
+         !cast<GemmOp>(op).getDecoder(operand.getOperandNumber());
+}
+
 bool Kernel::isInput(OpOperand &operand) const {
   return operand.getOwner() == op && !isFactor(operand) &&
          operand.getOperandNumber() < getReads().size();
@@ -205,8 +210,9 @@ void Kernel::setAccess(RewriterBase &rewriter, OpOperand &operand,
 
 BlockArgument Kernel::getArgument(OpOperand &input) const {
   assert(input.getOwner() == op && !isFactor(input) && "it has no argument");
-  // The two factors of a gemm share one argument, the sum.
-  return getBody().getArgument(input.getOperandNumber() - (isGemm() ? 1 : 0));
+  // The factors of a gemm share one argument, the sum.
+  return getBody().getArgument(input.getOperandNumber() - numFactors +
+                               isGemm());
 }
 
 BlockArgument Kernel::getAccumulator(OpOperand &init) const {
@@ -254,17 +260,20 @@ Operation *Kernel::getWideningCast() const {
 
 BlockArgument fuse::appendInput(RewriterBase &rewriter, Operation *op,
                                 IndexedValue access) {
-  auto generic = cast<linalg::GenericOp>(op);
-  unsigned position = generic.getNumDpsInputs();
-  SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
-  maps.insert(maps.begin() + position, access.map);
+  KernelView kernel(op);
+  SmallVector<AffineMap> maps(kernel.getMaps());
+  maps.insert(maps.begin() + kernel.getReads().size(), access.map);
+  unsigned position = kernel.getInputs().size() + kernel.isGemm();
   rewriter.modifyOpInPlace(op, [&] {
-    generic.getInputsMutable().append(access.value);
-    generic.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
-    generic.getBody()->insertArgument(
+    auto gemm = dyn_cast<GemmOp>(op);
+    (gemm ? gemm.getExtrasMutable()
+          : cast<linalg::GenericOp>(op).getInputsMutable())
+        .append(access.value);
+    op->setAttr(kMapsAttrName, rewriter.getAffineMapArrayAttr(maps));
+    kernel.getBody().insertArgument(
         position, getElementTypeOrSelf(access.value), op->getLoc());
   });
-  return generic.getBody()->getArgument(position);
+  return kernel.getBody().getArgument(position);
 }
 
 Value fuse::skipFloatCasts(Value scalar) {

@@ -63,6 +63,8 @@ public:
   bool areEquivalent(AffineMap a, AffineMap b) const;
 
   bool isFactor(OpOperand &operand) const;
+  /// True for a factor that is multiplied as it is stored.
+  bool isPlainFactor(OpOperand &operand) const;
   bool isInput(OpOperand &operand) const;
 
   AffineMap getResultMap(Value result) const;
@@ -98,7 +100,7 @@ private:
 /// use become 0.
 AffineMap mapLoopsThroughTensor(AffineMap from, AffineMap to);
 
-/// Adds `access` as the last input of the `linalg.generic` `op`, and returns
+/// Adds `access` as the last input of a gemm or a generic, and returns
 /// its argument in the body.
 BlockArgument appendInput(RewriterBase &rewriter, Operation *op,
                           IndexedValue access);

@@ -258,11 +258,18 @@ Operation *KernelBuilder::createGemm(OpBuilder &builder, Location loc,
     if (kind == utils::IteratorType::reduction)
       reductions.push_back(loop);
   auto original = cast<GemmOp>(host);
-  auto gemm =
-      GemmOp::create(builder, loc, factors[0].value, factors[1].value,
-                     getValues(inputs), getValues(inits), maps, reductions,
-                     original.getLhsUnsigned(), original.getRhsUnsigned());
-  gemm.setScheduleAttr(original.getScheduleAttr());
+  SmallVector<Value> extras = getValues(ArrayRef(factors).drop_front(2)),
+                     outputs = getValues(inits);
+  extras.append(getValues(inputs));
+  auto gemm = GemmOp::create(
+      builder, loc, ValueRange(outputs).getTypes(), factors[0].value,
+      factors[1].value, extras, outputs, builder.getAffineMapArrayAttr(maps),
+      reductions, original.getLhsUnsigned(), original.getRhsUnsigned(),
+      original.getScheduleAttr(), original.getDecoders().size());
+  IRMapping mapping;
+  for (auto [from, to] :
+       llvm::zip_equal(original.getDecoders(), gemm.getDecoders()))
+    from.cloneInto(&to, mapping);
   return gemm;
 }
 

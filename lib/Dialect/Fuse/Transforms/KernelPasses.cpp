@@ -6,17 +6,22 @@
 
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Folds.h"
+#include "Dialect/Fuse/Transforms/Quantized/DecodedTensor.h"
+#include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
 
 namespace mlir::fuse {
 #define GEN_PASS_DEF_COMBINEMATMULS
 #define GEN_PASS_DEF_FLATTEN
 #define GEN_PASS_DEF_FOLDRESHAPES
 #define GEN_PASS_DEF_FOLDTRANSPOSES
+#define GEN_PASS_DEF_FUSEDECODERS
 #define GEN_PASS_DEF_FUSEELEMENTWISE
 #define GEN_PASS_DEF_FUSEEPILOGUES
 #define GEN_PASS_DEF_HOISTINVARIANTS
@@ -63,6 +68,31 @@ struct FoldTransposesPass : fuse::impl::FoldTransposesBase<FoldTransposesPass> {
              [](RewritePatternSet &patterns, std::nullptr_t) {
                populateFoldReshapePatterns(patterns, bordersMovement);
              });
+  }
+};
+
+struct FuseDecodersPass : fuse::impl::FuseDecodersBase<FuseDecodersPass> {
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    if (!root->walk([](Operation *op) {
+               auto gemm = dyn_cast<GemmOp>(op);
+               return WalkResult(failure(
+                   (gemm && !gemm.getDecoders().empty()) ||
+                   llvm::any_of(op->getResults(), DecodedTensor::isDecoded)));
+             })
+             .wasInterrupted())
+      return markAllAnalysesPreserved();
+    for (auto *populate :
+         {populateAbsorbDecoderPatterns, populateIntegerProductPatterns,
+          populateNarrowReaderPatterns}) {
+      RewritePatternSet patterns(&getContext());
+      populate(patterns);
+      applyKernelPatterns(root, std::move(patterns));
+    }
+    // Gemms that share a factor now share its rounding, its transpose and the
+    // sums of its rows.
+    IRRewriter rewriter(&getContext());
+    eliminateCommonSubExpressions(rewriter, getAnalysis<DominanceInfo>(), root);
   }
 };
 

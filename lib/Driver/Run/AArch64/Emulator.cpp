@@ -13,6 +13,7 @@
 #include "Support/Errors.h"
 #include "Target/Architecture.h"
 
+#include "Support/SubBytes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -173,7 +174,8 @@ static std::string encodeRequest(const Signature &signature,
   }
   for (RankedTensorType type : signature.outputs) {
     words.write<uint64_t>(type.getRank());
-    words.write<uint64_t>(getElementSize(type.getElementType()));
+    words.write<uint64_t>(8 * getElementSize(type.getElementType()) /
+                          countPerByte(type.getElementType()));
   }
   return request;
 }

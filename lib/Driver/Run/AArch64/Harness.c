@@ -10,7 +10,7 @@
 // Usage: harness REQUEST REPLY. Both files hold 64-bit words and raw tensors:
 //   request: the sizes; the numbers of inputs, outputs and output dimensions;
 //            each input's byte count and bytes; each output's rank and element
-//            size
+//            width in bits
 //   reply:   AT_HWCAP and AT_HWCAP2; the status; if that is 0, the output
 //            dimensions, then the outputs
 
@@ -107,10 +107,10 @@ static Buffer readInput(FILE *request) {
 /// Takes the output's sizes from the front of `*dims`.
 static Buffer allocateOutput(FILE *request, const int64_t **dims) {
   int64_t rank = readWord(request);
-  size_t size = readWord(request);
+  size_t bits = readWord(request);
   while (rank--)
-    size *= *(*dims)++;
-  return allocate(size, 1);
+    bits *= *(*dims)++;
+  return allocate(alignUp(bits, 8) / 8, 1);
 }
 
 static void exitUnlessSuccess(FILE *reply, int64_t status) {

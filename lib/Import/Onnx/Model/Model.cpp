@@ -23,6 +23,11 @@ StringRef importer::getNodeName(const NodeProto &node) {
                                                        : node.name();
 }
 
+std::string importer::getOpName(const NodeProto &node) {
+  return isDefaultDomain(node.domain()) ? node.op_type()
+                                        : node.domain() + "." + node.op_type();
+}
+
 static Error parse(StringRef contents, onnx::ModelProto &model) {
   if (isLfsPointer(contents))
     return makeError("it is a Git LFS pointer, not the model; fetch that with "
@@ -138,12 +143,10 @@ static Expected<std::vector<int>> sortLiveNodes(const onnx::GraphProto &graph) {
 /// Empty if the op of `node` is supported.
 static std::string describeUnsupportedOp(const NodeProto &node, int64_t opset,
                                          const OpTable &table) {
-  if (!isDefaultDomain(node.domain()))
-    return llvm::formatv("{0}.{1} (opset {2})", node.domain(), node.op_type(),
-                         opset);
-  auto entry = table.find(node.op_type());
+  std::string name = getOpName(node);
+  auto entry = table.find(name);
   if (entry == table.end())
-    return llvm::formatv("{0} (opset {1})", node.op_type(), opset);
+    return llvm::formatv("{0} (opset {1})", name, opset);
   if (opset < entry->second.minOpset)
     return llvm::formatv("{0} (opset {1}; supported from {2})", node.op_type(),
                          opset, entry->second.minOpset);

@@ -45,6 +45,9 @@ inline bool isDefaultDomain(StringRef domain) {
   return domain.empty() || domain == "ai.onnx";
 }
 
+/// The type of `node`, behind its domain unless that is the default one.
+std::string getOpName(const onnx::NodeProto &node);
+
 /// The name of `node`, or else that of its first output.
 StringRef getNodeName(const onnx::NodeProto &node);
 

@@ -96,7 +96,7 @@ private:
   Weights &weights;
 };
 
-/// How to import an op of the default domain.
+/// How to import an op.
 ///
 /// An entry treats a known input as any other: the `Builder` evaluates what it
 /// can at import, instead of creating ops.
@@ -121,6 +121,8 @@ void addMatmulOps(OpTable &table);
 void addMovementOps(OpTable &table);
 void addNormOps(OpTable &table);
 void addPoolOps(OpTable &table);
+void addQuantizedOps(OpTable &table);
+void addBlockQuantizedOps(OpTable &table);
 void addReductionOps(OpTable &table);
 void addShapeOps(OpTable &table);
 

@@ -7,6 +7,7 @@
 #include "Import/Onnx/Model/Weights.h"
 
 #include "Support/Errors.h"
+#include "Support/SubBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Alignment.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,6 +33,15 @@ static_assert(llvm::endianness::native == llvm::endianness::little,
 // Types
 //===----------------------------------------------------------------------===//
 
+namespace {
+/// The types that came after Debian's schema.
+enum NewerType { kFirstNewer = 17, kUInt4 = 21, kInt4, kUInt2 = 25, kInt2 };
+} // namespace
+
+static constexpr StringLiteral kNewerNames[] = {
+    "FLOAT8E4M3FN", "FLOAT8E4M3FNUZ", "FLOAT8E5M2", "FLOAT8E5M2FNUZ",
+    "UINT4",        "INT4",           "FLOAT4E2M1", "FLOAT8E8M0"};
+
 /// Null if Fuse has no such type.
 static Type convertDataType(MLIRContext *context, int64_t dataType) {
   mlir::Builder builder(context);
@@ -50,6 +60,18 @@ static Type convertDataType(MLIRContext *context, int64_t dataType) {
     return builder.getI8Type();
   case TensorProto::UINT8:
     return builder.getIntegerType(8, /*isSigned=*/false);
+  case TensorProto::INT16:
+    return builder.getI16Type();
+  case TensorProto::UINT16:
+    return builder.getIntegerType(16, /*isSigned=*/false);
+  case kInt4:
+    return builder.getIntegerType(4);
+  case kUInt4:
+    return builder.getIntegerType(4, /*isSigned=*/false);
+  case kInt2:
+    return builder.getIntegerType(2);
+  case kUInt2:
+    return builder.getIntegerType(2, /*isSigned=*/false);
   case TensorProto::INT32:
     return builder.getI32Type();
   case TensorProto::INT64:
@@ -63,6 +85,9 @@ Expected<Type> importer::getElementType(MLIRContext *context,
                                         int64_t dataType) {
   if (Type type = convertDataType(context, dataType))
     return type;
+  if (dataType >= kFirstNewer && dataType < kUInt2)
+    return makeError("the element type {0} is not supported",
+                     kNewerNames[dataType - kFirstNewer]);
   bool hasName = llvm::isInt<32>(dataType) &&
                  TensorProto::DataType_IsValid(static_cast<int>(dataType));
   return makeError("the element type {0} is not supported",
@@ -200,7 +225,8 @@ Expected<Weights::Bytes> Weights::getBytes(const TensorProto &proto,
     return Bytes{getFieldBytes(proto.double_data()), model};
   if (elementType.isInteger(64))
     return Bytes{getFieldBytes(proto.int64_data()), model};
-  // Each element of the other types takes an int32.
+  // Each element of the other types takes an int32, as does each byte of packed
+  // ones.
   auto narrow = std::make_shared<std::string>();
   for (const int32_t &element : proto.int32_data())
     narrow->append(reinterpret_cast<const char *>(&element),
@@ -215,7 +241,9 @@ Expected<Weights::Bytes> Weights::getBytes(const TensorProto &proto,
 static Size decodeElement(Type type, StringRef data, size_t index) {
   uint64_t bits = 0;
   size_t width = getByteWidth(type);
-  std::memcpy(&bits, data.data() + index * width, width);
+  size_t perByte = countPerByte(type);
+  std::memcpy(&bits, data.data() + index / perByte * width, width);
+  bits >>= index % perByte * type.getIntOrFloatBitWidth();
   if (auto floatType = dyn_cast<FloatType>(type))
     return encodeFloat(type, APFloat(floatType.getFloatSemantics(),
                                      APInt(floatType.getWidth(), bits))
@@ -265,7 +293,8 @@ Expected<Tensor> Weights::read(const TensorProto &proto) {
   if (!bytes)
     return bytes.takeError();
   int64_t count = getProduct(shape).getConstantTerm();
-  size_t needed = count * getByteWidth(*type);
+  size_t needed =
+      llvm::divideCeil(count, countPerByte(*type)) * getByteWidth(*type);
   if (bytes->data.size() != needed)
     return makeError(
         "a tensor of shape {0} and type {1} needs {2} bytes, but has {3}",

@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Import/Onnx/Ops/Arithmetic.h"
+#include "Import/Onnx/Ops/Products.h"
 #include "Import/Onnx/Ops/Reduction.h"
 #include "Import/Onnx/Ops/Window.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 
 namespace mlir::fuse::importer {
 
@@ -106,20 +108,21 @@ static Tensor createConvND(Builder &builder, Convolution conv) {
   }
 
   Tensor sums = createReduction(
-      builder, arith::AtomicRMWKind::addf, splitGroups(shape, 1, conv.groups),
-      image.getElementType(), {image, weights},
+      builder, getArithKind(Combiner::Sum, image.getElementType()),
+      splitGroups(shape, 1, conv.groups), image.getElementType(),
+      {image, weights},
       AffineMap::inferFromExprList({imageIndices, weightIndices, resultIndices},
                                    builder.getContext()),
       [](ImplicitLocOpBuilder &body, ValueRange factors) -> Value {
-        return arith::MulFOp::create(body, factors[0], factors[1]);
+        return ArithBuilder(body, body.getLoc()).mul(factors[0], factors[1]);
       });
   return builder.reshape(builder.convert(sums, type), shape);
 }
 
-/// Checks the weights of `node` against its input and its attributes.
+/// Checks the weights against the image and the attributes of `node`.
 static LogicalResult checkWeights(Builder &builder, Node &node,
+                                  const Tensor &image, const Tensor &weights,
                                   int64_t groups) {
-  Tensor image = node.getInput(0), weights = node.getInput(1);
   if (weights.getRank() != image.getRank())
     return builder.fail("has an input of shape {0}, but weights of shape {1}",
                         toString(image.getShape()),
@@ -139,20 +142,17 @@ static LogicalResult checkWeights(Builder &builder, Node &node,
   return requireShape(builder, weights, declared, "weights");
 }
 
-static LogicalResult importConv(Builder &builder, Node &node) {
-  Tensor image = node.getInput(0), weights = node.getInput(1),
-         bias = node.getInput(2);
+Tensor convolve(Builder &builder, Node &node, const Tensor &image,
+                const Tensor &weights, const Tensor &bias) {
   int64_t groups = node.getInt("group", 1);
-  if (failed(requireFloats(builder, image)) ||
-      failed(requireSameType(builder, node.getInputs())) ||
-      failed(requireMinRank(builder, image, 3)) ||
-      failed(checkWeights(builder, node, groups)) ||
+  if (!image || !weights || failed(requireMinRank(builder, image, 3)) ||
+      failed(checkWeights(builder, node, image, weights, groups)) ||
       failed(requireShape(builder, bias, weights.getSize(0), "a bias")))
-    return failure();
+    return {};
   FailureOr<Window> window = readWindow(
       builder, node, weights.getShape().drop_front(2), /*roundsUp=*/false);
   if (failed(window))
-    return failure();
+    return {};
 
   auto create = window->size() == 1   ? createConv1D
                 : window->size() == 2 ? createConv2D
@@ -161,7 +161,15 @@ static LogicalResult importConv(Builder &builder, Node &node) {
   if (bias)
     result = apply<AddOp>(builder, result,
                           alignWithChannels(builder, bias, image.getRank()));
-  return node.setOutput(result);
+  return result;
+}
+
+static LogicalResult importConv(Builder &builder, Node &node) {
+  if (failed(requireFloats(builder, node.getInput(0))) ||
+      failed(requireSameType(builder, node.getInputs())))
+    return failure();
+  return node.setOutput(convolve(builder, node, node.getInput(0),
+                                 node.getInput(1), node.getInput(2)));
 }
 
 void addConvOps(OpTable &table) { table["Conv"] = {importConv, 2, 3}; }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Import/Onnx/Model/Node.h"
+#include "Import/Onnx/Ops/Products.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -86,45 +87,49 @@ static Tensor gatherRun(Builder &builder, const Tensor &data, int64_t axis,
   return builder.slice(data, axis, first, length);
 }
 
-static LogicalResult importGather(Builder &builder, Node &node) {
-  Tensor data = node.getInput(0), indices = node.getInput(1);
-  FailureOr<int64_t> axis = node.getAxis(0, data.getRank());
-  if (failed(axis) || failed(checkIndexType(builder, indices)))
-    return failure();
-  Shape shape(data.getShape().take_front(*axis));
+Tensor gather(Builder &builder, const Tensor &data, const Tensor &indices,
+              int64_t axis) {
+  if (!data || failed(checkIndexType(builder, indices)))
+    return {};
+  Shape shape(data.getShape().take_front(axis));
   llvm::append_range(shape, indices.getShape());
-  llvm::append_range(shape, data.getShape().drop_front(*axis + 1));
+  llvm::append_range(shape, data.getShape().drop_front(axis + 1));
 
   if (canGatherKnown(data, indices, shape))
-    return node.setOutput(
-        gatherKnown(builder, data, shape, [&](ArrayRef<int64_t> position) {
-          Shape source(position.take_front(*axis));
-          source.push_back(
-              indices.getElement(position.slice(*axis, indices.getRank())));
-          llvm::append_range(source,
-                             position.drop_front(*axis + indices.getRank()));
-          return source;
-        }));
+    return gatherKnown(builder, data, shape, [&](ArrayRef<int64_t> position) {
+      Shape source(position.take_front(axis));
+      source.push_back(
+          indices.getElement(position.slice(axis, indices.getRank())));
+      llvm::append_range(source, position.drop_front(axis + indices.getRank()));
+      return source;
+    });
   Size length = getProduct(indices.getShape());
   if (std::optional<Size> start = indices.getCountStart();
       start && (length == 1 || isAtMost(0, *start)))
-    return node.setOutput(builder.reshape(
-        gatherRun(builder, data, *axis, *start, length), shape));
+    return builder.reshape(gatherRun(builder, data, axis, *start, length),
+                           shape);
 
   AffineMap map = builder.getMultiDimIdentityMap(shape.size())
-                      .getSliceMap(*axis, indices.getRank());
-  return node.setOutput(builder.createGeneric(
+                      .getSliceMap(axis, indices.getRank());
+  return builder.createGeneric(
       shape, data.getElementType(), indices, map,
       [&](ImplicitLocOpBuilder &body, ValueRange index) {
         SmallVector<Value> position;
-        appendLoops(body, 0, *axis, position);
+        appendLoops(body, 0, axis, position);
         position.push_back(createCheckedIndex(
-            body, index[0], builder.getIndex(data.getSize(*axis))));
-        appendLoops(body, *axis + indices.getRank(), data.getRank() - *axis - 1,
+            body, index[0], builder.getIndex(data.getSize(axis))));
+        appendLoops(body, axis + indices.getRank(), data.getRank() - axis - 1,
                     position);
         return tensor::ExtractOp::create(body, builder.getValue(data),
                                          position);
-      }));
+      });
+}
+
+static LogicalResult importGather(Builder &builder, Node &node) {
+  FailureOr<int64_t> axis = node.getAxis(0, node.getInput(0).getRank());
+  return failed(axis) ? failure()
+                      : node.setOutput(gather(builder, node.getInput(0),
+                                              node.getInput(1), *axis));
 }
 
 //===----------------------------------------------------------------------===//

@@ -6,7 +6,7 @@
 
 #include "Import/Onnx/Model/Node.h"
 #include "Import/Onnx/Ops/Arithmetic.h"
-#include "Import/Onnx/Ops/Reduction.h"
+#include "Import/Onnx/Ops/Products.h"
 
 #include <cmath>
 
@@ -53,8 +53,8 @@ static Tensor createProduct(Builder &builder, const Tensor &lhs,
       {builder.stretch(lhs, left), builder.stretch(rhs, right)});
 }
 
-static Tensor multiply(Builder &builder, const Tensor &lhs, const Tensor &rhs,
-                       Type elementType) {
+Tensor multiply(Builder &builder, const Tensor &lhs, const Tensor &rhs,
+                Type elementType) {
   if (!lhs || !rhs)
     return {};
   FailureOr<Shape> shape = getProductShape(builder, lhs, rhs);
@@ -117,65 +117,9 @@ static LogicalResult importGemm(Builder &builder, Node &node) {
   return node.setOutput(builder.convert(result, type));
 }
 
-/// The zero point of `matrix` as i32, in a shape that broadcasts to it. It is
-/// the same all along the axis `inner`.
-static Tensor alignZeroPoint(Builder &builder, const Tensor &matrix,
-                             Tensor zeroPoint, int64_t inner) {
-  if (failed(requireSameType(builder, {matrix, zeroPoint})))
-    return {};
-  if (zeroPoint.getRank() == 1 && inner == matrix.getRank() - 1)
-    zeroPoint = builder.reshape(zeroPoint, {zeroPoint.getSize(0), 1});
-  Shape shape(matrix.getShape());
-  shape[inner] = 1;
-  if (failed(requireBroadcastsTo(builder, zeroPoint, shape, "a zero point")))
-    return {};
-  return widen(builder, zeroPoint);
-}
-
-/// Expands (A - a)(B - b) to AB - a sum(B) - sum(A - a) b, so that the product
-/// keeps its 8-bit operands.
-static LogicalResult importMatMulInteger(Builder &builder, Node &node) {
-  Tensor lhs = node.getInput(0), rhs = node.getInput(1);
-  for (const Tensor &factor : {lhs, rhs})
-    if (!factor.getElementType().isInteger(8))
-      return builder.fail("needs 8-bit integers, but has an input of type {0}",
-                          factor.getElementType());
-  FailureOr<Shape> shape = getProductShape(builder, lhs, rhs);
-  if (failed(shape))
-    return failure();
-  if (lhs.getRank() == 1)
-    lhs = builder.reshape(lhs, {1, lhs.getSize(0)});
-  if (rhs.getRank() == 1)
-    rhs = builder.reshape(rhs, {rhs.getSize(0), 1});
-  Tensor result = multiply(builder, lhs, rhs, builder.getI32Type());
-  if (!result)
-    return failure();
-
-  int64_t lhsInner = lhs.getRank() - 1, rhsInner = rhs.getRank() - 2;
-  auto subtract = [&](const Tensor &zeroPoint, const Tensor &terms,
-                      int64_t inner) {
-    Tensor sums = reduce(builder, Combiner::Sum, terms, inner);
-    result =
-        apply<SubOp>(builder, result, apply<MulOp>(builder, zeroPoint, sums));
-  };
-  Tensor lhsZero = node.getInput(2), rhsZero = node.getInput(3);
-  if (lhsZero) {
-    lhsZero = alignZeroPoint(builder, lhs, lhsZero, lhsInner);
-    subtract(lhsZero, widen(builder, rhs), rhsInner);
-  }
-  if (rhsZero && rhsZero.getScalarValue() != 0.0) {
-    Tensor terms = widen(builder, lhs);
-    if (lhsZero)
-      terms = apply<SubOp>(builder, terms, lhsZero);
-    subtract(alignZeroPoint(builder, rhs, rhsZero, rhsInner), terms, lhsInner);
-  }
-  return node.setOutput(builder.reshape(result, *shape));
-}
-
 void addMatmulOps(OpTable &table) {
   table["Gemm"] = {importGemm, 2, 3};
   table["MatMul"] = {importMatMul, 2, 2};
-  table["MatMulInteger"] = {importMatMulInteger, 2, 4};
 }
 
 } // namespace mlir::fuse::importer

@@ -20,6 +20,8 @@ OpTable importer::createOpTable() {
   addMovementOps(table);
   addNormOps(table);
   addPoolOps(table);
+  addQuantizedOps(table);
+  addBlockQuantizedOps(table);
   addReductionOps(table);
   addShapeOps(table);
   return table;

@@ -102,9 +102,10 @@ static LogicalResult importArgExtreme(Builder &builder, Node &node) {
 
   Tensor extremes =
       dropAxes(builder, reduce(builder, combiner, input, *axis), *axis);
-  // `arith` takes no ui8, and equality does not depend on the sign.
+  // `arith` takes no unsigned type, and equality does not depend on the sign.
   Type type = input.getElementType().isUnsignedInteger()
-                  ? builder.getI8Type()
+                  ? builder.getIntegerType(
+                        input.getElementType().getIntOrFloatBitWidth())
                   : input.getElementType();
   AffineMap all = builder.getMultiDimIdentityMap(input.getRank());
   AffineMap kept = all.dropResult(*axis);

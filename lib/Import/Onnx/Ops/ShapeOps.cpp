@@ -101,7 +101,7 @@ static LogicalResult importRange(Builder &builder, Node &node) {
   SmallVector<Tensor> scalars;
   for (const Tensor &input : node.getInputs()) {
     if (getProduct(input.getShape()) != 1 || input.getElementType() != type ||
-        type.isInteger(1) || type.isInteger(8))
+        (type.isInteger() && type.getIntOrFloatBitWidth() < 32))
       return builder.fail(
           "the inputs must be single numbers of one type, but one is a {0}",
           input.getType());

@@ -4,12 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/IR/Quantizers.h"
 #include "Import/Onnx/Symbolic/Fold.h"
 #include "Import/Onnx/Symbolic/Symbols.h"
+#include "Support/SubBytes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 
 #include <numeric>
 
@@ -57,6 +60,37 @@ Tensor Builder::reshape(const Tensor &input, ArrayRef<Size> shape) {
       ReshapeOp::create(*this, RankedTensorType::get(getTypeShape(shape), type),
                         getValue(input), sizes),
       shape);
+}
+
+Tensor Builder::unpack(const Tensor &bytes, unsigned bits) {
+  if (!bytes || bits == 8)
+    return bytes;
+  Type type = getIntegerType(bits, /*isSigned=*/false);
+  Shape shape(bytes.getShape());
+  shape.back() = shape.back() * countPerByte(type);
+  auto unpacked = RankedTensorType::get(getTypeShape(shape), type);
+
+  // Weights are packed as a resource of such elements is.
+  Value value = getValue(bytes), source = value;
+  while (auto reshaped = source.getDefiningOp<ReshapeOp>())
+    source = reshaped.getInput();
+  if (ElementsAttr weight;
+      matchPattern(source, m_Constant(&weight)) && unpacked.hasStaticShape()) {
+    if (auto resource = dyn_cast<DenseResourceElementsAttr>(weight))
+      return Tensor(
+          DenseResourceElementsAttr::get(unpacked, resource.getRawHandle()));
+    if (auto dense = cast<DenseElementsAttr>(weight);
+        isSmall(bytes.getShape())) {
+      std::vector<char> elements(unpacked.getNumElements());
+      unpackElements(unpacked,
+                     llvm::to_vector_of<char>(dense.getValues<uint8_t>()),
+                     elements.data());
+      return Tensor(DenseElementsAttr::getFromRawBuffer(unpacked, elements));
+    }
+  }
+  Shape split(bytes.getShape());
+  split.push_back(countPerByte(type));
+  return reshape(wrap(createUnpacking(*this, value, type), split), shape);
 }
 
 Tensor Builder::getScalar(const Tensor &input, StringRef what) {

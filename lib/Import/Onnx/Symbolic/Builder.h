@@ -102,7 +102,7 @@ public:
 
   /// Computes the scalar to yield from the block's arguments, with the builder
   /// that it is given. It may call `getValue` and `getIndex`, whose ops land
-  /// before the generic. `arith` takes no ui8: cast such tensors to i32 first.
+  /// before the generic. `arith` takes no unsigned type: `widen` such tensors.
   using BodyFn = function_ref<Value(ImplicitLocOpBuilder &, ValueRange)>;
 
   /// A `linalg.generic` with a parallel loop for each dimension of `shape`.
@@ -141,6 +141,10 @@ public:
              const Tensor &filler);
   /// The integers from `start` on, along the only dimension that is not 1.
   Tensor count(const Size &start, ArrayRef<Size> shape, Type elementType);
+  /// The unsigned elements of `bits` bits that are packed in `bytes`, whose
+  /// last dimension grows to hold them.
+  Tensor unpack(const Tensor &bytes, unsigned bits);
+
   /// As `fuse.cast`; nothing if the type is right already.
   Tensor convert(const Tensor &input, Type elementType);
 

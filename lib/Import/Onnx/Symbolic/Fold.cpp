@@ -170,7 +170,7 @@ static Size convertElement(const Size &element, Type from, Type to) {
 static bool canHoldFormulas(Type type, ArrayRef<Size> shape) {
   if (isa<FloatType>(type))
     return holdsFormulas(type) && isAtMost(getProduct(shape), kMaxSizeList);
-  return !type.isInteger(8);
+  return type.isInteger(1) || type.getIntOrFloatBitWidth() >= 32;
 }
 
 static Tensor mapElements(Type type, ArrayRef<Size> shape,

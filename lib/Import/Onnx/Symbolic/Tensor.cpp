@@ -110,6 +110,7 @@ Size importer::encodeInteger(Type type, int64_t value) {
   if (type.isInteger(1))
     return value != 0;
   if (type.isUnsignedInteger())
-    return static_cast<uint8_t>(value);
+    return static_cast<int64_t>(value &
+                                llvm::maxUIntN(type.getIntOrFloatBitWidth()));
   return llvm::SignExtend64(value, type.getIntOrFloatBitWidth());
 }

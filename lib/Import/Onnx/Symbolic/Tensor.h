@@ -29,7 +29,7 @@ class Builder;
 /// a weight, a small tensor whose elements are known, or the result of an op.
 /// The first two reach the IR only when `Builder::getValue` asks for them.
 ///
-/// Element types are f16, bf16, f32, f64, i1, i8, ui8, i32 and i64.
+/// Its element type is one that graph ops take.
 class Tensor {
 public:
   Tensor() = default;

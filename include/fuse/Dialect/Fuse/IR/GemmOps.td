@@ -44,9 +44,17 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
     the results' shapes and storage: their elements are never read.
 
     There is one indexing map for each operand, in order. Each of its results
-    is a loop, at most once, or 0 for a dimension of size 1. Extras and inits
-    use no reduction loop, and an init uses every other loop whose size is not
+    is a loop, at most once, or 0 for a dimension of size 1. Inits and the
+    epilogue's extras use no reduction loop, and an init uses every other loop whose size is not
     known to be 1. Dimensions that share a loop have the same size.
+
+    A factor may have a decoder, `decode_lhs` or `decode_rhs`: a region without
+    side effects that turns each stored element into the value to multiply. Its
+    further arguments are its parameters, such as scales and zero points. They
+    are the first of the `extras`, those of `lhs` before those of `rhs`, and the
+    epilogue does not see them. A parameter may use reduction loops, and uses no
+    parallel loop that only the other factor has. A sum in blocks has two
+    reduction loops, and its scales use the outer one.
 
     Tiling sees only the parallel loops, so no epilogue gets a partial sum.
 
@@ -60,6 +68,21 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
     ^bb0(%sum: f32, %b: f32):
       %0 = arith.addf %sum, %b : f32
       %1 = arith.maximumf %0, %zero : f32
+      fuse.yield %1 : f32
+    } -> tensor<8x6xf32>
+
+    // 4-bit weights, with a scale for each block of 32
+    %z = fuse.gemm
+        maps [affine_map<(m, n, g, i) -> (m, g, i)>, affine_map<(m, n, g, i) -> (n, g, i)>,
+              affine_map<(m, n, g, i) -> (n, g)>, affine_map<(m, n, g, i) -> (m, n)>]
+        reduce [2, 3] ins(%x, %q : tensor<8x4x32xf32>, tensor<6x4x32xi4>)
+        extras(%scales : tensor<6x4xf32>) outs(%empty : tensor<8x6xf32>) {
+    ^bb0(%sum: f32):
+      fuse.yield %sum : f32
+    } decode_rhs {
+    ^bb0(%stored: i4, %scale: f32):
+      %0 = arith.sitofp %stored : i4 to f32
+      %1 = arith.mulf %0, %scale : f32
       fuse.yield %1 : f32
     } -> tensor<8x6xf32>
     ```
@@ -77,7 +100,9 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
     OptionalAttr<Fuse_ScheduleAttr>:$schedule
   );
   let results = (outs Variadic<AnyRankedTensor>:$results);
-  let regions = (region SizedRegion<1>:$epilogue);
+  // There are no decoders, or one for each factor, which may be empty.
+  let regions = (region SizedRegion<1>:$epilogue,
+                        VariadicRegion<MaxSizedRegion<1>>:$decoders);
 
   let builders = [
     // The caller fills the epilogue, which starts without a block.
@@ -85,7 +110,26 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
                    "ValueRange":$inits, "ArrayRef<AffineMap>":$maps,
                    "ArrayRef<int64_t>":$reductionLoops,
                    CArg<"bool", "false">:$lhsUnsigned,
-                   CArg<"bool", "false">:$rhsUnsigned)>
+                   CArg<"bool", "false">:$rhsUnsigned)>,
+    // These three are the generated builders, for a gemm without decoders.
+    OpBuilder<(ins "TypeRange":$results, "Value":$lhs, "Value":$rhs,
+                   "ValueRange":$extras, "ValueRange":$inits, "ArrayAttr":$maps,
+                   "ArrayRef<int64_t>":$reductionLoops, "bool":$lhsUnsigned,
+                   "bool":$rhsUnsigned, "ScheduleAttr":$schedule), [{
+      build($_builder, $_state, results, lhs, rhs, extras, inits, maps,
+            reductionLoops, lhsUnsigned, rhsUnsigned, schedule, 0);
+    }]>,
+    OpBuilder<(ins "TypeRange":$results, "Value":$lhs, "Value":$rhs,
+                   "ValueRange":$extras, "ValueRange":$inits, "ArrayAttr":$maps,
+                   "DenseI64ArrayAttr":$reductionLoops, "UnitAttr":$lhsUnsigned,
+                   "UnitAttr":$rhsUnsigned, "ScheduleAttr":$schedule), [{
+      build($_builder, $_state, results, lhs, rhs, extras, inits, maps,
+            reductionLoops, lhsUnsigned, rhsUnsigned, schedule, 0);
+    }]>,
+    OpBuilder<(ins "TypeRange":$results, "ValueRange":$operands,
+                   CArg<"ArrayRef<NamedAttribute>", "{}">:$attributes), [{
+      build($_builder, $_state, results, operands, attributes, 0);
+    }]>
   ];
 
   let assemblyFormat = [{
@@ -93,7 +137,8 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
     `ins` `(` $lhs `,` $rhs `:` type($lhs) `,` type($rhs) `)`
     (`extras` `(` $extras^ `:` type($extras) `)`)?
     `outs` `(` $inits `:` type($inits) `)`
-    attr-dict-with-keyword $epilogue (`->` type($results)^)?
+    attr-dict-with-keyword $epilogue `` custom<Decoders>($decoders)
+    (`->` type($results)^)?
   }];
   let hasVerifier = 1;
   let hasRegionVerifier = 1;
@@ -116,12 +161,27 @@ def Fuse_GemmOp : Fuse_Op<"gemm", [
 
     /// The type in which products are summed.
     Type getAccumulatorType() { return getBody()->getArgument(0).getType(); }
+
+    Region &getRegion() { return getEpilogue(); }
+
+    /// The decoder of operand 0 or 1, or null.
+    Block *getDecoder(unsigned factor);
+    /// The parameters of that decoder.
+    MutableArrayRef<OpOperand> getParameters(unsigned factor);
+    /// The factors and all parameters, which come first among the operands.
+    unsigned getNumSummedOperands();
+    /// The type of a factor's elements once they are decoded.
+    Type getDecodedType(unsigned factor);
+    /// Whether they widen without a sign.
+    bool isUnsigned(unsigned factor) {
+      return factor == 0 ? getLhsUnsigned() : getRhsUnsigned();
+    }
   }];
 }
 
 def Fuse_YieldOp : Fuse_Op<"yield", [
     HasParent<"GemmOp">, Pure, ReturnLike, Terminator]> {
-  let summary = "Ends an epilogue with one element of each result";
+  let summary = "Ends an epilogue with one element of each result, or a decoder";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }

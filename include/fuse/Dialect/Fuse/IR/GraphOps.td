@@ -16,7 +16,8 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 //===----------------------------------------------------------------------===//
 
 defvar Fuse_FloatTypes = [F16, BF16, F32, F64];
-defvar Fuse_NumberTypes = Fuse_FloatTypes # [I8, UI8, I32, I64];
+defvar Fuse_QuantizedTypes = [I<2>, UI<2>, I<4>, UI<4>, I8, UI8, I16, UI16];
+defvar Fuse_NumberTypes = Fuse_FloatTypes # Fuse_QuantizedTypes # [I32, I64];
 
 def Fuse_BoolTensor : TensorOf<[I1]>;
 def Fuse_FloatTensor : TensorOf<Fuse_FloatTypes>;

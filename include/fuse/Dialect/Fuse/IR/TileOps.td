@@ -48,6 +48,10 @@ def Fuse_TileOp : Fuse_Op<"tile", [
     schedule's `lanes` form, the last dimension of `rows` counts the columns.
     The operands widen to the type of the sums, as those of `fuse.gemm` do.
 
+    With `column_bits`, each byte of `columns` holds unsigned elements of that
+    width from consecutive groups, low bits first. `zeros` has an element for
+    each column, which is taken off its elements once they are widened.
+
     `prefetch` has an element for each group. The tile fetches these into the
     cache as it goes, and does not use their values.
 
@@ -72,9 +76,12 @@ def Fuse_TileOp : Fuse_Op<"tile", [
         [MemRead, MemWrite]>:$sums,
     Optional<Fuse_GemmElement>:$first,
     Optional<StridedMemRefOf<[Fuse_GemmElement]>>:$prefetch,
+    Arg<Optional<Fuse_TileOperand<HasAnyRankOfPred<[1]>, "rank 1">>, "",
+        [MemRead]>:$zeros,
     Fuse_ScheduleAttr:$schedule,
     UnitAttr:$rows_unsigned,
-    UnitAttr:$columns_unsigned
+    UnitAttr:$columns_unsigned,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPowerOf2, IntMinValue<2>, IntMaxValue<4>]>>:$column_bits
   );
   let regions = (region MaxSizedRegion<1>:$epilogue);
 
@@ -83,6 +90,7 @@ def Fuse_TileOp : Fuse_Op<"tile", [
     `outs` `(` $sums `:` type($sums) `)`
     (`from` `(` $first^ `:` type($first) `)`)?
     (`prefetch` `(` $prefetch^ `:` type($prefetch) `)`)?
+    (`zeros` `(` $zeros^ `:` type($zeros) `)`)?
     `schedule` $schedule attr-dict (`epilogue` $epilogue^)?
   }];
   let hasVerifier = 1;
@@ -95,6 +103,9 @@ def Fuse_TileOp : Fuse_Op<"tile", [
       auto type = dyn_cast<ShapedType>(operand->get().getType());
       return type ? type.getShape() : ArrayRef<int64_t>();
     }
+
+    /// How many groups share a byte of `columns`.
+    int64_t getPlanes() { return 8 / getColumnBits().value_or(8); }
 
     /// The last op of the epilogue; null if there is nothing to do.
     Operation *getFinish();

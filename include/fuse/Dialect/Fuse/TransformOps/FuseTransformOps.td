@@ -130,6 +130,7 @@ def FuseLowerKernelsOp : Op<Transform_Dialect, "fuse.lower_kernels", [
                        DefaultValuedOptionalStrAttr<StrAttr, "1">:$threads,
                        UnitAttr:$openmp,
                        DefaultValuedOptionalStrAttr<StrAttr, "auto">:$weights,
+                       DefaultValuedOptionalStrAttr<StrAttr, "f32">:$activations,
                        DefaultValuedOptionalStrAttr<StrAttr, "">:$tuning);
   let assemblyFormat = [{
     $modules (`keep` `(` $kept^ `:` type($kept) `)`)? attr-dict `:` type($modules)

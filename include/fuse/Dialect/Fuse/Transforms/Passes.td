@@ -105,13 +105,25 @@ def InsertSizeChecks : Pass<"fuse-insert-size-checks"> {
   ];
 }
 
+def FuseDecoders : Fuse_KernelPass<"fuse-decoders"> {
+  let summary = "Decode quantized tensors in the kernels that read them";
+  let description = [{
+    Arithmetic that turns narrow integers into a gemm's factor becomes its
+    decoder. Where scales and zero points stay the same along the sum, they move
+    on to the epilogue, and two factors of bytes are multiplied as integers.
+    Elementwise ops, reductions, poolings and gathers read the integers too.
+    A gemm that has a schedule stays as it is.
+  }];
+}
+
 def FoldConstants : Pass<"fuse-fold-constants"> {
   let summary = "Evaluate kernels whose operands are all constant";
   let description = [{
-    Replaces elementwise ops, reductions and gemms by constants: dense up to
-    1024 elements, and `dense_resource` above. It leaves a larger result that
-    has over twice the elements of its inputs, and sums of over 2^26 terms
-    in all.
+    Replaces elementwise ops, reductions, gemms, slices and paddings by
+    constants: dense up to 1024 elements, and `dense_resource` above. It leaves
+    a larger result that has over twice the bytes of its inputs, or that widens
+    integers of up to 16 bits. It also leaves sums of over 2^26 terms in all,
+    unless they read each element once.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }

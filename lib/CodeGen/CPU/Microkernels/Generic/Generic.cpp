@@ -19,6 +19,11 @@ bool fuse::areFloats(const Products &products) {
   return isa<FloatType>(products.sum);
 }
 
+bool fuse::areBrainHalves(const Products &products) {
+  return products.sum.isF32() && products.rows.isBF16() &&
+         products.columns.isBF16();
+}
+
 bool fuse::areBytes(const Products &products) {
   return products.sum.isInteger(32) && products.rows.isInteger(8) &&
          products.columns.isInteger(8);
@@ -31,6 +36,13 @@ bool fuse::areLikeBytes(const Products &products) {
 
 bool fuse::areMixedBytes(const Products &products) {
   return areBytes(products) && !areLikeBytes(products);
+}
+
+Value fuse::flipSign(ImplicitLocOpBuilder &b, Value bytes) {
+  Value topBits = arith::ConstantOp::create(
+      b, DenseElementsAttr::get(cast<VectorType>(bytes.getType()),
+                                int8_t(INT8_MIN)));
+  return arith::XOrIOp::create(b, bytes, topBits);
 }
 
 Value fuse::emitFma(ImplicitLocOpBuilder &b,

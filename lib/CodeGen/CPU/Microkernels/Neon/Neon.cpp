@@ -40,6 +40,12 @@ Value neon::emitDot(ImplicitLocOpBuilder &b,
                         operands.columnsUnsigned, operands.rowsUnsigned});
 }
 
+Value neon::emitOffsetDot(ImplicitLocOpBuilder &b,
+                          const MultiplyAddOperands &operands) {
+  return emitDot(b, {operands.sum, operands.rows, flipSign(b, operands.columns),
+                     operands.rowsUnsigned, operands.rowsUnsigned});
+}
+
 /// An unsigned byte is its low seven bits, minus its top bit read as signed.
 static Value emitSplitDot(ImplicitLocOpBuilder &b,
                           const MultiplyAddOperands &operands) {
@@ -94,6 +100,8 @@ void fuse::addNeon(Machine &machine) {
   if (target.has("dotprod")) {
     machine.add({"dot",       &kNeon, areLikeBytes,    8, 4, 1.0, 1, neon::emitDot});
     machine.add({"split_dot", &kNeon, areMixedBytes,   8, 4, 3.0, 6, emitSplitDot});
+    machine.add({"offset_dot", &kNeon, areMixedBytes,  8, 4, 1.2, 2, neon::emitOffsetDot,
+                 /*rowsPerVector=*/1, /*offsetsColumns=*/true});
   }
   if (target.has("i8mm")) {
     machine.add({"usdot",     &kNeon, areMixedBytes,   8, 4, 1.0, 1, neon::emitDot});

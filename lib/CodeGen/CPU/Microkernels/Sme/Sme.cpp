@@ -37,7 +37,7 @@ static bool areHalves(const Products &x) {
 // clang-format off
 // An outer product's step is only eight instructions beside its loop's own.
 static constexpr SumArray kZa = {sme::kSide, /*maxTileSide=*/4, /*minLines=*/8, /*unroll=*/16, /*rowStep=*/64,
-                                 sme::emitTile};
+                                 /*movesSquares=*/false, sme::emitTile};
 static constexpr Unit kSme = {"SME", /*isScalable=*/true, &kZa, &sme::kStreaming};
 
 void fuse::addSme(Machine &machine) {

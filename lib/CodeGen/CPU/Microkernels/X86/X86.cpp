@@ -45,18 +45,41 @@ static Value emitPmaddwd(ImplicitLocOpBuilder &b,
   return arith::AddIOp::create(b, operands.sum, pairs);
 }
 
-/// The instruction takes unsigned times signed bytes. Flipping a byte's top bit
-/// turns one kind into the other, at an offset of 128. LLVM selects AVX-VNNI's
+/// Sums in 16 bits. With columns below 16, a pair of products is at most 3840,
+/// so neither the instruction nor a run of eight saturates.
+static Value emitPmaddubsw(ImplicitLocOpBuilder &b,
+                           const MultiplyAddOperands &operands) {
+  int64_t bits = countBits(operands.sum);
+  StringRef name = bits == 512   ? "avx512.pmaddubs.w.512"
+                   : bits == 256 ? "avx2.pmadd.ub.sw"
+                                 : "ssse3.pmadd.ub.sw.128";
+  auto halves = VectorType::get({bits / 16}, b.getI16Type());
+  Value pairs =
+      callIntrinsic(b, name, halves, {operands.columns, operands.rows});
+  Value run = vector::BitCastOp::create(b, halves, operands.sum);
+  return vector::BitCastOp::create(b, cast<VectorType>(operands.sum.getType()),
+                                   arith::AddIOp::create(b, run, pairs));
+}
+
+static Value addHalves(ImplicitLocOpBuilder &b, Value sum, Value run) {
+  auto halves = VectorType::get({countBits(run) / 16}, b.getI16Type());
+  return emitPmaddwd(b, {sum, vector::BitCastOp::create(b, halves, run),
+                         arith::ConstantOp::create(b, b.getOneAttr(halves)),
+                         false, false});
+}
+
+static bool areSmallBytes(const Products &products) {
+  return areMixedBytes(products) && products.columnsUnsigned &&
+         products.hasSmallColumns;
+}
+
+/// The instruction takes unsigned times signed bytes. LLVM selects AVX-VNNI's
 /// encoding from the same intrinsic.
 static Value emitPdpbusd(ImplicitLocOpBuilder &b,
                          const MultiplyAddOperands &operands) {
   Value rows = operands.rows, columns = operands.columns;
-  if (operands.rowsUnsigned == operands.columnsUnsigned) {
-    Value topBits = arith::ConstantOp::create(
-        b, DenseElementsAttr::get(cast<VectorType>(columns.getType()),
-                                  int8_t(INT8_MIN)));
-    columns = arith::XOrIOp::create(b, columns, topBits);
-  }
+  if (operands.rowsUnsigned == operands.columnsUnsigned)
+    columns = flipSign(b, columns);
   return accumulate(b, "avx512.vpdpbusd", operands.sum,
                     operands.rowsUnsigned ? rows : columns,
                     operands.rowsUnsigned ? columns : rows);
@@ -77,11 +100,6 @@ static Value emitFmaOnPairs(ImplicitLocOpBuilder &b,
         b, rows, widenAlternateLanes(b, operands.columns, isOdd), sum);
   }
   return sum;
-}
-
-static bool areBrainHalves(const Products &products) {
-  return products.sum.isF32() && products.rows.isBF16() &&
-         products.columns.isBF16();
 }
 
 static constexpr Unit kVectors = {"SSE or AVX"};
@@ -129,6 +147,9 @@ void fuse::addX86(Machine &machine) {
     machine.add({"fma_pairs",      &kVectors, areBrainHalves, 16, 2, 2.6, 4, emitFmaOnPairs});
   if (target.has("sse2"))
     machine.add({"pmaddwd",        &kVectors, areBytes,       16, 2, 1.2, 1, emitPmaddwd});
+  if (target.has("ssse3"))
+    machine.add({"pmaddubsw",      &kVectors, areSmallBytes,   8, 4, 1.3, 1, emitPmaddubsw,
+                 /*rowsPerVector=*/1, /*offsetsColumns=*/false, addHalves});
   // AVX-VNNI has no vectors of 512 bits.
   if ((target.has("avx512vnni") && target.has("avx512vl")) || (target.has("avxvnni") && !hasAvx512)) {
     machine.add({"pdpbusd",        &kVectors, areMixedBytes,   8, 4, 1.0, 0, emitPdpbusd});

@@ -10,6 +10,7 @@
 #include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Widen.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -45,6 +46,7 @@ private:
   using LoadFn = function_ref<Value(int64_t)>;
 
   Value toOperandType(Value value, bool isUnsigned);
+  Value takePlane(Value bytes, int64_t plane);
   Value repeatGroup(Value groups, int64_t index);
   bool loadsRowsByLanes(int64_t groups) const;
   void multiply(MutableArrayRef<Value> tileSums, int64_t numRows,
@@ -71,6 +73,8 @@ private:
   /// A whole vector of sums.
   Lanes whole;
   int64_t height;
+  /// Those of the current strip's vectors, if the tile has any.
+  Values zeros;
 };
 } // namespace
 
@@ -81,6 +85,28 @@ Value RegisterTileEmitter::toOperandType(Value value, bool isUnsigned) {
              ? value
              : widen(b, value, b.getIntegerType(instruction.operandBits),
                      isUnsigned);
+}
+
+/// The elements of one group, out of bytes that several groups share.
+Value RegisterTileEmitter::takePlane(Value bytes, int64_t plane) {
+  if (views.planes == 1)
+    return toOperandType(bytes, tile.getColumnsUnsigned());
+  // All planes share the widening.
+  Type lane = b.getIntegerType(instruction.operandBits != 0
+                                   ? instruction.operandBits
+                                   : sumType.getIntOrFloatBitWidth());
+  Value words = widen(b, bytes, lane, /*isUnsigned=*/true);
+  auto splat = [&](uint64_t value) {
+    return arith::ConstantOp::create(
+        b, DenseElementsAttr::get(cast<VectorType>(words.getType()),
+                                  APInt(lane.getIntOrFloatBitWidth(), value)));
+  };
+  int64_t bits = 8 / views.planes;
+  if (plane != 0)
+    words = arith::ShRUIOp::create(b, words, splat(plane * bits));
+  if (plane + 1 != views.planes)
+    words = arith::AndIOp::create(b, words, splat(llvm::maxUIntN(bits)));
+  return toOperandType(words, /*isUnsigned=*/false);
 }
 
 /// Repeats one of a row's groups of steps for each lane of the sum.
@@ -129,13 +155,9 @@ void RegisterTileEmitter::multiply(MutableArrayRef<Value> tileSums,
 }
 
 void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
-  if (!ahead)
-    return;
-  int64_t line =
-      machine.lineBytes / getElementBytes(views.prefetch->getElementType());
-  int64_t span = groups * views.prefetch->dims.back().stride.getStatic();
-  for (int64_t offset = 0; offset < span; offset += line)
-    ahead->prefetch(step.prefetch + offset);
+  if (ahead)
+    ahead->prefetch(step.prefetch,
+                    groups * views.prefetch->dims.back().stride.getStatic());
 }
 
 /// Converts between vectors of four columns, in rows of `length`, and vectors
@@ -182,7 +204,9 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
   int64_t group = instruction.group, side = instruction.rowsPerVector,
           count = tileSums.size() / sets;
   bool byLanes = loadsRowsByLanes(groups);
-  Values rowVectors(height);
+  Values rowVectors(height), runs;
+  if (instruction.finishRun)
+    runs.assign(tileSums.size(), adder.createNeutral(b, whole));
   for (int64_t offset : llvm::seq(groups)) {
     Step step = views.advance(first, views.getGroupsDim(), offset);
     auto loadRow = [&](int64_t row) {
@@ -208,14 +232,22 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
       Index at = step.columns +
                  stride * (strip[index / side].first + index % side * side);
       Lanes lanes = side == 1 ? strip[index].lanes : Lanes(side);
-      return toOperandType(
+      Value column = takePlane(
           columns.load(at, group == 1 ? stride : 1, lanes.times(group)),
-          tile.getColumnsUnsigned());
+          offset % views.planes);
+      if (zeros.empty())
+        return column;
+      return isa<FloatType>(sumType)
+                 ? Value(arith::SubFOp::create(b, column, zeros[index]))
+                 : arith::SubIOp::create(b, column, zeros[index]);
     };
     int64_t numRows = llvm::divideCeil(height, side);
-    multiply(tileSums.slice(offset % sets * count, count), numRows,
-             byLanes || numRows == 1, loadRow, loadColumn);
+    multiply((runs.empty() ? tileSums : MutableArrayRef(runs))
+                 .slice(offset % sets * count, count),
+             numRows, byLanes || numRows == 1, loadRow, loadColumn);
   }
+  for (auto [sum, run] : llvm::zip(tileSums, runs))
+    sum = instruction.finishRun(b, sum, run);
 }
 
 /// For each row, what the columns' offset adds to each of its sums. A pass of
@@ -224,7 +256,7 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
 Values RegisterTileEmitter::sumOffsetProducts() {
   unsigned groupsDim = views.getGroupsDim();
   int64_t group = instruction.group;
-  Value zeros =
+  Value blank =
       arith::ConstantOp::create(b, b.getZeroAttr(whole.times(group).getType(
                                        views.columns.getElementType())));
   auto sumGroups = [&](Index begin, Index end, int64_t count,
@@ -240,7 +272,7 @@ Values RegisterTileEmitter::sumOffsetProducts() {
               return count == 1 ? repeatGroup(groups, 0) : groups;
             };
             multiply(values, height, /*holdsRows=*/false, loadRow,
-                     [&](int64_t) { return zeros; });
+                     [&](int64_t) { return blank; });
             return values;
           });
     });
@@ -264,6 +296,12 @@ void RegisterTileEmitter::emitOuterStrip(ArrayRef<Columns> strip) {
     return views.sums.getDistance(
         {index / length, strip[index % length].first});
   };
+  zeros.clear();
+  if (views.zeros)
+    for (const Columns &part : strip)
+      zeros.push_back(Access(b, *views.zeros, machine)
+                          .load(views.zeros->getDistance(part.first),
+                                views.zeros->dims.front().stride, part.lanes));
   Values excess = instruction.offsetsColumns ? sumOffsetProducts() : Values();
   Values carried;
   for (int64_t index : llvm::seq(height * length)) {
@@ -287,6 +325,11 @@ void RegisterTileEmitter::emitOuterStrip(ArrayRef<Columns> strip) {
   int64_t sets = std::clamp<int64_t>(machine.multiplyLatency *
                                          machine.multipliesPerCycle / count,
                                      1, schedule.getUnroll());
+  // A block is so short that the next one overlaps it.
+  if (views.planes != 1 ||
+      (sumType.isInteger() && views.rows.dims.size() == 3 &&
+       views.getGroups().is(schedule.getUnroll())))
+    sets = 1;
   carried.resize(sets * count, adder.createNeutral(b, whole));
   carried = views.forEachGroup(b, schedule.getUnroll(), carried,
                                [&](Step step, int64_t groups, Values values) {

@@ -130,7 +130,8 @@ static Value createForKernel(ImplicitLocOpBuilder &b,
   }
 
   // Data movement is seen through by its readers.
-  if (gemm ? gemm.getLhsUnsigned() || gemm.getRhsUnsigned()
+  if (gemm ? gemm.getLhsUnsigned() || gemm.getRhsUnsigned() ||
+                 !gemm.getDecoders().empty()
            : llvm::hasSingleElement(kernel.getBody()) ||
                  !written.isPermutation())
     return nullptr;

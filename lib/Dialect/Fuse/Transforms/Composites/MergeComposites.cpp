@@ -8,8 +8,8 @@
 #include "Dialect/Fuse/Transforms/Composites/Matcher.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-
 #include "mlir/IR/IRMapping.h"
+
 #include <set>
 
 namespace mlir::fuse {

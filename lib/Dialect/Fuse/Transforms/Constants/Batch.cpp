@@ -29,11 +29,14 @@ struct NativeFormat {
   static T encode(int64_t lane) { return static_cast<T>(bit_cast<Wide>(lane)); }
 };
 
-struct BoolFormat {
+/// An integer in the low bits of a byte.
+template <unsigned Bits>
+struct NarrowFormat {
   using Stored = uint8_t;
-
-  static int64_t decode(uint8_t value) { return -int64_t(value & 1); }
-  static uint8_t encode(int64_t lane) { return lane & 1; }
+  static int64_t decode(uint8_t value) {
+    return llvm::SignExtend64<Bits>(value);
+  }
+  static uint8_t encode(int64_t lane) { return lane & llvm::maxUIntN(Bits); }
 };
 
 /// A 16-bit IEEE float. APFloat does the same, far too slowly for a weight.
@@ -84,7 +87,11 @@ static bool visitFormat(Type type, Visitor visit) {
   else if (type.isBF16())
     visit(HalfFormat<7>());
   else if (type.isSignlessInteger(1))
-    visit(BoolFormat());
+    visit(NarrowFormat<1>());
+  else if (type.isSignlessInteger(2))
+    visit(NarrowFormat<2>());
+  else if (type.isSignlessInteger(4))
+    visit(NarrowFormat<4>());
   else if (type.isSignlessInteger(8))
     visit(NativeFormat<int8_t>());
   else if (type.isSignlessInteger(16))

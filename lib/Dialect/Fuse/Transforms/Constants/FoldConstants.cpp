@@ -4,9 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/Transforms/Constants/ConstantBox.h"
 #include "Dialect/Fuse/Transforms/Constants/ConstantKernel.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
 #include "Support/Rewriting.h"
+#include "Support/SubBytes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -26,12 +28,11 @@ namespace mlir::fuse {
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// Results up to this many elements are dense attributes, which the context
-/// never frees, and may be any number of times larger than their inputs.
-constexpr uint64_t kSmallElements = 1024;
-/// How many times more elements than its inputs a larger result may have.
+/// How many times more bytes than its inputs a result may have, unless it is
+/// small.
 constexpr uint64_t kMaxGrowth = 2;
-/// The most terms that folding one gemm or reduction may combine.
+/// The most terms that folding one gemm or reduction may combine, unless it
+/// only reads each element once.
 constexpr uint64_t kMaxTerms = uint64_t(1) << 26;
 
 //===----------------------------------------------------------------------===//
@@ -48,7 +49,8 @@ static bool isKernel(Operation *op) {
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
     return linalgOp.hasPureTensorSemantics() &&
            (linalgOp.isAllParallelLoops() || isReduction(op));
-  return isa<GemmOp>(op) && op->getNumResults() != 0;
+  auto gemm = dyn_cast<GemmOp>(op);
+  return gemm && op->getNumResults() != 0 && gemm.getDecoders().empty();
 }
 
 static uint64_t countPoints(ArrayRef<int64_t> sizes) {
@@ -208,36 +210,58 @@ static uint64_t countElements(Type type) {
   return countPoints(cast<ShapedType>(type).getShape());
 }
 
-/// Whether the results would be much larger than the constants they replace.
-static bool growsTooMuch(Operation *op, const ConstantKernel &kernel) {
-  // A splat stands for all its elements only if the result is a splat too.
-  uint64_t elements = 0;
+static uint64_t countBits(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  return llvm::SaturatingMultiply<uint64_t>(
+      countElements(type), isSubByte(element)
+                               ? element.getIntOrFloatBitWidth()
+                               : 8 * ConstantData::getElementSize(element));
+}
+
+/// The operands that the results replace. A splat stands for all its elements
+/// only if the result is a splat too.
+static SmallVector<Type> getReplacedTypes(Operation *op,
+                                          const ConstantKernel &kernel) {
+  SmallVector<Type> types;
   for (Value operand : op->getOperands()) {
     std::optional<ConstantData> data = ConstantData::get(operand);
     auto type = dyn_cast<ShapedType>(operand.getType());
     if (data && type && type.hasStaticShape() &&
         (!data->isSplat() || isUniform(kernel)))
-      elements = llvm::SaturatingAdd(elements, countElements(type));
+      types.push_back(type);
   }
-  uint64_t limit =
-      std::max(kSmallElements, llvm::SaturatingMultiply(elements, kMaxGrowth));
-  return llvm::any_of(op->getResultTypes(),
-                      [&](Type type) { return countElements(type) > limit; });
+  return types;
+}
+
+/// Whether a result would be much larger than the constants that it replaces,
+/// or would widen quantized weights at all.
+static bool growsTooMuch(Operation *op, ArrayRef<Type> replaced,
+                         bool isUniform) {
+  uint64_t bits = 0, elements = 0;
+  for (Type type : replaced) {
+    bits = llvm::SaturatingAdd(bits, countBits(type));
+    elements = llvm::SaturatingAdd(elements, countElements(type));
+  }
+  return llvm::any_of(op->getResultTypes(), [&](Type result) {
+    auto isWidened = [&](Type type) {
+      Type element = getElementTypeOrSelf(type);
+      return element.isInteger() && element.getIntOrFloatBitWidth() <= 16 &&
+             countElements(type) == countElements(result) &&
+             countBits(type) < countBits(result) && countBits(result) > bits;
+    };
+    if (countElements(result) <= kSmallElements)
+      return false;
+    if (isUniform)
+      return countElements(result) >
+             llvm::SaturatingMultiply(elements, kMaxGrowth);
+    return countBits(result) > llvm::SaturatingMultiply(bits, kMaxGrowth) ||
+           llvm::any_of(replaced, isWidened);
+  });
 }
 
 //===----------------------------------------------------------------------===//
 // Folding
 //===----------------------------------------------------------------------===//
-
-/// Turns `count` elements, all those of `type` or one, into an attribute.
-static TypedAttr createAttribute(ShapedType type, AsmResourceBlob blob,
-                                 uint64_t count) {
-  if (count > kSmallElements)
-    return DenseResourceElementsAttr::get(type, "folded", std::move(blob));
-  if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, blob.getDataAs<bool>());
-  return DenseElementsAttr::getFromRawBuffer(type, blob.getData());
-}
 
 static SmallVector<TypedAttr> evaluate(const ConstantKernel &kernel,
                                        ScalarProgram &body, TypeRange types) {
@@ -254,9 +278,9 @@ static SmallVector<TypedAttr> evaluate(const ConstantKernel &kernel,
   kernel.evaluate(body, buffers);
 
   SmallVector<TypedAttr> results;
-  for (auto [type, blob, count] : llvm::zip_equal(types, blobs, counts))
+  for (auto [type, blob] : llvm::zip_equal(types, blobs))
     results.push_back(
-        createAttribute(cast<ShapedType>(type), std::move(blob), count));
+        createConstant(cast<ShapedType>(type), std::move(blob), "folded"));
   return results;
 }
 
@@ -270,14 +294,18 @@ static FailureOr<SmallVector<Value>> foldKernel(Operation *op,
                   : matchLinalg(cast<linalg::LinalgOp>(op), kernel, scalars)))
     return rewriter.notifyMatchFailure(
         op, "an operand is not a constant with data and a plain map");
-  if (growsTooMuch(op, kernel))
+  SmallVector<Type> replaced = getReplacedTypes(op, kernel);
+  if (growsTooMuch(op, replaced, isUniform(kernel)))
     return rewriter.notifyMatchFailure(
         op, "the result is much larger than the constants that it replaces");
   if (isUniform(kernel))
     llvm::fill(kernel.parallelSizes, 1);
-  if ((gemm || isReduction(op)) &&
-      llvm::SaturatingMultiply(countPoints(kernel.parallelSizes),
-                               countPoints(kernel.reductionSizes)) > kMaxTerms)
+  uint64_t terms = llvm::SaturatingMultiply(countPoints(kernel.parallelSizes),
+                                            countPoints(kernel.reductionSizes));
+  if ((gemm || isReduction(op)) && terms > kMaxTerms &&
+      (gemm || llvm::none_of(replaced, [&](Type type) {
+         return countElements(type) == terms;
+       })))
     return rewriter.notifyMatchFailure(op, "it would take too long to compute");
   std::optional<ScalarProgram> body =
       ScalarProgram::compile(op->getRegion(0).front(), scalars);
@@ -319,6 +347,10 @@ void fuse::populateFoldConstantsPatterns(
     RewritePatternSet &patterns,
     const std::function<bool(Operation *)> &control) {
   addRewrite(patterns, nullptr, foldConstantKernel, control);
+  addRewrite<tensor::ExtractSliceOp, tensor::PadOp>(
+      patterns, control, [](Operation *op, PatternRewriter &rewriter) {
+        return LogicalResult(foldConstantBox(op, rewriter));
+      });
 }
 
 /// Frees the data of `constant`, if it is a resource.
@@ -349,12 +381,14 @@ struct FoldConstantsPass : fuse::impl::FoldConstantsBase<FoldConstantsPass> {
     IRRewriter rewriter(&getContext());
     DenseSet<Operation *> folded;
     getOperation()->walk([&](Operation *op) {
-      if (!isKernel(op))
+      bool isBox = isa<tensor::ExtractSliceOp, tensor::PadOp>(op);
+      if (!isBox && !isKernel(op))
         return;
       SetVector<Operation *> candidates;
       for (Value operand : op->getOperands())
         candidates.insert(operand.getDefiningOp());
-      FailureOr<SmallVector<Value>> constants = foldKernel(op, rewriter);
+      FailureOr<SmallVector<Value>> constants =
+          isBox ? foldConstantBox(op, rewriter) : foldKernel(op, rewriter);
       if (failed(constants))
         return;
       for (Value constant : *constants) {

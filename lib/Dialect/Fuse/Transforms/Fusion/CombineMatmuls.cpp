@@ -53,7 +53,7 @@ SmallVector<Kernel> fuse::findSiblingGemms(const Kernel &gemm) {
 /// The last parallel loop that the right operand has and the left one lacks.
 static std::optional<unsigned> getColumnLoop(const Kernel &gemm) {
   AffineMap lhs = gemm.getMap(gemm.getFactors().front());
-  AffineMap rhs = gemm.getMap(gemm.getFactors().back());
+  AffineMap rhs = gemm.getMap(gemm.getFactors()[1]);
   AffineMap result = gemm.getMap(gemm.getInits().front());
   for (unsigned loop : llvm::reverse(llvm::seq(gemm.getNumLoops())))
     if (rhs.isFunctionOfDim(loop) && result.isFunctionOfDim(loop) &&
@@ -78,6 +78,8 @@ static LogicalResult checkCandidate(const Kernel &gemm, Decline decline) {
     return decline("one has several results, or no columns");
   if (cast<GemmOp>(gemm.getOp()).getScheduleAttr())
     return decline("one has a schedule of its own");
+  if (!cast<GemmOp>(gemm.getOp()).getDecoders().empty())
+    return decline("one decodes a factor");
   for (OpOperand &operand : gemm.getReads())
     if (getColumnDim(gemm, operand) &&
         (!ConstantData::get(operand.get()) ||

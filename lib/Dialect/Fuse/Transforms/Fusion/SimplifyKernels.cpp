@@ -21,27 +21,6 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-/// The only element of a constant that is a splat or has just one; or null.
-static TypedAttr getUniformConstant(Value tensor) {
-  arith::ConstantOp constant = getConstantBehindReshapes(tensor);
-  if (!constant)
-    return nullptr;
-  auto elements = dyn_cast<DenseElementsAttr>(constant.getValue());
-  auto type = cast<ShapedType>(constant.getType());
-  if (!elements && type.getNumElements() == 1)
-    if (std::optional<ConstantData> data = ConstantData::get(tensor))
-      elements =
-          type.getElementType().isInteger(1)
-              ? DenseElementsAttr::get(type, data->getBytes()[0] != 0)
-              : DenseElementsAttr::getFromRawBuffer(type, data->getBytes());
-  if (!elements || !elements.isSplat())
-    return nullptr;
-  auto element = elements.getSplatValue<Attribute>();
-  return arith::ConstantOp::isBuildableWith(element, type.getElementType())
-             ? cast<TypedAttr>(element)
-             : nullptr;
-}
-
 /// The scalar, or the constant, that every element of `tensor` equals; or null.
 static OpFoldResult getUniformElement(Value tensor) {
   if (TypedAttr element = getUniformConstant(tensor))
@@ -131,9 +110,14 @@ static bool feedsExponentials(Operation *op) {
 }
 
 /// Whether nothing can rely on `division` being exact: it scales the argument
-/// of `erf`, or the scores of attention.
+/// of `erf`, the scores of attention, or a product of quantized factors that is
+/// quantized again.
 static bool toleratesRounding(const Kernel &kernel, arith::DivFOp division) {
   if (division->hasOneUse() && isa<math::ErfOp>(*division->user_begin()))
+    return true;
+  if (kernel.isGemm() &&
+      kernel.getBody().getArgument(0).getType().isInteger() &&
+      division->hasOneUse() && isa<math::RoundEvenOp>(*division->user_begin()))
     return true;
   return kernel.isGemm() &&
          division.getLhs() == kernel.getBody().getArgument(0) &&

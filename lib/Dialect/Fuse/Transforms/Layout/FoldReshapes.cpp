@@ -8,6 +8,7 @@
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Folds.h"
 #include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
+#include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -39,7 +40,7 @@ static bool followsKernelShape(OpOperand &operand) {
 static LogicalResult checkWorthConnecting(const Kernel &producer,
                                           const Kernel &consumer,
                                           OpOperand &operand, Decline decline) {
-  if (foldsIntoOperand(producer, consumer, operand))
+  if (foldsIntoOperand(producer, consumer, operand) || wantsDecoder(operand))
     return success();
   return checkMergeable(producer, consumer, operand, decline);
 }
@@ -177,9 +178,11 @@ void ReshapeFold::apply(RewriterBase &rewriter) const {
       for (Operation *reshape : llvm::reverse(llvm::drop_begin(chain)))
         rewriter.moveOpBefore(reshape, chain.front());
     }
-    return splitLoops(rewriter, producer, loopPieces);
+    splitLoops(rewriter, producer, loopPieces);
+    return;
   case Step::SplitConsumer:
-    return splitLoops(rewriter, consumer, loopPieces);
+    splitLoops(rewriter, consumer, loopPieces);
+    return;
   case Step::Connect:
     return consumer.setAccess(rewriter, *operand, {source, sourceMap});
   }

@@ -21,13 +21,7 @@ using namespace mlir::fuse;
 bool fuse::foldsIntoOperand(const Kernel &producer, const Kernel &consumer,
                             OpOperand &operand) {
   return producer.getMovedOperand() ||
-         (consumer.isFactor(operand) && producer.getWideningCast());
-}
-
-static bool isUnsigned(OpOperand &factor) {
-  auto gemm = cast<GemmOp>(factor.getOwner());
-  return &factor == &gemm.getLhsMutable() ? gemm.getLhsUnsigned()
-                                          : gemm.getRhsUnsigned();
+         (consumer.isPlainFactor(operand) && producer.getWideningCast());
 }
 
 static void setUnsigned(OpOperand &factor, bool value) {
@@ -46,9 +40,10 @@ static LogicalResult checkWidening(Operation *castOp, OpOperand &factor,
   if (!isa<Float16Type, BFloat16Type, Float32Type>(narrow) &&
       !(narrow.isSignlessInteger() && narrow.getIntOrFloatBitWidth() >= 8))
     return decline("a matmul cannot read the narrow type");
-  Type sum = cast<GemmOp>(factor.getOwner()).getAccumulatorType();
-  if (isa<arith::ExtSIOp>(castOp) && isUnsigned(factor) &&
-      castOp->getResult(0).getType() != sum)
+  auto gemm = cast<GemmOp>(factor.getOwner());
+  if (isa<arith::ExtSIOp>(castOp) &&
+      gemm.isUnsigned(factor.getOperandNumber()) &&
+      castOp->getResult(0).getType() != gemm.getAccumulatorType())
     return decline("the value widens first with its sign and then without");
   return success();
 }

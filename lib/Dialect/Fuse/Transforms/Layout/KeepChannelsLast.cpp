@@ -169,7 +169,7 @@ static std::optional<unsigned> findColumns(const Kernel &producer,
            summed.front().size() == 1)
     loop = producer.getVaryingLoop(written.getResult(summed.front().front()));
   if (!loop ||
-      !producer.getMap(producer.getFactors().back()).isFunctionOfDim(*loop))
+      !producer.getMap(producer.getFactors()[1]).isFunctionOfDim(*loop))
     return std::nullopt;
   return written.getResultPosition(getAffineDimExpr(*loop, value.getContext()));
 }

@@ -70,9 +70,9 @@ static Value createInit(OpBuilder &builder, const Kernel &kernel,
 }
 
 /// Replaces `kernel` by one with the loops `kinds`, and a view of each operand.
-static void rebuild(RewriterBase &rewriter, const Kernel &kernel,
-                    ArrayRef<utils::IteratorType> kinds,
-                    ArrayRef<OperandView> views) {
+static Operation *rebuild(RewriterBase &rewriter, const Kernel &kernel,
+                          ArrayRef<utils::IteratorType> kinds,
+                          ArrayRef<OperandView> views) {
   Location loc = kernel->getLoc();
   rewriter.setInsertionPoint(kernel.getOp());
   auto getAccess = [&](OpOperand &operand) {
@@ -100,6 +100,7 @@ static void rebuild(RewriterBase &rewriter, const Kernel &kernel,
        llvm::zip_equal(op->getResults(), views.take_back(op->getNumResults())))
     results.push_back(reshape(rewriter, loc, result, view));
   rewriter.replaceOp(kernel.getOp(), results);
+  return op;
 }
 
 //===----------------------------------------------------------------------===//
@@ -150,8 +151,8 @@ static OperandView getSplitView(IndexedValue access, ArrayRef<Sizes> pieces,
   return view;
 }
 
-void fuse::splitLoops(RewriterBase &rewriter, const Kernel &kernel,
-                      ArrayRef<Sizes> pieces) {
+Operation *fuse::splitLoops(RewriterBase &rewriter, const Kernel &kernel,
+                            ArrayRef<Sizes> pieces) {
   assert(succeeded(checkSplit(kernel, pieces, ignoreReason)) && "cannot split");
   SmallVector<utils::IteratorType> kinds;
   SmallVector<SmallVector<AffineExpr>> newLoops(kernel.getNumLoops());
@@ -165,7 +166,7 @@ void fuse::splitLoops(RewriterBase &rewriter, const Kernel &kernel,
   SmallVector<OperandView> views;
   for (OpOperand &operand : kernel->getOpOperands())
     views.push_back(getSplitView(kernel.getAccess(operand), pieces, newLoops));
-  rebuild(rewriter, kernel, kinds, views);
+  return rebuild(rewriter, kernel, kinds, views);
 }
 
 //===----------------------------------------------------------------------===//

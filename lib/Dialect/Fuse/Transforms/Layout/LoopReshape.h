@@ -18,9 +18,9 @@ LogicalResult checkSplit(const Kernel &kernel, ArrayRef<Sizes> pieces,
 
 /// Replaces `kernel` by one with a loop for each of `pieces[loop]`, and
 /// reshapes its operands and results to suit. A loop with fewer than two pieces
-/// stays as it is.
-void splitLoops(RewriterBase &rewriter, const Kernel &kernel,
-                ArrayRef<Sizes> pieces);
+/// stays as it is. Returns the new kernel.
+Operation *splitLoops(RewriterBase &rewriter, const Kernel &kernel,
+                      ArrayRef<Sizes> pieces);
 
 /// Checks that `mergeLoops` applies: each operand uses either none of `loops`,
 /// or all of them in a row.
