@@ -6,6 +6,7 @@
 
 #include "Support/Testing.h"
 
+#include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -264,6 +265,13 @@ TypedAttr toDenseAttr(const Tensor &data) {
   if (data.getType().getElementType().isInteger(1))
     return DenseElementsAttr::get(
         data.getType(), SmallVector<bool>(bytes.begin(), bytes.end()));
+  std::string elements(
+      isSubByte(data.getType().getElementType()) ? data.getNumElements() : 0,
+      0);
+  if (!elements.empty()) {
+    unpackElements(data.getType(), bytes, elements.data());
+    bytes = ArrayRef(elements.data(), elements.size());
+  }
   return DenseElementsAttr::getFromRawBuffer(data.getType(), bytes);
 }
 

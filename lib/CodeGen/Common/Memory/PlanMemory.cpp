@@ -54,6 +54,20 @@ static LogicalResult resolveDim(memref::DimOp dim, PatternRewriter &rewriter) {
   return success();
 }
 
+/// The buffers of both branches get their places before either runs.
+static void hoistSizes(scf::IfOp branch) {
+  moveLoopInvariantCode(
+      {&branch.getThenRegion(), &branch.getElseRegion()},
+      [&](Value value, Region *) {
+        return !branch->isAncestor(value.getParentBlock()->getParentOp());
+      },
+      [](Operation *op, Region *) {
+        return isPure(op) && op->getNumRegions() == 0 &&
+               op->getNumResults() == 1 && op->getResult(0).getType().isIndex();
+      },
+      [&](Operation *op, Region *) { op->moveBefore(branch); });
+}
+
 /// Where an op starts and, with all that it holds, ends.
 using Positions = DenseMap<Operation *, std::pair<unsigned, unsigned>>;
 
@@ -394,7 +408,12 @@ LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
   if (failed(resolveSizes()))
     return emitError(function.getLoc(),
                      "cannot resolve the sizes of the buffers");
-  function.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
+  function.walk([](Operation *op) {
+    if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+      moveLoopInvariantCode(loop);
+    else if (auto branch = dyn_cast<scf::IfOp>(op))
+      hoistSizes(branch);
+  });
   hoistSizeOps();
   if (failed(checkInputs()))
     return failure();

@@ -5,9 +5,9 @@
 // RUN: fuse-opt %S/Inputs/version-1.mlirbc | diff - %t.text.mlir
 // RUN: fuse-run %S/Inputs/version-1.mlirbc --entry=graph --check
 
-// Inputs/version-2.mlirbc differs only in its version.
-// RUN: not fuse-opt %S/Inputs/version-2.mlirbc 2>&1 | FileCheck %s
-// CHECK: this file has version 2 of the fuse dialect
+// Inputs/version-60.mlirbc differs only in its version.
+// RUN: not fuse-opt %S/Inputs/version-60.mlirbc 2>&1 | FileCheck %s
+// CHECK: this file has version 60 of the fuse dialect
 
 !t = tensor<1x2x4x4xf32>
 func.func @graph(%x: !t, %filters: tensor<2x1x1x1xf32>, %scale: tensor<4xf32>) -> tensor<8x4xf32> {

@@ -40,9 +40,9 @@ func.func @only_a_scale(%x: tensor<3x16xf32>, %q: tensor<16x8xi8>, %s: tensor<8x
 // between them, and padding takes the zero point. Scales are powers of two, so
 // that no sum rounds.
 // CHECK-LABEL: func @network
-//   CHECK-NOT: x6x{{.*}}xf32>
+//   CHECK-NOT: x6x{{[0-9x]*}}f32>
 //       CHECK: tensor.yield %c121_i8
-//   CHECK-NOT: x6x{{.*}}xf32>
+//   CHECK-NOT: x6x{{[0-9x]*}}f32>
 //       CHECK: return
 !q = tensor<2x20x6x6xui8>
 !f = tensor<2x20x6x6xf32>

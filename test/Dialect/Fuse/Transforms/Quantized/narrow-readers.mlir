@@ -28,11 +28,11 @@ func.func @maximum(%q: tensor<1x6x6x20xi8>) -> tensor<1x3x3x20xf32> {
 // CHECK-LABEL: func @falling_scale
 //       CHECK: linalg.generic {{.*}} ins(%arg0 : tensor<5x20xi8>)
 //       CHECK:   arith.maximumf
-func.func @falling_scale(%q: tensor<5x20xi8>) -> tensor<5xf32> {
+func.func @falling_scale(%q: tensor<5x20xi8>) -> tensor<5x1xf32> {
   %s = arith.constant dense<-0.5> : tensor<f32>
   %x = fuse.dequantize %q, %s : (tensor<5x20xi8>, tensor<f32>) -> tensor<5x20xf32>
-  %y = fuse.reduce_max %x {axis = 1} : (tensor<5x20xf32>) -> tensor<5xf32>
-  return %y : tensor<5xf32>
+  %y = fuse.reduce_max %x {axis = 1} : (tensor<5x20xf32>) -> tensor<5x1xf32>
+  return %y : tensor<5x1xf32>
 }
 
 // CHECK-LABEL: func @gather
