@@ -11,6 +11,7 @@
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -51,6 +52,27 @@ static LogicalResult checkLibraryCalls(Operation *root,
   return failure(result.wasInterrupted());
 }
 
+/// LLVM finds this single instruction by itself only for AArch64.
+///
+///   arith.fptosi (math.roundeven %x) : vector<16xf32> to vector<16xi32>
+///
+/// becomes
+///
+///   llvm.call_intrinsic "llvm.lrint"(%x)
+static void roundInConversion(arith::FPToSIOp conversion) {
+  auto rounding = conversion.getIn().getDefiningOp<math::RoundEvenOp>();
+  auto type = dyn_cast<VectorType>(conversion.getType());
+  if (!rounding || !rounding->hasOneUse() || !type || type.getRank() != 1 ||
+      !type.getElementType().isInteger(32) ||
+      !getElementTypeOrSelf(rounding.getType()).isF32())
+    return;
+  IRRewriter rewriter(conversion);
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      conversion, type, rewriter.getStringAttr("llvm.lrint"),
+      rounding.getOperand());
+  rewriter.eraseOp(rounding);
+}
+
 namespace {
 ///   %y = math.exp %x : vector<8xbf16>
 ///
@@ -71,6 +93,8 @@ struct ExpandForTargetPass
       math.fma = target.has(architecture.fmaFeature);
       math.round = target.has(architecture.roundFeature);
       math.x86MinMax = architecture.hasSelectingMinMax;
+      if (target.getTriple().isX86())
+        getOperation()->walk(roundInConversion);
       pipeline.addPass(createApproximateMath(math));
     }
     pipeline.addPass(createExpandNarrowFloats(

@@ -336,12 +336,12 @@ static SmallVector<Value> widenAll(ImplicitLocOpBuilder &b, Operation *op,
   return floats;
 }
 
+/// The bounds are whole, so clamping may come first, and leave the rounding to
+/// the conversion.
 static Value createQuantized(ImplicitLocOpBuilder &b, ArrayRef<Value> floats,
                              Type to) {
-  Value x = math::RoundEvenOp::create(
-      b, arith::DivFOp::create(b, floats[0], floats[1]));
-  if (floats.size() > 2)
-    x = arith::AddFOp::create(b, x, floats[2]);
+  Value x = arith::DivFOp::create(b, floats[0], floats[1]),
+        zero = floats.size() > 2 ? floats[2] : nullptr;
   unsigned width = to.getIntOrFloatBitWidth();
   double low = isUnsigned(to) ? 0 : static_cast<double>(llvm::minIntN(width));
   // A comparison and a choice are one instruction, and take NaN to the bound.
@@ -350,11 +350,17 @@ static Value createQuantized(ImplicitLocOpBuilder &b, ArrayRef<Value> floats,
         std::pair(CmpFPredicate::OLT,
                   low + static_cast<double>(llvm::maxUIntN(width)))}) {
     Value limit = createFloat(b, x.getType(), bound);
+    if (zero)
+      limit = arith::SubFOp::create(b, limit, zero);
     x = arith::SelectOp::create(
         b, arith::CmpFOp::create(b, predicate, x, limit), x, limit);
   }
-  return arith::TruncIOp::create(b, getSignlessType(to),
-                                 arith::FPToSIOp::create(b, b.getI32Type(), x));
+  x = arith::FPToSIOp::create(b, b.getI32Type(),
+                              math::RoundEvenOp::create(b, x));
+  if (zero)
+    x = arith::AddIOp::create(b, x,
+                              arith::FPToSIOp::create(b, x.getType(), zero));
+  return arith::TruncIOp::create(b, getSignlessType(to), x);
 }
 
 static Value createDequantized(ImplicitLocOpBuilder &b, ArrayRef<Value> floats,

@@ -25,11 +25,12 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 /// The code arrives tiled, vectorized and unrolled, so LLVM only tidies it.
+/// A tile's sums can move to registers once their descriptors have folded away.
 constexpr llvm::StringLiteral kLLVMPipeline =
     "always-inline,"
     "function(sroa,early-cse,simplifycfg),"
     "ipsccp,deadargelim,globaldce,constmerge,cgscc(function-attrs),"
-    "function(instcombine<no-verify-fixpoint>,simplifycfg,"
+    "function(instcombine<no-verify-fixpoint>,sroa,simplifycfg,"
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,"
     "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 

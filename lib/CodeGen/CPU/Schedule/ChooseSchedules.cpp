@@ -40,6 +40,8 @@ static std::string describeLoops(const GemmShape &shape) {
 static StringRef describePacking(const Factor &factor, Packing packing) {
   if (packing == Packing::InPlace)
     return "read in place";
+  if (packing == Packing::Joined)
+    return "read in place, across the rows of the image";
   if (packing == Packing::Decoded)
     return "packed at compile time, and decoded a few panels at a time";
   if (factor.isDecoded)

@@ -91,6 +91,8 @@ double CostModel::countColumnBytes() const {
 }
 
 Packing CostModel::chooseRowPacking() const {
+  if (shape.joined)
+    return Packing::Joined;
   if (instruction.needsPanels())
     return Packing::Panels;
   if (choice.form == TileForm::Lanes)
@@ -201,9 +203,10 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   if (array && array->estimateTile)
     return std::max(array->estimateTile(
                         rows, columns,
-                        shape.k.repeats * llvm::divideCeil(shape.k.range.likely,
-                                                           instruction.group *
-                                                               array->unroll)),
+                        shape.k.repeats / shape.k.continuations *
+                            llvm::divideCeil(
+                                shape.k.range.likely * shape.k.continuations,
+                                instruction.group * array->unroll)),
                     isPanelReused() ? 0
                                     : depth * columns * columnBytes /
                                           machine.l2BytesPerCycle) +
@@ -239,7 +242,7 @@ static constexpr double kCopyCycles = 0.2, kTransposeCycles = 0.6;
 
 double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
                                   Packing packing) const {
-  if (packing == Packing::InPlace ||
+  if (packing == Packing::InPlace || packing == Packing::Joined ||
       (factor.isConstant && packing == Packing::Panels))
     return 0;
   bool isCopy =
@@ -269,7 +272,7 @@ double CostModel::estimateCycles() const {
   // An array changes its shape for the last rows of each panel, and back.
   constexpr double kReshapeCycles = 200;
   if (instruction.unit->array && instruction.unit->array->movesSquares &&
-      wholeRows != 0 && m % choice.tileM != 0)
+      !shape.joined && wholeRows != 0 && m % choice.tileM != 0)
     cycles += 2 * kReshapeCycles * llvm::divideCeil(n, choice.tileN);
   // On average, an unknown N is half the likely one, and its last panel is half
   // padding.
@@ -307,7 +310,7 @@ int64_t CostModel::chooseBlockK() const {
   int64_t step =
       array && array->movesSquares ? array->unroll * instruction.group : 16;
   double limit = kUnlimited;
-  if (shape.hasNarrowColumns ||
+  if (shape.hasNarrowColumns || shape.joined ||
       (shape.columns.isDecoded && !shape.k.outer.empty()))
     return chooseBlock(shape.k.size, limit, step);
   // A panel and the next one share half of L2. The outer loops of M run around
@@ -330,6 +333,8 @@ int64_t CostModel::chooseBlockK() const {
 /// Threads divide the larger operand, and all read the other.
 Split CostModel::chooseSplit() const {
   double columns = shape.n.repeats * shape.n.range.likely;
+  if (shape.joined)
+    return Split::N;
   // An unknown M may be short beside weights that fill the cache.
   if (!shape.m.range.isKnown() && shape.m.outer.empty() &&
       depth * columns * columnBytes > machine.l2Bytes / 4.0)
@@ -354,7 +359,9 @@ ScheduleAttr CostModel::getSchedule() const {
                  (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
   int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
   int64_t blockM =
-      chooseBlock(shape.m.size, l2 / 2 / (shape.k.repeats * blockK * rowBytes),
+      chooseBlock(shape.m.size,
+                  shape.joined ? kUnlimited
+                               : l2 / 2 / (shape.k.repeats * blockK * rowBytes),
                   choice.tileM);
 
   double limitN =
@@ -364,7 +371,7 @@ ScheduleAttr CostModel::getSchedule() const {
       (choice.packN != Packing::InPlace && !shape.columns.isConstant);
   // Each block of N goes through all rows again. Where that is dear, its
   // columns had better come from beyond L2.
-  bool areRowsDear = choice.packM != Packing::InPlace ||
+  bool areRowsDear = (choice.packM != Packing::InPlace && !shape.joined) ||
                      (shape.m.outer.empty() &&
                       depth * shape.m.range.likely * rowBytes > 4 * l2);
   if (packsAtRunTime || !shape.m.outer.empty())
@@ -389,6 +396,7 @@ ScheduleAttr CostModel::getSchedule() const {
       depth * (packsAtRunTime ? blockN : shape.n.range.likely) * columnBytes >
           l2 / 2 &&
       (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
+
   int64_t unroll = array                            ? array->unroll
                    : choice.form == TileForm::Outer ? 4
                                                     : 1;
@@ -424,7 +432,12 @@ static void addCandidates(const GemmShape &shape,
   if (shape.hasLanes && (!instruction.hasLanesForm() || shape.rows.isDecoded ||
                          shape.n.getStride(shape.rows.strides) != 1))
     return;
-  if (const SumArray *array = instruction.unit->array) {
+  const SumArray *array = instruction.unit->array;
+  // Only an array has tiles that a row of an image fails to fill.
+  if (shape.joined && !(array && array->movesSquares &&
+                        shape.hasWholeGroups(shape.rows, instruction)))
+    return;
+  if (array) {
     auto getSide = [&](int64_t size) {
       return std::min<int64_t>(llvm::alignTo(size, lanes),
                                array->maxTileSide * lanes);
@@ -435,6 +448,9 @@ static void addCandidates(const GemmShape &shape,
       return;
     // Tiles of equal height spare it a change of shape.
     int64_t most = array->maxTileSide * lanes;
+    if (shape.joined)
+      return add(TileForm::Outer,
+                 llvm::divideCeil(m, llvm::divideCeil(m, most)), getSide(n));
     for (int64_t rows = std::min(m, most);
          rows >= std::min(m, shape.m.range.isKnown() ? lanes : most); --rows)
       if (rows == most || m % rows == 0)
@@ -486,6 +502,9 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
     for (bool swap : {false, true})
       if (GemmShape shape(gemm, swap, hasLanes); shape.hasLanes == hasLanes)
         shapes.push_back(shape);
+  for (GemmShape shape : llvm::to_vector<4>(shapes))
+    if (shape.joinRows(gemm); shape.joined)
+      shapes.push_back(shape);
   // Weights stay narrow only as the columns.
   if (llvm::any_of(shapes, [](const GemmShape &shape) {
         return shape.hasNarrowColumns;

@@ -86,7 +86,16 @@ static LoopGroup makeGroup(SmallVector<unsigned> loops, const KernelView &gemm,
   double repeats = 1;
   for (unsigned loop : loops)
     repeats *= gemm.getLoopRange(loop).fewest;
-  return {loops, main, ranges[main], gemm.getLoopRange(main), repeats};
+  bool isContinued = !loops.empty() &&
+                     ShapedType::isStatic(ranges[loops.back()]) &&
+                     ShapedType::isStatic(ranges[main]) && strides[main] == 1 &&
+                     strides[loops.back()] == ranges[main];
+  return {loops,
+          main,
+          ranges[main],
+          gemm.getLoopRange(main),
+          repeats,
+          isContinued ? std::max<int64_t>(ranges[loops.back()], 1) : 1};
 }
 
 GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
@@ -147,6 +156,30 @@ GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
   mayMultiplyBytes = fitsPanels && (rows.isDecoded || columns.isDecoded);
   rows.isConstant &= !rows.isDecoded;
   columns.isConstant &= !columns.isDecoded || hasNarrowColumns;
+}
+
+void GemmShape::joinRows(GemmOp gemm) {
+  // All their sums wait for the epilogue.
+  constexpr int64_t kMaxPlaces = 1024;
+  if (m.outer.empty() || rows.isDecoded || rows.isConstant || hasLanes ||
+      ShapedType::isDynamic(k.size))
+    return;
+  unsigned outer = m.outer.back(), inner = m.main;
+  if (rows.strides[outer] < rows.strides[inner])
+    std::swap(outer, inner);
+  SmallVector<int64_t> sizes = gemm.getStaticLoopRanges();
+  int64_t step = rows.strides[inner];
+  if (step <= 0 || rows.strides[outer] % step != 0 || sizes[outer] <= 0 ||
+      sizes[inner] <= 0)
+    return;
+  int64_t pitch = rows.strides[outer] / step;
+  if (pitch < sizes[inner] || pitch > kMaxPlaces / sizes[outer])
+    return;
+  joined = {outer, sizes[outer], sizes[inner], pitch};
+  m.repeats /= static_cast<double>(sizes[m.outer.pop_back_val()]);
+  m.main = inner;
+  m.size = (sizes[outer] - 1) * pitch + sizes[inner];
+  m.range = SizeRange::of(Size(m.size));
 }
 
 GemmShape GemmShape::withBytesFor(const Microkernel &instruction) const {

@@ -46,6 +46,8 @@ struct LoopGroup {
   /// The outer loops' trip count. Dynamic ones are mostly a batch, which may
   /// well be 1, and count with their fewest trips.
   double repeats;
+  /// The trips of the last outer loop, if they follow the main one in memory.
+  int64_t continuations = 1;
 
   /// The outer loops, then the main one.
   SmallVector<unsigned> getAll() const;
@@ -62,7 +64,14 @@ struct GemmShape {
   GemmShape(GemmOp gemm, bool swap, bool hasLanes);
   GemmShape(GemmOp gemm, ScheduleAttr schedule)
       : GemmShape(gemm, schedule.getSwap(),
-                  schedule.getForm() == TileForm::Lanes) {}
+                  schedule.getForm() == TileForm::Lanes) {
+    if (schedule.getPackM() == Packing::Joined)
+      joinRows(gemm);
+  }
+
+  /// Makes one loop of the last two of M, if they walk a small image. It also
+  /// passes the gaps between the image's rows, whose sums go unused.
+  void joinRows(GemmOp gemm);
 
   /// The shape in which `instruction` multiplies the stored integers of two
   /// decoded factors, if it can. Otherwise this one.
@@ -112,6 +121,13 @@ struct GemmShape {
   /// The batch loops' likely trip count.
   double batchRepeats = 1;
   LoopGroup m, n, k;
+  /// The loop that counts the joined rows, their number and length, and the
+  /// places from one to the next.
+  struct Joined {
+    unsigned loop;
+    int64_t count, length, pitch;
+  };
+  std::optional<Joined> joined;
   /// The strides of each extra operand and result.
   SmallVector<SmallVector<int64_t>> epilogueStrides;
   SmallVector<int64_t> resultStrides;

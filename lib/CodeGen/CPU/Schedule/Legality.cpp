@@ -88,6 +88,20 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
           findDecodingObstacle(shape, schedule, *instruction))
     return refuse() << *obstacle;
 
+  if (schedule.getPackN() == Packing::Joined ||
+      (schedule.getPackM() == Packing::Joined && !shape.joined))
+    return refuse()
+           << "only the rows of a small image of a known size can be 'joined'";
+  if (shape.joined && (schedule.getTileM() > shape.m.size ||
+                       schedule.getBlockM() < shape.m.size ||
+                       schedule.getBlockK() < shape.k.size ||
+                       schedule.getOrder() != LoopOrder::ByColumns ||
+                       schedule.getForm() != TileForm::Outer))
+    return refuse()
+           << "its " << shape.m.size
+           << " joined rows must fill a tile of the outer form, and be one "
+              "block with all of the sum, in the order 'by_columns'";
+
   bool isDot = schedule.getForm() == TileForm::Dot;
   if (isDot && (instruction->unit->isScalable || instruction->group != 1))
     return refuse() << "'" << instruction->name << "' has no dot form";
@@ -136,7 +150,7 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
   if (instruction->group == 1)
     return success();
   if (schedule.getBlockK() % instruction->group != 0 || !hasPanels ||
-      (schedule.getPackM() == Packing::InPlace &&
+      ((schedule.getPackM() == Packing::InPlace || shape.joined) &&
        !shape.hasWholeGroups(shape.rows, *instruction)))
     return refuse()
            << "'" << instruction->name << "' takes " << instruction->group

@@ -33,8 +33,9 @@ struct TiledFactor {
 /// the first in the low bits.
 struct PackedLayout {
   PackedLayout(Packing packing, int64_t tile, int64_t group, int64_t planes = 1)
-      : packing(packing), width(packing == Packing::Panels ? tile : 1),
-        group(group), planes(planes) {}
+      : packing(packing == Packing::Joined ? Packing::InPlace : packing),
+        width(packing == Packing::Panels ? tile : 1), group(group),
+        planes(planes) {}
 
   /// Makes an element to pack from one of each source.
   using ConvertFn = function_ref<Value(ValueRange)>;

@@ -71,6 +71,8 @@ public:
 private:
   void createViews();
   Index getSize(unsigned loop) const {
+    if (shape.joined && loop == shape.m.main)
+      return shape.m.size;
     return loop == StridedView::kUnitDim ? 1 : loopSizes[loop];
   }
   bool sumsBlocks() const { return narrow && narrow->sumsBlocks(); }
@@ -129,17 +131,23 @@ void GemmTiler::createViews() {
   };
   for (auto [plan, factor] :
        {std::pair(&rows, &shape.rows), std::pair(&columns, &shape.columns)}) {
-    plan->addSource(getView(*factor->operand, plan->getLoops()));
+    StridedView source = getView(*factor->operand, plan->getLoops());
+    if (shape.joined && plan == &rows)
+      source.dims[rows.getNumOuter()].size = shape.m.size;
+    plan->addSource(source);
     for (OpOperand &parameter : factor->parameters)
       plan->addSource(getView(parameter, plan->getLoops()));
   }
   if (shape.hasLanes)
     laneStride = getView(*shape.rows.operand, shape.n.main).dims.front().stride;
+  SmallVector<unsigned> loops =
+      join<unsigned>({shape.batch, shape.n.outer, shape.m.outer});
+  if (shape.joined)
+    loops.push_back(shape.joined->loop);
+  loops.append({shape.m.main, shape.n.main});
   for (OpOperand &operand :
        gemm->getOpOperands().drop_front(gemm.getNumSummedOperands()))
-    epilogueOperands.push_back(
-        getView(operand, join<unsigned>({shape.batch, shape.n.outer,
-                                         shape.m.getAll(), shape.n.main})));
+    epilogueOperands.push_back(getView(operand, loops));
 }
 
 /// Visits a block's whole tiles and then its tail, from the block's start. Only
@@ -167,33 +175,35 @@ void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
     allColumns =
         narrow->enterColumns(join<Index>({batch, outerN}), blockN, allColumns);
   forEachPoint(b, allRows.drop_back(), [&](ArrayRef<Index> outerM) {
-    forEachBlock(b, allRows.back(), schedule.getBlockM(), [&](Span blockM) {
-      auto emitSteps = [&](Span blockK) {
-        CacheBlock block{
-            blockM,
-            blockN,
-            blockK,
-            rows.prepare(join<Index>({batch, outerM}), blockM, blockK),
-            allColumns,
-            {}};
-        if (sumsBlocks())
-          narrow->enterRows(join<Index>({batch, outerM}), blockM);
-        else
-          block.columns.first = allColumns.first.slice(
-              allColumns.getGroupsDim(), blockK.begin / instruction.group,
-              ceilDiv(blockK.size, instruction.group));
-        for (const StridedView &operand : epilogueOperands)
-          block.epilogueOperands.push_back(
-              operand.at(join<Index>({batch, outerN, outerM})));
-        emitBlock(block);
-      };
-      if (!partialSums)
-        return emitSteps({0, k});
-      // An empty sum still needs its epilogue.
-      emitLoop(b, 0, max(k, 1), schedule.getBlockK(), [&](Index begin) {
-        emitSteps({begin, min(schedule.getBlockK(), k - begin)});
-      });
-    });
+    forEachBlock(
+        b, shape.joined ? Span{0, m} : allRows.back(), schedule.getBlockM(),
+        [&](Span blockM) {
+          auto emitSteps = [&](Span blockK) {
+            CacheBlock block{
+                blockM,
+                blockN,
+                blockK,
+                rows.prepare(join<Index>({batch, outerM}), blockM, blockK),
+                allColumns,
+                {}};
+            if (sumsBlocks())
+              narrow->enterRows(join<Index>({batch, outerM}), blockM);
+            else
+              block.columns.first = allColumns.first.slice(
+                  allColumns.getGroupsDim(), blockK.begin / instruction.group,
+                  ceilDiv(blockK.size, instruction.group));
+            for (const StridedView &operand : epilogueOperands)
+              block.epilogueOperands.push_back(
+                  operand.at(join<Index>({batch, outerN, outerM})));
+            emitBlock(block);
+          };
+          if (!partialSums)
+            return emitSteps({0, k});
+          // An empty sum still needs its epilogue.
+          emitLoop(b, 0, max(k, 1), schedule.getBlockK(), [&](Index begin) {
+            emitSteps({begin, min(schedule.getBlockK(), k - begin)});
+          });
+        });
   });
 }
 
@@ -203,6 +213,12 @@ void GemmTiler::emitBlock(const CacheBlock &block) {
                 schedule.getForm() == TileForm::Dot, body);
   };
   auto forEachRowTile = [&](function_ref<void(Span)> body) {
+    // No sum is used yet, so the last tile may repeat some instead of being
+    // short.
+    if (int64_t height = schedule.getTileM(); shape.joined)
+      return emitLoop(b, 0, m, height, [&](Index begin) {
+        body({min(begin, m - height), height});
+      });
     forEachTile(block.m, m, schedule.getTileM(), /*hasSingleTails=*/false,
                 body);
   };
@@ -269,8 +285,8 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
   StridedView::Dim &groups = next.dims.back();
   int64_t planes = columns.getLayout().planes;
   groups = {groups.size * planes, groups.stride / (parts * planes)};
-  next.offset = next.offset + tileM.begin / schedule.getTileM() % parts *
-                                  groups.size * groups.stride;
+  next.offset = next.offset + ceilDiv(tileM.begin, schedule.getTileM()) %
+                                  parts * groups.size * groups.stride;
   return next;
 }
 
@@ -351,9 +367,18 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
 void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
                              const StridedView &sums) {
   SmallVector<StridedView> views = {sums};
+  if (shape.joined) {
+    views.front() = sums.split(0, shape.joined->pitch)
+                        .slice(0, 0, shape.joined->count)
+                        .slice(1, 0, shape.joined->length);
+  }
   for (const StridedView &operand : block.epilogueOperands)
-    views.push_back(operand.slice(0, block.m.begin + tileM.begin, tileM.size)
-                        .slice(1, block.n.begin + tileN.begin, tileN.size));
+    views.push_back(
+        (shape.joined
+             ? operand
+             : operand.slice(0, block.m.begin + tileM.begin, tileM.size))
+            .slice(operand.dims.size() - 1, block.n.begin + tileN.begin,
+                   tileN.size));
   Block &epilogue = *gemm.getBody();
   unsigned numInputs = epilogue.getNumArguments();
   emitElementwise(
@@ -395,9 +420,10 @@ void GemmTiler::allocateBlocks() {
                                roundUp(blockN, schedule.getTileN()),
                            shape.sumType);
   // A tile has too few rows to be transposed by whole vectors.
-  else if (shape.isResultTransposed() && !instruction.finishesSums() &&
-           schedule.getOrder() == LoopOrder::ByColumns &&
-           shape.m.range.likely > schedule.getTileM())
+  else if (shape.joined ||
+           (shape.isResultTransposed() && !instruction.finishesSums() &&
+            schedule.getOrder() == LoopOrder::ByColumns &&
+            shape.m.range.likely > schedule.getTileM()))
     panelSums =
         allocate(b, roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
                  shape.sumType);
@@ -411,12 +437,13 @@ void GemmTiler::emitPart(Part part) {
     return axes.size() - loops.size();
   };
   addAxes(shape.batch, 1);
+  int64_t rowGranule = shape.joined ? shape.m.size : schedule.getTileM();
   size_t firstM = 0;
   if (schedule.getSplit() == Split::M)
-    firstM = addAxes(shape.m.getAll(), schedule.getTileM());
+    firstM = addAxes(shape.m.getAll(), rowGranule);
   size_t firstN = addAxes(shape.n.getAll(), schedule.getTileN());
   if (schedule.getSplit() != Split::M)
-    firstM = addAxes(shape.m.getAll(), schedule.getTileM());
+    firstM = addAxes(shape.m.getAll(), rowGranule);
 
   OpBuilder::InsertionGuard guard(b);
   kernel = beginKernel(b);

@@ -111,6 +111,8 @@ private:
   }
 
   void emitOuterLoops(Place place, unsigned loop);
+  int64_t countRowsAtOnce(const Place &place, unsigned loop) const;
+  void emitInterleaved(Place place, unsigned loop, int64_t rows);
   void emitRow(const Place &place);
   void emitSquares(const Place &place);
   void emitSquare(const Place &place, int64_t depth);
@@ -354,13 +356,55 @@ void LoopNestEmitter::emitSquares(const Place &place) {
   });
 }
 
+/// Rows that are too short to hide the latency of a long body do so together.
+int64_t LoopNestEmitter::countRowsAtOnce(const Place &place,
+                                         unsigned loop) const {
+  constexpr int64_t kLongBody = 8;
+  Index length = sizes[place.loop];
+  if (isUnrolled || reduction || crossLoop || vectorized.hasAssertions() ||
+      cost < kLongBody || callsLibrary || place.lanes.isScalable ||
+      !length.isConstant() || isStrided(place.loop) ||
+      llvm::any_of(
+          llvm::seq<unsigned>(loop + 1, sizes.size()),
+          [&](unsigned inner) {
+            return inner != place.loop && !sizes[inner].is(1);
+          }))
+    return 1;
+  return std::max<int64_t>(1, machine.vectorRegisters / 4 /
+                                  ceilDiv(length, width).getStatic());
+}
+
+/// Emits `rows` rows from the place on, an op of each in turn. The processor
+/// looks too few instructions ahead to do that itself.
+void LoopNestEmitter::emitInterleaved(Place place, unsigned loop,
+                                      int64_t rows) {
+  std::vector<Block> blocks(rows);
+  Index first = place.positions[loop];
+  for (auto [row, block] : llvm::enumerate(blocks)) {
+    place.positions[loop] = first + row;
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToEnd(&block);
+    emitRow(place);
+  }
+  while (!llvm::all_of(blocks, std::mem_fn(&Block::empty)))
+    for (Block &block : blocks)
+      if (!block.empty())
+        block.front().moveBefore(b.getBlock(), b.getInsertionPoint());
+}
+
 void LoopNestEmitter::emitOuterLoops(Place place, unsigned loop) {
   if (loop == sizes.size())
     return crossLoop ? emitSquares(place) : emitRow(place);
   if (loop == place.loop || loop == crossLoop ||
       (reduction && reduction->reduces(loop)))
     return emitOuterLoops(place, loop + 1);
-  emitSteps(0, sizes[loop], 1, [&](Index position) {
+  int64_t rows = countRowsAtOnce(place, loop);
+  Index whole = rows == 1 ? 0 : roundDown(sizes[loop], rows);
+  emitLoop(b, 0, whole, rows, [&](Index position) {
+    place.positions[loop] = position;
+    emitInterleaved(place, loop, rows);
+  });
+  emitSteps(whole, sizes[loop], 1, [&](Index position) {
     place.positions[loop] = position;
     emitOuterLoops(place, loop + 1);
   });

@@ -78,9 +78,10 @@ static LogicalResult importMatMul(Builder &builder, Node &node) {
       multiply(builder, lhs, node.getInput(1), lhs.getElementType()));
 }
 
-static Tensor getGemmFactor(Builder &builder, Node &node, size_t index,
-                            StringRef transposeAttr) {
-  Tensor factor = node.getInput(index);
+Tensor getGemmFactor(Builder &builder, Node &node, const Tensor &factor,
+                     StringRef transposeAttr) {
+  if (!factor)
+    return {};
   if (factor.getRank() != 2)
     return builder.fail("needs matrices, but has an input of shape {0}",
                         toString(factor.getShape()));
@@ -98,8 +99,8 @@ static LogicalResult importGemm(Builder &builder, Node &node) {
         (factor != std::trunc(factor) || std::abs(factor) > INT32_MAX))
       return builder.fail("cannot scale integers by {0}", factor);
 
-  Tensor lhs = getGemmFactor(builder, node, 0, "transA");
-  Tensor rhs = getGemmFactor(builder, node, 1, "transB");
+  Tensor lhs = getGemmFactor(builder, node, node.getInput(0), "transA");
+  Tensor rhs = getGemmFactor(builder, node, node.getInput(1), "transB");
   // A narrow float could overflow before it is scaled.
   bool isNarrow = type.isF16() || type.isBF16();
   Tensor result =

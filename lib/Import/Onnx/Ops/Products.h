@@ -17,6 +17,10 @@ namespace mlir::fuse::importer {
 Tensor multiply(Builder &builder, const Tensor &lhs, const Tensor &rhs,
                 Type elementType);
 
+/// A factor of a Gemm, transposed if `node` has that attribute.
+Tensor getGemmFactor(Builder &builder, Node &node, const Tensor &factor,
+                     StringRef transposeAttr);
+
 /// As Conv, with the attributes of `node`. `bias` is optional.
 Tensor convolve(Builder &builder, Node &node, const Tensor &image,
                 const Tensor &weights, const Tensor &bias);

@@ -200,12 +200,16 @@ getDequantized(Builder &builder, Node &node, size_t index,
                                     builder.getF32Type());
 }
 
+/// The input `index` is the result's scale, and the next its zero point.
 static LogicalResult setQuantizedOutput(Builder &builder, Node &node,
-                                        const Tensor &result) {
-  Tensor scale = builder.getScalar(node.getInput(6), "the result's scale"),
-         zero = builder.getScalar(node.getInput(7), "the result's zero point");
-  return node.setOutput(createScaled<QuantizeOp>(
-      builder, result, scale, zero, node.getInput(7).getElementType()));
+                                        size_t index, const Tensor &result) {
+  Tensor scale = builder.getScalar(node.getInput(index), "the result's scale"),
+         zero = node.getInput(index + 1);
+  Type type = (zero ? zero : node.getInput(0)).getElementType();
+  if (zero && !(zero = builder.getScalar(zero, "the result's zero point")))
+    return failure();
+  return node.setOutput(
+      createScaled<QuantizeOp>(builder, result, scale, zero, type));
 }
 
 static LogicalResult importQLinearMatMul(Builder &builder, Node &node) {
@@ -218,31 +222,83 @@ static LogicalResult importQLinearMatMul(Builder &builder, Node &node) {
   };
   Tensor lhs = getFactor(0);
   return setQuantizedOutput(
-      builder, node,
+      builder, node, 6,
       multiply(builder, lhs, getFactor(3), builder.getF32Type()));
+}
+
+/// Likewise, with a scale for each place along `axis`, or with -1 only one.
+static Tensor getDequantized(Builder &builder, Node &node, size_t index,
+                             int64_t axis = -1) {
+  if (!node.getInput(index) || !node.getInput(index + 1))
+    return builder.fail("lacks its input {0}, or the scale after that", index);
+  return getDequantized(builder, node, index,
+                        [&](const Tensor &parameter, const Tensor &input) {
+                          return alignWithAxis(builder, parameter, input, axis);
+                        });
+}
+
+/// A bias of integers has the scales of both factors.
+static Tensor dequantizeBias(Builder &builder, Node &node, const Tensor &bias) {
+  return createScaled<DequantizeOp>(
+      builder, bias,
+      apply<MulOp>(builder,
+                   builder.getScalar(node.getInput(1), "the first scale"),
+                   node.getInput(4)),
+      {}, builder.getF32Type());
 }
 
 static LogicalResult importQLinearConv(Builder &builder, Node &node) {
   if (failed(requireMinRank(builder, node.getInput(3), 3)))
     return failure();
-  auto getFactor = [&](size_t index, int64_t axis) {
-    return getDequantized(builder, node, index,
-                          [&](const Tensor &parameter, const Tensor &factor) {
-                            return alignWithAxis(builder, parameter, factor,
-                                                 axis);
-                          });
-  };
-  Tensor image = getFactor(0, -1), weights = getFactor(3, 0),
+  Tensor image = getDequantized(builder, node, 0),
+         weights = getDequantized(builder, node, 3, /*axis=*/0),
          bias = node.getInput(8);
-  if (bias)
-    bias = createScaled<DequantizeOp>(
-        builder, bias,
-        apply<MulOp>(builder,
-                     builder.getScalar(node.getInput(1), "the image's scale"),
-                     node.getInput(4)),
-        {}, builder.getF32Type());
-  return setQuantizedOutput(builder, node,
+  if (bias && !(bias = dequantizeBias(builder, node, bias)))
+    return failure();
+  return setQuantizedOutput(builder, node, 6,
                             convolve(builder, node, image, weights, bias));
+}
+
+//===----------------------------------------------------------------------===//
+// What ONNX Runtime's quantizer writes between those
+//===----------------------------------------------------------------------===//
+
+static LogicalResult importQGemm(Builder &builder, Node &node) {
+  if (failed(requireMinRank(builder, node.getInput(3), 2)))
+    return failure();
+  Tensor lhs =
+      getGemmFactor(builder, node, getDequantized(builder, node, 0), "transA");
+  Tensor rhs = getGemmFactor(
+      builder, node,
+      getDequantized(builder, node, 3, node.getInt("transB", 0) == 0),
+      "transB");
+  Tensor result = multiply(builder, lhs, rhs, builder.getF32Type());
+  if (Tensor bias = node.getInput(6))
+    result = apply<AddOp>(builder, result, dequantizeBias(builder, node, bias));
+  result = scale(builder, result, node.getFloat("alpha", 1));
+  return node.getInput(7) ? setQuantizedOutput(builder, node, 7, result)
+                          : node.setOutput(result);
+}
+
+template <typename OpTy>
+static LogicalResult importQLinearBinary(Builder &builder, Node &node) {
+  if (!node.getInput(6))
+    return builder.fail("lacks the result's scale");
+  Tensor lhs = getDequantized(builder, node, 0);
+  return setQuantizedOutput(
+      builder, node, 6,
+      apply<OpTy>(builder, lhs, getDequantized(builder, node, 3)));
+}
+
+static LogicalResult importQLinearGlobalAveragePool(Builder &builder,
+                                                    Node &node) {
+  Tensor image = getDequantized(builder, node, 0);
+  if (!image || failed(requireMinRank(builder, image, 3)))
+    return failure();
+  SmallVector<int64_t> axes = getAxesFrom(2, image);
+  if (node.getInt("channels_last", 0))
+    axes.back() = 1;
+  return setQuantizedOutput(builder, node, 3, reduceMean(builder, image, axes));
 }
 
 void addQuantizedOps(OpTable &table) {
@@ -253,6 +309,13 @@ void addQuantizedOps(OpTable &table) {
   table["QLinearConv"] = {importQLinearConv, 8, 9};
   table["QLinearMatMul"] = {importQLinearMatMul, 8, 8};
   table["QuantizeLinear"] = {importQuantizeLinear, 2, 3};
+  table["com.microsoft.QGemm"] = {importQGemm, 6, 9, /*minOpset=*/1};
+  table["com.microsoft.QLinearAdd"] = {importQLinearBinary<AddOp>, 2, 8,
+                                       /*minOpset=*/1};
+  table["com.microsoft.QLinearGlobalAveragePool"] = {
+      importQLinearGlobalAveragePool, 5, 5, /*minOpset=*/1};
+  table["com.microsoft.QLinearMul"] = {importQLinearBinary<MulOp>, 2, 8,
+                                       /*minOpset=*/1};
 }
 
 } // namespace mlir::fuse::importer

@@ -289,11 +289,9 @@ static void emitTile(ImplicitLocOpBuilder &b, TileOp tile,
 /// A multiplication takes a cycle for each row. A register cannot be loaded
 /// while it is in use, so loads are only partly hidden.
 static double estimateTile(int64_t rows, int64_t columns, double trips) {
-  constexpr double kLoadCycles = 10, kTileCycles = 100;
-  int64_t across = llvm::divideCeilSigned(columns, kSide);
-  return trips * (double(std::max(rows, kSide) * across) +
-                  kLoadCycles *
-                      double(across + llvm::divideCeilSigned(rows, kSide))) +
+  constexpr double kLoadCycles = 22, kTileCycles = 100;
+  return trips * double(llvm::divideCeilSigned(columns, kSide)) *
+             (double(std::max(rows, kSide)) + kLoadCycles) +
          kTileCycles;
 }
 

@@ -109,6 +109,16 @@ static bool feedsExponentials(Operation *op) {
   });
 }
 
+/// Whether `scalar` is only clamped, and rounded to a whole number.
+static bool isOnlyRounded(Value scalar, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 4;
+  return llvm::all_of(scalar.getUsers(), [&](Operation *user) {
+    return isa<math::RoundEvenOp>(user) ||
+           (isa<arith::CmpFOp, arith::SelectOp>(user) && depth < kMaxDepth &&
+            isOnlyRounded(user->getResult(0), depth + 1));
+  });
+}
+
 /// Whether nothing can rely on `division` being exact: it scales the argument
 /// of `erf`, the scores of attention, or a product of quantized factors that is
 /// quantized again.
@@ -117,7 +127,7 @@ static bool toleratesRounding(const Kernel &kernel, arith::DivFOp division) {
     return true;
   if (kernel.isGemm() &&
       kernel.getBody().getArgument(0).getType().isInteger() &&
-      division->hasOneUse() && isa<math::RoundEvenOp>(*division->user_begin()))
+      isOnlyRounded(division))
     return true;
   return kernel.isGemm() &&
          division.getLhs() == kernel.getBody().getArgument(0) &&

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Decoding.h"
+#include "Dialect/Fuse/Transforms/Constants/ConstantData.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
@@ -224,9 +225,80 @@ static LogicalResult scaleSum(const Kernel &kernel, PatternRewriter &rewriter,
       "no factor is bytes with one scale for each sum, and no zero point");
 }
 
+/// Gives each pixel a multiple of four bytes, since instructions take so many
+/// at once. Otherwise every window would have to be copied.
+///
+///   fuse.gemm ins(fuse.window (tensor.pad %image : 9x9x3), %weights : 8x3x3x3)
+///
+/// becomes
+///
+///   fuse.gemm ins(fuse.window (tensor.pad %image : 9x9x4),
+///                 tensor.pad %weights { 0 } : 8x4x3x3)
+///
+/// Lowers: the number of factors that are copied.
+static LogicalResult padChannels(const Kernel &kernel, OpOperand &operand,
+                                 PatternRewriter &rewriter, Decline decline) {
+  constexpr int64_t kGroup = 4;
+  auto gemm = dyn_cast<GemmOp>(kernel.getOp());
+  auto window = operand.get().getDefiningOp<WindowOp>();
+  unsigned factor = operand.getOperandNumber();
+  if (!gemm || factor >= 2 || !window || !window->hasOneUse() ||
+      gemm.getScheduleAttr() || !gemm.getDecoders().empty() ||
+      !gemm.getDecodedType(0).isInteger(8) ||
+      !gemm.getDecodedType(1).isInteger(8))
+    return decline("it is not the windows of a product of bytes");
+  Value image = window.getInput();
+  int64_t rank = llvm::size(getShapeOf(image)),
+          channels = rank == 0 ? 0 : getShapeOf(image).back();
+  if (channels <= 1 || channels % kGroup == 0 ||
+      llvm::is_contained(window.getAxes(), rank - 1))
+    return decline(
+        "its pixels have whole groups of channels, or an unknown number");
+  auto loop =
+      dyn_cast<AffineDimExpr>(kernel.getMap(operand).getResult(rank - 1));
+  IndexedValue weights = kernel.getAccess(gemm->getOpOperand(1 - factor));
+  if (!loop || !gemm.isReductionLoop(loop.getPosition()) ||
+      !weights.map.isFunctionOfDim(loop.getPosition()) ||
+      !getConstantBehindReshapes(weights.value))
+    return decline("constant weights do not sum over its channels");
+
+  ImplicitLocOpBuilder b(window.getLoc(), window, rewriter.getListener());
+  int64_t padded = llvm::alignTo(channels, kGroup);
+  SmallVector<OpFoldResult> low(rank, b.getIndexAttr(0)), high = low;
+  Value filler = arith::ConstantOp::create(b, b.getI8IntegerAttr(0));
+  // The new channels may hold anything, so one padding can do for both.
+  if (auto pad = image.getDefiningOp<tensor::PadOp>();
+      pad && pad.getConstantPaddingValue() &&
+      !pad->isAncestor(
+          pad.getConstantPaddingValue().getParentBlock()->getParentOp()) &&
+      pad.getStaticHigh().back() == 0) {
+    image = pad.getSource();
+    low = pad.getMixedLowPad();
+    high = pad.getMixedHighPad();
+    filler = pad.getConstantPaddingValue();
+  }
+  high.back() = b.getIndexAttr(padded - channels);
+  auto widen = [&](RankedTensorType type) -> RankedTensorType {
+    SmallVector<int64_t> shape(type.getShape());
+    shape[rank - 1] = padded;
+    return type.clone(shape);
+  };
+  image = tensor::PadOp::create(b, widen(window.getInput().getType()), image,
+                                low, high, filler);
+  rewriter.modifyOpInPlace(window, [&] {
+    window.getInputMutable().set(image);
+    window.getResult().setType(widen(window.getType()));
+  });
+  b.setInsertionPoint(gemm);
+  Value zeroed = padLoop(b, weights, loop.getPosition(), padded);
+  rewriter.modifyOpInPlace(gemm, [&] { gemm->setOperand(1 - factor, zeroed); });
+  return success();
+}
+
 void fuse::populateIntegerProductPatterns(RewritePatternSet &patterns) {
   addPattern(patterns, "multiplyIntegers", KernelRewrite(multiplyIntegers),
              kOperandBenefit, nullptr);
+  addPattern(patterns, "padChannels", padChannels, kEpilogueBenefit, nullptr);
   addPattern(patterns, "scaleSum", KernelRewrite(scaleSum), kEpilogueBenefit,
              nullptr);
 }
