@@ -216,6 +216,12 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
            llvm::divideCeil(columns, array->side * lanes);
   double multiplying =
       (sums * instruction.cost + widenings / 2) / machine.multipliesPerCycle;
+  // Bytes wait in registers of their own until their last plane is taken.
+  constexpr double kSpillPenalty = 1.15;
+  if (sumsBlocks() && shape.countPlanes() > 1 && rows > 1 &&
+      countRegisters(rows, length, instruction, machine) + length + 2 >
+          machine.vectorRegisters)
+    multiplying *= kSpillPenalty;
   double rowLoads = !isDot && usesLaneOperands(instruction, machine)
                         ? double(rows) / lanes
                         : rows;
@@ -479,8 +485,8 @@ static void addCandidates(const GemmShape &shape,
 }
 
 /// The best unit that has an instruction for these operands, but for one that
-/// competes by its cost. The model asked
-/// for integer products where both factors are bytes.
+/// competes by its cost. The model asked for integer products where both
+/// factors are bytes.
 static const Unit *chooseUnit(const GemmShape &shape, const Machine &machine) {
   for (const Microkernel &instruction : machine.microkernels)
     if (shape.withBytesFor(instruction).productType != shape.sumType)

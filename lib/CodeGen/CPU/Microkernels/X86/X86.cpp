@@ -33,6 +33,18 @@ static Value accumulate(ImplicitLocOpBuilder &b, StringRef stem, Value sum,
                        {sum, lhs, rhs});
 }
 
+/// Adds integers, behind a fence. LLVM would regroup the chains of a tile's
+/// sums, or finish one before it starts the next, and spill for either.
+static Value addInOrder(ImplicitLocOpBuilder &b, Value sum, Value term) {
+  Value total = arith::AddIOp::create(b, sum, term);
+  return LLVM::InlineAsmOp::create(b, total.getType(), total, "", "=v,0",
+                                   /*has_side_effects=*/true,
+                                   /*is_align_stack=*/false,
+                                   LLVM::tailcallkind::TailCallKind::None,
+                                   LLVM::AsmDialectAttr(), ArrayAttr())
+      .getRes();
+}
+
 /// Bytes widened to 16 bits cannot overflow it, whereas `pmaddubsw` saturates.
 static Value emitPmaddwd(ImplicitLocOpBuilder &b,
                          const MultiplyAddOperands &operands) {
@@ -42,7 +54,7 @@ static Value emitPmaddwd(ImplicitLocOpBuilder &b,
                                  : "sse2.pmadd.wd";
   Value pairs = callIntrinsic(b, name, operands.sum.getType(),
                               {operands.rows, operands.columns});
-  return arith::AddIOp::create(b, operands.sum, pairs);
+  return addInOrder(b, operands.sum, pairs);
 }
 
 /// Sums in 16 bits. With columns below 16, a pair of products is at most 3840,
@@ -58,7 +70,7 @@ static Value emitPmaddubsw(ImplicitLocOpBuilder &b,
       callIntrinsic(b, name, halves, {operands.columns, operands.rows});
   Value run = vector::BitCastOp::create(b, halves, operands.sum);
   return vector::BitCastOp::create(b, cast<VectorType>(operands.sum.getType()),
-                                   arith::AddIOp::create(b, run, pairs));
+                                   addInOrder(b, run, pairs));
 }
 
 static Value addHalves(ImplicitLocOpBuilder &b, Value sum, Value run) {
