@@ -69,6 +69,9 @@ struct Architecture {
   llvm::StringLiteral wideFeature, fmaFeature, roundFeature, halfFeature;
   /// Whether its `min` and `max` give the second operand if either is NaN.
   bool hasSelectingMinMax;
+  /// Whether LLVM misses its instruction that rounds floats to integers, unless
+  /// it is asked for `lrint`.
+  bool needsLrint;
   /// Whether its linkers know a section for data that is far from the code.
   bool hasLargeSections;
   /// What another machine needs to link for it, as a note for a message.

@@ -52,8 +52,6 @@ static LogicalResult checkLibraryCalls(Operation *root,
   return failure(result.wasInterrupted());
 }
 
-/// LLVM finds this single instruction by itself only for AArch64.
-///
 ///   arith.fptosi (math.roundeven %x) : vector<16xf32> to vector<16xi32>
 ///
 /// becomes
@@ -93,7 +91,7 @@ struct ExpandForTargetPass
       math.fma = target.has(architecture.fmaFeature);
       math.round = target.has(architecture.roundFeature);
       math.x86MinMax = architecture.hasSelectingMinMax;
-      if (target.getTriple().isX86())
+      if (architecture.needsLrint)
         getOperation()->walk(roundInConversion);
       pipeline.addPass(createApproximateMath(math));
     }

@@ -40,7 +40,7 @@ static FunctionAttributes getAttributes(const Target &) {
 // clang-format off
 const Architecture mlir::fuse::kAArch64 = {
     Triple::aarch64, "generic", "apple-m1", "+neon", "", "", "", "",
-    /*hasSelectingMinMax=*/false, /*hasLargeSections=*/false,
+    /*hasSelectingMinMax=*/false, /*needsLrint=*/false, /*hasLargeSections=*/false,
     " (Debian: libc6-dev-arm64-cross and libgcc-12-dev-arm64-cross)",
     kWords, ::getProbes, ::getAttributes, /*requests=*/{}};
 // clang-format on

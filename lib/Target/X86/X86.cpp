@@ -92,6 +92,6 @@ static FunctionAttributes getAttributes(const Target &target) {
 // clang-format off
 const Architecture mlir::fuse::kX86 = {
     Triple::x86_64, "x86-64", "x86-64", "+sse2", "64bit", "fma", "sse4.1", "f16c",
-    /*hasSelectingMinMax=*/true, /*hasLargeSections=*/true, /*crossPackages=*/"",
+    /*hasSelectingMinMax=*/true, /*needsLrint=*/true, /*hasLargeSections=*/true, /*crossPackages=*/"",
     kWords, ::getProbes, ::getAttributes, kRequests};
 // clang-format on

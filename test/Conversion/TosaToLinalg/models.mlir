@@ -120,8 +120,8 @@ func.func @zero_points(%unused: tensor<1xi8>) -> tensor<2x1x1xi32> {
 }
 
 // CHECK-LABEL: @quantized_image
-// CHECK:       arith.subi {{.*}} : i16
-// CHECK:       fuse.gemm
+// CHECK:       fuse.gemm {{.*}}xi8>, tensor<{{.*}}xi8>)
+// CHECK:       arith.subi %sum
 func.func @quantized_image(%x: tensor<1x9x9x4xi8>, %w: tensor<8x3x3x4xi8>, %bias: tensor<8xi32>) -> tensor<1x9x9x8xi32> {
   %left = "tosa.const"() <{values = dense<-128> : tensor<1xi8>}> : () -> tensor<1xi8>
   %right = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>

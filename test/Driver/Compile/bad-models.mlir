@@ -20,9 +20,9 @@ func.func @UNRANKED(%x: tensor<2xf32>) -> tensor<*xf32> {
 
 // REDEFINE: %{entry} = ELEMENT
 // RUN: %{refuse}
-// ELEMENT: error: input 0 has type 'tensor<2xi4>', but its elements must be one of f16, bf16,
-func.func @ELEMENT(%x: tensor<2xi4>) -> tensor<2xi4> {
-  return %x : tensor<2xi4>
+// ELEMENT: error: input 0 has type 'tensor<2xi3>', but its elements must be one of f16, bf16,
+func.func @ELEMENT(%x: tensor<2xi3>) -> tensor<2xi3> {
+  return %x : tensor<2xi3>
 }
 
 // REDEFINE: %{entry} = HUGE

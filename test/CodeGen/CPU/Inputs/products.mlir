@@ -7,8 +7,7 @@ func.func @products(%a: tensor<37x23xLHS>, %bias: tensor<150xSUM>,
     WEIGHTS
   ]> : tensor<3450xi32>
   // Every type holds these exactly, or wraps them.
-  %bytes = fuse.cast %numbers : (tensor<3450xi32>) -> tensor<3450xi8>
-  %flat = fuse.cast %bytes : (tensor<3450xi8>) -> tensor<3450xRHS>
+  %flat = fuse.cast %numbers : (tensor<3450xi32>) -> tensor<3450xRHS>
   %b = fuse.reshape %flat : (tensor<3450xRHS>) -> tensor<23x150xRHS>
   %0 = fuse.matmul %a, %b : (tensor<37x23xLHS>, tensor<23x150xRHS>) -> tensor<37x150xSUM>
   %1 = fuse.add %0, %bias : (tensor<37x150xSUM>, tensor<150xSUM>) -> tensor<37x150xSUM>

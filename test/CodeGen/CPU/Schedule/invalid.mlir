@@ -5,7 +5,7 @@
 
 // REDEFINE: %{schedule} = instruction = "sdot", tile_m = 4, tile_n = 16
 // RUN: %{refuse} --check-prefix=UNKNOWN
-// UNKNOWN: error: cannot carry out this schedule: the target has no 'sdot', only fma, fma_pairs, pmaddwd, mul_add
+// UNKNOWN: error: cannot carry out this schedule: the target has no 'sdot', only fma, fma_pairs, pmaddwd, pmaddubsw, mul_add
 
 // REDEFINE: %{schedule} = instruction = "pmaddwd", tile_m = 4, tile_n = 16
 // RUN: %{refuse} --check-prefix=TYPES
@@ -22,6 +22,14 @@
 // REDEFINE: %{schedule} = instruction = "fma", form = lanes, tile_m = 4, tile_n = 8
 // RUN: %{refuse} --check-prefix=BATCH
 // BATCH: the lanes form needs a batch loop
+
+// REDEFINE: %{schedule} = instruction = "fma", tile_m = 4, tile_n = 8, pack_n = decoded
+// RUN: %{refuse} --check-prefix=DECODED
+// DECODED: only quantized weights in the columns can be packed as 'decoded'
+
+// REDEFINE: %{schedule} = instruction = "fma", tile_m = 4, tile_n = 8, pack_m = joined
+// RUN: %{refuse} --check-prefix=JOINED
+// JOINED: only the rows of a small image of a known size can be 'joined'
 
 func.func @f(%a: memref<8x8xf32>, %b: memref<8x8xf32>, %c: memref<8x8xf32>) {
   fuse.gemm maps [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]

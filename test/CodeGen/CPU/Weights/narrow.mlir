@@ -5,8 +5,8 @@
 // RUN: %{narrow}=int8 2>%t | FileCheck %s --check-prefixes=CHECK,INT8
 // RUN: FileCheck %s --check-prefix=INT8-WARNING --implicit-check-not=warning < %t
 // RUN: %{narrow}=f32 | FileCheck %s --implicit-check-not=f16 --implicit-check-not=i8
-// RUN: not %{narrow}=int4 2>&1 | FileCheck %s --check-prefix=BAD
-// BAD: error: weights can be auto, f32, f16, bf16 or int8, but not 'int4'
+// RUN: not %{narrow}=int3 2>&1 | FileCheck %s --check-prefix=BAD
+// BAD: error: weights can be auto, f32, f16, bf16, int8 or int4, but not 'int3'
 
 // Each of the first two rows is a tie in one type, and the last row has ties
 // among f16's subnormals.
@@ -77,11 +77,11 @@ func.func @doubles(%x: tensor<4x2xf64>) -> tensor<4x2xf64> {
 
 // -----
 
-// Another user keeps the original.
+// A table that is also gathered from is stored once.
 // CHECK-LABEL: @shared
-// INT8: arith.constant {{.*}} : tensor<2x2xi8>
-// CHECK: %[[W:.*]] = arith.constant {{.*}} : tensor<2x2xf32>
-// CHECK: tensor.extract %[[W]]
+// INT8: %[[W:.*]] = arith.constant {{.*}} : tensor<2x2xi8>
+// INT8-NOT: arith.constant {{.*}} : tensor<2x2xf32>
+// INT8: tensor.extract %[[W]]
 func.func @shared(%x: tensor<4x2xf32>, %i: index) -> (tensor<4x2xf32>, f32) {
   %w = arith.constant dense<[[3.0, 4.0], [1.0, 2.0]]> : tensor<2x2xf32>
   %0 = fuse.matmul %x, %w : (tensor<4x2xf32>, tensor<2x2xf32>) -> tensor<4x2xf32>

@@ -99,6 +99,7 @@ void fuse::addNeon(Machine &machine) {
     machine.add({"fma",       &kNeon, areFloats,       0, 1, 1.0, 1, emitFma});
   if (target.has("dotprod")) {
     machine.add({"dot",       &kNeon, areLikeBytes,    8, 4, 1.0, 1, neon::emitDot});
+    // The next one is always faster, but stored schedules name this one.
     machine.add({"split_dot", &kNeon, areMixedBytes,   8, 4, 3.0, 6, emitSplitDot});
     machine.add({"offset_dot", &kNeon, areMixedBytes,  8, 4, 1.2, 2, neon::emitOffsetDot,
                  /*rowsPerVector=*/1, /*offsetsColumns=*/true});

@@ -84,7 +84,7 @@ ArrayRef<char> ConstantData::getBytes() const {
 static DenseElementsAttr createDense(ShapedType type, ArrayRef<char> bytes) {
   if (type.getElementType().isInteger(1))
     return DenseElementsAttr::get(
-        type, ArrayRef<bool>(llvm::to_vector_of<bool>(bytes)));
+        type, ArrayRef<bool>(SmallVector<bool>(bytes.begin(), bytes.end())));
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 

@@ -29,7 +29,7 @@
 // RUN: %{loop} --check-prefix=BF16
 // BF16: vdpbf16ps {{.*}}%zmm
 
-// REDEFINE: %{flags} = --entry=halves --cpu=sapphirerapids
+// REDEFINE: %{flags} = --entry=halves --cpu=sapphirerapids --features=-amx-tile
 // RUN: %{loop} --check-prefix=FMA
 // REDEFINE: %{flags} = --entry=halves --cpu=znver4 --features=-avx512bf16
 // RUN: %{loop} --check-prefix=FMA

@@ -5,6 +5,7 @@
 // RUN: fuse-run %t.mlir --check --entry=only_a_scale
 // RUN: fuse-run %t.mlir --check --entry=named_linalg
 // RUN: fuse-run %t.mlir --check --entry=tosa
+// RUN: fuse-run %t.mlir --check --entry=three_channels
 
 // CHECK-LABEL: func @both_zero_points
 //       CHECK: fuse.gemm {{.*}} ins(%{{.*}} : tensor<?x40xi8>, tensor<40x9xi8>)
@@ -92,4 +93,15 @@ func.func @tosa(%a: tensor<2x5x12xi8>, %b: tensor<2x12x7xi8>) -> tensor<2x5x7xi3
   %zb = "tosa.const"() <{values = dense<3> : tensor<1xi8>}> : () -> tensor<1xi8>
   %y = tosa.matmul %a, %b, %za, %zb : (tensor<2x5x12xi8>, tensor<2x12x7xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<2x5x7xi32>
   return %y : tensor<2x5x7xi32>
+}
+
+// Only constant weights get a fourth channel.
+// CHECK-LABEL: func @three_channels
+//       CHECK: fuse.gemm {{.*}} tensor<{{.*}}5x4x3x3xi8>)
+//       CHECK: fuse.gemm {{.*}} tensor<{{.*}}5x3x3x3xi8>)
+func.func @three_channels(%image: tensor<1x3x6x6xui8>, %filters: tensor<5x3x3x3xi8>) -> (tensor<1x5x6x6xi32>, tensor<1x5x4x4xi32>) {
+  %w = arith.constant dense<"0xBITS8<135>"> : tensor<5x3x3x3xi8>
+  %0 = fuse.conv2d %image, %w {padding = array<i64: 1, 1, 1, 1>} : (tensor<1x3x6x6xui8>, tensor<5x3x3x3xi8>) -> tensor<1x5x6x6xi32>
+  %1 = fuse.conv2d %image, %filters : (tensor<1x3x6x6xui8>, tensor<5x3x3x3xi8>) -> tensor<1x5x4x4xi32>
+  return %0, %1 : tensor<1x5x6x6xi32>, tensor<1x5x4x4xi32>
 }
