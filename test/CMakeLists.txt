@@ -13,6 +13,9 @@ if(has_benchmark)
   add_dependencies(check-fuse fuse-benchmark)
 endif()
 
+add_subdirectory(Simulator)
+add_dependencies(check-fuse FuseSimulator)
+
 fuse_add_library(FuseTesting Support/Testing.cpp LINK FuseDriver)
 target_include_directories(FuseTesting PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 

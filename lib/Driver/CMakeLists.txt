@@ -16,6 +16,7 @@ fuse_add_library(FuseDriver
   Registration.cpp
   Run/AArch64/Emulator.cpp
   Run/Calling.cpp
+  Run/DeviceMemory.cpp
   Run/Executable.cpp
   Run/Npy.cpp
   Run/Tensor.cpp

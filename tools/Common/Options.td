@@ -32,6 +32,8 @@ let Visibility = [CompileTool, RunTool, TuneTool] in {
   defm cpu : Valued<"cpu", "NAME",
       "The CPU (default: this machine's, or the triple's baseline)">;
   defm features : Valued<"features", "+A,-B", "CPU features to add or remove">;
+  defm gpu : Valued<"gpu", "ARCH",
+      "Run the kernels on an NVIDIA GPU, such as sm_80; buffers are its memory">;
   defm threads : Valued<"threads", "N|auto",
       "The number of threads; auto follows OMP_NUM_THREADS (default: 1; fuse-run: auto)">;
   defm weights : Valued<"weights", "auto|f32|f16|bf16|int8|int4",
@@ -92,6 +94,10 @@ let Visibility = [RunTool] in {
       "Print the median time, its spread and GFLOP/s">;
   def profile : Switch<"profile", "As --benchmark, and time each kernel too">;
 }
+
+let Visibility = [RunTool, TuneTool] in
+def simulate : Switch<"simulate",
+    "With --gpu, use the simulator that is built with the tests">;
 
 let Visibility = [TuneTool] in {
   defm budget : Valued<"budget", "SECONDS",

@@ -21,6 +21,7 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 
+#include "llvm/Support/DynamicLibrary.h"
 #include <cstdlib>
 
 using namespace mlir;
@@ -62,6 +63,8 @@ Tool::Tool(const ToolInfo &info, int argc, char **argv) : info(info) {
   llvm::install_fatal_error_handler(exitOnFatalError, toolName);
   llvm::install_bad_alloc_error_handler(exitOnFatalError, toolName);
   parseArgs(argc, argv);
+  if (args.hasArg(OPT_simulate))
+    loadSimulator(argv[0]);
   if (llvm::errs().is_displayed() &&
       !args.hasArg(OPT_print_passes, OPT_time_passes))
     progress = std::make_unique<Progress>(info.name);
@@ -72,6 +75,20 @@ Tool::Tool(const ToolInfo &info, int argc, char **argv) : info(info) {
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { print(diagnostic); });
+}
+
+/// Its SONAME is the driver's, so all who open that later get the simulator.
+void Tool::loadSimulator(const char *program) const {
+  if (!args.hasArg(OPT_gpu))
+    fail("--simulate needs --gpu");
+  SmallString<128> path(llvm::sys::path::parent_path(
+      llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(
+          program, reinterpret_cast<void *>(&exitOnFatalError)))));
+  llvm::sys::path::append(path, "lib", "simulator", "libcuda.so.1");
+  std::string message;
+  if (!llvm::sys::DynamicLibrary::getLibrary(path.c_str(), &message).isValid())
+    fail("cannot load the simulator, which is built with the tests: " +
+         message);
 }
 
 void Tool::parseArgs(int argc, char **argv) {
@@ -117,6 +134,7 @@ CompileOptions Tool::getCompileOptions() const {
   options.name = args.getLastArgValue(OPT_name);
   options.triple = args.getLastArgValue(OPT_target);
   options.cpu = args.getLastArgValue(OPT_cpu);
+  options.gpu = args.getLastArgValue(OPT_gpu);
   options.features = llvm::join(args.getAllArgValues(OPT_features), ",");
   options.weights = args.getLastArgValue(OPT_weights, "auto");
   options.activations = args.getLastArgValue(OPT_activations, "f32");

@@ -76,6 +76,7 @@ public:
 
 private:
   void parseArgs(int argc, char **argv);
+  void loadSimulator(const char *program) const;
   void print(StringRef severity, const Twine &message) const;
   void print(Diagnostic &diagnostic) const;
 

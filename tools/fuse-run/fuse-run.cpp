@@ -50,6 +50,7 @@ static std::vector<Tensor> runReference(const Tool &tool, ModuleOp model,
                                         CompileOptions options,
                                         ArrayRef<Tensor> inputs) {
   options.optimize = false;
+  options.gpu.clear();
   std::unique_ptr<Executable> reference = build(tool, model, options);
   Call call = tool.check(Call::prepare(*reference, inputs));
   tool.check(call.run());
@@ -64,7 +65,7 @@ static std::string formatTime(double seconds) {
 
 static void benchmark(const Tool &tool, Call &call,
                       std::optional<double> flops) {
-  auto run = [&] { tool.check(call.run()); };
+  auto run = [&] { tool.check(call.repeat()); };
   std::vector<double> times = timeInTurns({run}, kBenchmarkSeconds).front();
   double median = getQuantile(times, 0.5);
   outs() << formatv("time: median {0}, 10% to 90%: {1} to {2}",
@@ -182,7 +183,7 @@ static void runOnEmulators(Job &job, const Program &program) {
 /// The code runs here and now, so it can be planned for the actual threads.
 static std::string resolveAutoThreads(const CompileOptions &options,
                                       bool isEmulated) {
-  if (isEmulated)
+  if (isEmulated || !options.gpu.empty())
     return "1";
   // Tuning records know "auto" by that name.
   return options.tuning.empty() ? std::to_string(countHostThreads()) : "auto";
@@ -204,6 +205,11 @@ int main(int argc, char **argv) {
                         options.triple, options.cpu, options.features)));
   if (tool.getArgs().getLastArgValue(OPT_threads, "auto") == "auto")
     options.threads = resolveAutoThreads(options, isEmulated);
+
+  if (auto *flag = tool.getArgs().getLastArg(OPT_benchmark, OPT_profile);
+      flag && tool.getArgs().hasArg(OPT_simulate))
+    tool.fail(flag->getSpelling() +
+              " would time the simulator, which says nothing of a GPU");
 
   OwningOpRef<ModuleOp> model = tool.loadModel();
   tool.check(keepOnlyEntry(*model, options.entry));

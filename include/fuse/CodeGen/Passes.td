@@ -7,6 +7,7 @@
 #ifndef FUSE_CODEGEN_PASSES_TD
 #define FUSE_CODEGEN_PASSES_TD
 
+include "fuse/CodeGen/GpuPasses.td"
 include "fuse/CodeGen/MathPasses.td"
 include "mlir/Pass/PassBase.td"
 
@@ -15,7 +16,8 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
   let description = [{
     Resolves the options and writes them on the module as `fuse.target`, where
     the other passes read them. With no options, a target that the module
-    already names is kept. More than one thread is recorded as `fuse.threads`.
+    already names is kept. More than one thread is recorded as `fuse.threads`,
+    and a GPU as `fuse.gpu`.
   }];
   let dependentDialects = ["FuseDialect"];
   let options = [
@@ -24,7 +26,9 @@ def SetTarget : Pass<"fuse-set-target", "ModuleOp"> {
     Option<"features", "features", "std::string", "",
            "Features to add or remove, as in +a,-b">,
     Option<"threads", "threads", "std::string", [{"1"}],
-           "The number of threads, or auto">
+           "The number of threads, or auto">,
+    Option<"gpu", "gpu", "std::string", [{""}],
+           "The architecture of the GPU that runs the kernels, as in sm_80">
   ];
 }
 
@@ -366,7 +370,7 @@ def ExplainSummary : Pass<"fuse-explain-summary", "ModuleOp"> {
 }
 
 def CreateEntryPoints : Pass<"fuse-create-entry-points", "ModuleOp"> {
-  let summary = "Wrap each planned entry function in its four C functions";
+  let summary = "Wrap each planned entry function in its C functions";
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "LLVM::LLVMDialect",
     "memref::MemRefDialect", "scf::SCFDialect"

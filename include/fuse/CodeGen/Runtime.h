@@ -25,7 +25,16 @@ enum class Status {
   UnsupportedCpu = 4,
   /// A check on the data failed, as that of an index out of range does.
   CheckFailed = 5,
+  /// There is no CUDA driver, or no GPU that can run the code.
+  NoDevice = 6,
+  /// The CUDA driver reported another error.
+  DeviceFailed = 7,
 };
+
+/// What follows a model's name in the other functions that it may export.
+constexpr llvm::StringLiteral kEntrySuffixes[] = {
+    "_workspace_size", "_output_shapes", "_invoke",  "_on_stream",
+    "_release",        "_state_size",    "_describe"};
 
 constexpr unsigned kWorkspaceAlignment = 64;
 

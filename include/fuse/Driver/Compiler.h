@@ -57,6 +57,8 @@ struct CompileOptions {
   /// How the other factor of weights is rounded: "f32", which is not at all, or
   /// "int8".
   std::string activations = "f32";
+  /// The GPU that runs the kernels, as in "sm_80". Buffers are then its memory.
+  std::string gpu = std::string();
 };
 
 /// Fails, and lists the names that there are, if `given` has one that is not

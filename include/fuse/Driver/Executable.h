@@ -19,6 +19,8 @@ class LLJIT;
 
 namespace mlir::fuse {
 
+class DeviceMemory;
+
 /// A program's object code, loaded into this process. The program's context
 /// must outlive it.
 class Executable {
@@ -36,6 +38,9 @@ public:
 
   const Signature &getSignature() const { return signature; }
   const EntryPoints &getEntryPoints() const { return entryPoints; }
+  /// Whether the buffers of those are device memory.
+  bool runsOnGpu() const { return release != nullptr; }
+
   /// Where each kernel came from, if the program was compiled for profiling.
   ArrayRef<Location> getKernels() const { return kernels; }
 
@@ -52,6 +57,7 @@ private:
   Signature signature;
   SmallVector<Location> kernels;
   EntryPoints entryPoints = {};
+  void (*release)() = nullptr;
 };
 
 /// An executable bound to inputs, which both must outlive it, with outputs and
@@ -62,6 +68,9 @@ public:
                                       ArrayRef<Tensor> inputs);
 
   llvm::Error run();
+
+  /// Runs again, for the sake of timing. On a GPU, the outputs stay there.
+  llvm::Error repeat() const { return runOn(buffers, workspaceStart); }
   /// Runs on other memory of the same sizes: the inputs, then the outputs.
   llvm::Error runOn(ArrayRef<void *> otherBuffers, void *otherWorkspace) const;
   /// Runs, and returns the seconds spent in each of the executable's kernels.
@@ -70,13 +79,14 @@ public:
   ArrayRef<int64_t> getSizes() const { return sizes; }
   ArrayRef<Tensor> getOutputs() const { return outputs; }
   std::vector<Tensor> takeOutputs() && { return std::move(outputs); }
-  size_t getWorkspaceSize() const { return workspace->getBufferSize(); }
+  size_t getWorkspaceSize() const { return workspaceBytes; }
 
 private:
   explicit Call(const Executable &executable) : executable(&executable) {}
   llvm::Error bindInputs(ArrayRef<Tensor> inputs);
   llvm::Error allocateOutputs();
   llvm::Error allocateWorkspace();
+  llvm::Error moveToDevice(ArrayRef<Tensor> inputs);
   llvm::Error checkStatus(int status) const;
 
   const Executable *executable;
@@ -84,6 +94,9 @@ private:
   SmallVector<void *> buffers;
   std::vector<Tensor> outputs;
   std::unique_ptr<llvm::WritableMemoryBuffer> workspace;
+  std::shared_ptr<DeviceMemory> device;
+  void *workspaceStart = nullptr;
+  size_t workspaceBytes = 0;
 };
 
 /// The threads that `--threads=auto` would use here, by `OMP_NUM_THREADS` or

@@ -56,6 +56,10 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
       *this, "profile",
       llvm::cl::desc("Call the profiling hook around each kernel"),
       llvm::cl::init(false)};
+  Option<std::string> gpu{
+      *this, "gpu",
+      llvm::cl::desc(
+          "The GPU that runs the kernels, as in sm_80 (default: none)")};
 };
 
 /// Adds `--fuse-to-llvm` to a pass manager of modules. Each public function

@@ -89,6 +89,7 @@ struct FinalizePass : TargetPass<fuse::impl::FinalizeBase<FinalizePass>> {
     MLIRContext *context = &getContext();
     module->removeAttr(kTargetAttrName);
     module->removeAttr(kThreadsAttrName);
+    module->removeAttr(kGpuAttrName);
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                     StringAttr::get(context, machine.target.getTriple().str()));
     Target baseline = machine.target.getBaseline();

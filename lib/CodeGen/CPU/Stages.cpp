@@ -6,6 +6,10 @@
 
 #include "CodeGen/CPU/Stages.h"
 
+#include "CodeGen/CPU/Schedule/CostModel.h"
+#include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Schedule/Neighbours.h"
+#include "CodeGen/CPU/Threads/Parts.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
@@ -34,7 +38,57 @@ void fuse::addRoundingPasses(OpPassManager &pm, const std::string &weights,
   pm.addPass(createFlatten());
 }
 
-void fuse::addKernelPasses(OpPassManager &pm, const KernelOptions &options) {
+namespace {
+struct CpuBackend final : Backend {
+  using Backend::Backend;
+
+  void addPreparingPasses(OpPassManager &pm) const override {
+    if (!options.optimize)
+      return;
+    pm.addPass(createCSEPass());
+    pm.addPass(createFuseRowBlocks({options.explain}));
+  }
+
+  void addKernelPasses(OpPassManager &pm) const override;
+
+  void addEntryPasses(OpPassManager &pm) const override {
+    pm.addPass(createCreateEntryPoints());
+    pm.addPass(createLowerThreads());
+  }
+};
+
+struct CpuScheduler final : Scheduler {
+  explicit CpuScheduler(const TargetAnalysis &analysis) : machine(analysis) {}
+
+  SmallVector<ScheduleAttr> rank(GemmOp gemm,
+                                 ArrayRef<SizeHint> hints) const override {
+    return rankSchedules(gemm, machine, hints);
+  }
+
+  SmallVector<ScheduleAttr>
+  listNeighbours(GemmOp gemm, ScheduleAttr schedule) const override {
+    return fuse::listNeighbours(gemm, schedule, machine,
+                                getThreadsAt(gemm, machine.threads).limit > 1);
+  }
+
+  LogicalResult verify(GemmOp gemm, ScheduleAttr schedule) const override {
+    return verifySchedule(gemm, schedule, machine);
+  }
+
+  Machine machine;
+};
+} // namespace
+
+std::unique_ptr<Backend> fuse::createCpuBackend(BackendOptions options) {
+  return std::make_unique<CpuBackend>(std::move(options));
+}
+
+std::unique_ptr<Scheduler>
+fuse::createCpuScheduler(const TargetAnalysis &analysis) {
+  return std::make_unique<CpuScheduler>(analysis);
+}
+
+void CpuBackend::addKernelPasses(OpPassManager &pm) const {
   if (options.optimize) {
     if (!options.tuning.empty())
       pm.addPass(createApplyTuning({options.tuning, options.explain}));

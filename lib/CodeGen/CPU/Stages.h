@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_STAGES_H
 #define FUSE_LIB_CODEGEN_CPU_STAGES_H
 
-#include "mlir/Pass/PassManager.h"
+#include "CodeGen/Common/Backend.h"
 
 namespace mlir::fuse {
 
@@ -16,15 +16,11 @@ namespace mlir::fuse {
 void addRoundingPasses(OpPassManager &pm, const std::string &weights,
                        const std::string &activations, bool explain);
 
-struct KernelOptions {
-  bool optimize, explain, profile;
-  std::string tuning;
-};
+std::unique_ptr<Backend> createCpuBackend(BackendOptions options);
 
-/// Turns each kernel on memrefs into a call of a function with its loops.
-void addKernelPasses(OpPassManager &pm, const KernelOptions &options);
+std::unique_ptr<Scheduler> createCpuScheduler(const TargetAnalysis &analysis);
 
-/// Lowers such functions, and those that call them, to the LLVM dialect.
+/// Lowers all that the CPU runs to the LLVM dialect.
 void addLLVMPasses(OpPassManager &pm, bool optimize);
 
 } // namespace mlir::fuse

@@ -26,15 +26,17 @@ static Attr findAround(Operation *op, StringRef name) {
   return op ? op->getAttrOfType<Attr>(name) : nullptr;
 }
 
-std::pair<TargetAttr, StringAttr>
+std::tuple<TargetAttr, StringAttr, StringAttr>
 TargetAnalysis::findAttributes(Operation *op) {
   return {findAround<TargetAttr>(op, kTargetAttrName),
-          findAround<StringAttr>(op, kThreadsAttrName)};
+          findAround<StringAttr>(op, kThreadsAttrName),
+          findAround<StringAttr>(op, kGpuAttrName)};
 }
 
 TargetAnalysis::TargetAnalysis(Operation *op)
     : op(op), attributes(findAttributes(op)) {
-  auto [named, count] = attributes;
+  auto [named, count, device] = attributes;
+  gpu = device ? device.str() : "";
   if (llvm::Error error = llvm::joinErrors(
           (named ? Target::get(named.getTriple(), named.getCpu(),
                                named.getFeatures())
@@ -70,6 +72,10 @@ struct SetTargetPass : fuse::impl::SetTargetBase<SetTargetPass> {
       module->removeAttr(kThreadsAttrName);
     else
       module->setAttr(kThreadsAttrName, StringAttr::get(context, threads));
+    if (gpu.empty())
+      module->removeAttr(kGpuAttrName);
+    else
+      module->setAttr(kGpuAttrName, StringAttr::get(context, gpu));
     if (!module->hasAttr(kTargetAttrName) || !triple.empty() || !cpu.empty() ||
         !features.empty())
       module->setAttr(kTargetAttrName,

@@ -14,8 +14,9 @@
 
 namespace mlir::fuse {
 
-/// What `fuse.target` and `fuse.threads` say around an op. Without them, that
-/// is this machine and one thread. It stays cached until they change.
+/// What `fuse.target`, `fuse.threads` and `fuse.gpu` say around an op. Without
+/// them, that is this machine and one thread. It stays cached until they
+/// change.
 class TargetAnalysis {
 public:
   /// Emits an error if the attributes name nothing that exists.
@@ -31,12 +32,15 @@ public:
   bool isValid = true;
   Target target;
   Threads threads;
+  /// Empty if the CPU runs the kernels.
+  std::string gpu;
 
 private:
-  static std::pair<TargetAttr, StringAttr> findAttributes(Operation *op);
+  static std::tuple<TargetAttr, StringAttr, StringAttr>
+  findAttributes(Operation *op);
 
   Operation *op;
-  std::pair<TargetAttr, StringAttr> attributes;
+  std::tuple<TargetAttr, StringAttr, StringAttr> attributes;
 };
 
 /// A pass that fails unless its op has a valid target.

@@ -34,8 +34,9 @@ static void addPlanningPasses(OpPassManager &pm,
   pm.addPass(createBufferize());
   pm.addPass(createCSEPass());
   pm.addPass(createFuseRowBlocks({options.explain}));
-  addKernelPasses(pm, {/*optimize=*/true, options.explain, /*profile=*/false,
-                       options.tuning});
+  createCpuBackend(
+      {/*optimize=*/true, options.explain, /*profile=*/false, options.tuning})
+      ->addKernelPasses(pm);
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createPlanMemory());
   if (options.openmp)

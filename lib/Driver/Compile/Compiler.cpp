@@ -14,6 +14,7 @@
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/CodeGen/Weights.h"
 
+#include "CodeGen/GPU/Device.h"
 #include "Support/SubBytes.h"
 #include "Target/Threads.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -22,6 +23,7 @@
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -183,6 +185,7 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
   pipeline.optimize = options.optimize;
   pipeline.explain = options.explain;
   pipeline.profile = options.profile;
+  pipeline.gpu = options.gpu;
 
   PassManager pm(model.getContext());
   buildPipeline(pm, pipeline);
@@ -199,14 +202,31 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
   return pm.run(model);
 }
 
+static llvm::Error checkGpu(const CompileOptions &options) {
+  if (options.gpu.empty())
+    return llvm::Error::success();
+  if (options.threads != "1")
+    return makeError(
+        "code for a GPU uses one thread of the CPU, so it takes no --threads");
+  if (options.profile)
+    return makeError("code for a GPU has no profile of its own; use NVIDIA's "
+                     "Nsight Systems");
+  return cuda::Device::find(options.gpu).takeError();
+}
+
 llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
                                       const CompileOptions &options) {
   return compileWith(std::move(model), options, buildToLLVMPipeline);
 }
 
 llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
-                                          const CompileOptions &options,
+                                          CompileOptions options,
                                           PipelineBuilder buildPipeline) {
+  if (llvm::Error error = checkGpu(options))
+    return error;
+  // The CPU has little to do then, so any will do.
+  if (!options.gpu.empty() && options.triple.empty())
+    options.triple = llvm::sys::getProcessTriple();
   llvm::Expected<Target> target =
       Target::get(options.triple, options.cpu, options.features);
   if (!target)

@@ -20,7 +20,7 @@ LogicalResult lower(ModuleOp model, const CompileOptions &options,
 
 /// Is `compile`, with another pipeline.
 llvm::Expected<Program> compileWith(OwningOpRef<ModuleOp> model,
-                                    const CompileOptions &options,
+                                    CompileOptions options,
                                     PipelineBuilder buildPipeline);
 
 } // namespace mlir::fuse

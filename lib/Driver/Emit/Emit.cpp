@@ -10,6 +10,7 @@
 #include "Driver/Emit/Link.h"
 #include "Support/Errors.h"
 
+#include "fuse/CodeGen/Runtime.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -88,8 +89,7 @@ static void hideAllButEntryPoints(llvm::Module &module, StringRef name) {
     StringRef suffix = value.getName();
     bool isEntryPoint =
         suffix.consume_front(name) &&
-        llvm::is_contained<StringRef>(
-            {"", "_workspace_size", "_output_shapes", "_invoke"}, suffix);
+        (suffix.empty() || llvm::is_contained(kEntrySuffixes, suffix));
     if (!isEntryPoint && !value.isDeclaration() && !value.hasLocalLinkage())
       value.setLinkage(llvm::GlobalValue::InternalLinkage);
   }

@@ -84,6 +84,18 @@ typedef struct fuse_tensor {{
  * status, which the model then returns. */
 )";
 
+constexpr const char *kGpuFormat = R"(
+/* The buffers and the workspace are device memory, for a GPU of {1} or later.
+ * {0} uses the current CUDA context, or else the first device's primary one,
+ * and returns when the work is done.
+ *
+ * This only enqueues it on a CUstream, and so cannot report {0}_CHECK_FAILED. */
+int {0}_on_stream({2}void *workspace, void *stream);
+
+/* Frees what the model keeps on devices. No call may be running. */
+void {0}_release(void);
+)";
+
 static std::string declareOffloads(ArrayRef<StringRef> symbols) {
   if (symbols.empty())
     return "";
@@ -98,9 +110,9 @@ static std::string declareOffloads(ArrayRef<StringRef> symbols) {
   return text;
 }
 
-static std::string declareStatuses(StringRef prefix) {
+static std::string declareStatuses(StringRef prefix, bool hasGpu) {
   SmallVector<std::string> lines;
-  for (const StatusText &text : kStatusTexts)
+  for (const StatusText &text : getStatusTexts(hasGpu))
     lines.push_back(formatv("  /* {0} */\n  {1}_{2} = {3}", text.meaning,
                             prefix, text.name, static_cast<int>(text.status)));
   return llvm::join(lines, ",\n");
@@ -162,11 +174,16 @@ std::string fuse::emitHeader(const Program &program) {
     numDims += type.getRank();
   }
   StringRef sizesAlone = sizes.empty() ? "void" : StringRef(sizes).rtrim(", ");
-  return formatv(kHeaderFormat, signature.name,
-                 program.target.getTriple().str(), program.target.getCpu(),
-                 kWorkspaceAlignment, declareStatuses(signature.name), shapes,
-                 buffers, sizes, sizesAlone, numDims,
-                 declareOffloads(program.getOffloads()),
-                 llvm::cantFail(Threads::parse(program.options.threads)).limit,
-                 kHeaderMark);
+  StringRef gpu = program.options.gpu;
+  std::string more =
+      gpu.empty()
+          ? ""
+          : formatv(kGpuFormat, signature.name, gpu, buffers + sizes).str();
+  return formatv(
+      kHeaderFormat, signature.name, program.target.getTriple().str(),
+      program.target.getCpu(), kWorkspaceAlignment,
+      declareStatuses(signature.name, !gpu.empty()), shapes, buffers, sizes,
+      sizesAlone, numDims, more + declareOffloads(program.getOffloads()),
+      llvm::cantFail(Threads::parse(program.options.threads)).limit,
+      kHeaderMark);
 }

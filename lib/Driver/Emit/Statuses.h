@@ -8,6 +8,7 @@
 #define FUSE_LIB_DRIVER_EMIT_STATUSES_H
 
 #include "fuse/CodeGen/Runtime.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace mlir::fuse {
 
@@ -25,7 +26,18 @@ inline constexpr StatusText kStatusTexts[] = {
     {Status::UnsupportedCpu, "UNSUPPORTED_CPU",
      "the CPU lacks an instruction that the code uses"},
     {Status::CheckFailed, "CHECK_FAILED",
-     "a check on the data failed, such as an index's range"}};
+     "a check on the data failed, such as an index's range"},
+    {Status::NoDevice, "NO_DEVICE",
+     "there is no CUDA driver, or no GPU that can run the code"},
+    {Status::DeviceFailed, "DEVICE_FAILED",
+     "the CUDA driver reported an error"}};
+
+/// Those that code can return.
+inline llvm::ArrayRef<StatusText> getStatusTexts(bool hasGpu) {
+  return llvm::ArrayRef(kStatusTexts).take_while([&](const StatusText &text) {
+    return hasGpu || text.status < Status::NoDevice;
+  });
+}
 
 } // namespace mlir::fuse
 

@@ -21,6 +21,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/TargetParser/Host.h"
 
+#include "Driver/Run/DeviceMemory.h"
 #include <chrono>
 
 using namespace mlir;
@@ -196,7 +197,11 @@ static Error lookUp(orc::LLJIT &jit, StringRef name, Function *&function) {
 }
 
 Executable::Executable() = default;
-Executable::~Executable() = default;
+
+Executable::~Executable() {
+  if (release)
+    release();
+}
 
 Expected<std::unique_ptr<Executable>>
 Executable::load(const Program &program, ArrayRef<std::string> libraries) {
@@ -226,6 +231,9 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (Error error = lookUp(jit, getAdapterName(name + "_output_shapes"),
                            loaded->entryPoints.getOutputShapes))
     return error;
+  if (!program.options.gpu.empty())
+    if (Error error = lookUp(jit, name + "_release", loaded->release))
+      return error;
   program.options.onProgress("");
   return loaded;
 }
@@ -258,10 +266,27 @@ Error Call::allocateWorkspace() {
   size_t bytes = executable->entryPoints.getWorkspaceSize(sizes.data());
   if (bytes == SIZE_MAX)
     return checkStatus(static_cast<int>(Status::BadSize));
+  workspaceBytes = bytes;
+  if (device)
+    return device->allocate(bytes).moveInto(workspaceStart);
   workspace = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       bytes, "", llvm::Align(kWorkspaceAlignment));
   if (!workspace)
     return makeError("cannot allocate {0} bytes of workspace", bytes);
+  workspaceStart = workspace->getBufferStart();
+  return Error::success();
+}
+
+Error Call::moveToDevice(ArrayRef<Tensor> inputs) {
+  device = std::make_shared<DeviceMemory>();
+  for (auto [index, buffer] : llvm::enumerate(buffers))
+    if (Error error =
+            (index < inputs.size()
+                 ? device->upload(inputs[index].getBytes())
+                 : device->allocate(
+                       outputs[index - inputs.size()].getBytes().size()))
+                .moveInto(buffer))
+      return error;
   return Error::success();
 }
 
@@ -272,12 +297,23 @@ Expected<Call> Call::prepare(const Executable &executable,
     return error;
   if (Error error = call.allocateOutputs())
     return error;
+  if (Error error =
+          executable.runsOnGpu() ? call.moveToDevice(inputs) : Error::success())
+    return error;
   if (Error error = call.allocateWorkspace())
     return error;
   return call;
 }
 
-Error Call::run() { return runOn(buffers, workspace->getBufferStart()); }
+Error Call::run() {
+  if (Error error = repeat(); error || !device)
+    return error;
+  for (auto [buffer, output] :
+       llvm::zip_equal(ArrayRef(buffers).take_back(outputs.size()), outputs))
+    if (Error error = DeviceMemory::download(buffer, output.getBytes()))
+      return error;
+  return Error::success();
+}
 
 Error Call::runOn(ArrayRef<void *> otherBuffers, void *otherWorkspace) const {
   return checkStatus(executable->entryPoints.invoke(

@@ -185,9 +185,12 @@ OwningOpRef<ModuleOp> Bench::createModule(ScheduleAttr schedule) {
   module.get()->setAttr(kTargetAttrName,
                         model->module.get()->getAttr(kTargetAttrName));
 
-  Machine machine(TargetAnalysis(*model->module));
-  module.get()->setAttr(kThreadsAttrName,
-                        b.getStringAttr(KernelKey::get(gemm, machine).threads));
+  TargetAnalysis analysis(*model->module);
+  if (!analysis.gpu.empty())
+    module.get()->setAttr(kGpuAttrName, b.getStringAttr(analysis.gpu));
+  module.get()->setAttr(
+      kThreadsAttrName,
+      b.getStringAttr(KernelKey::get(gemm, analysis).threads));
 
   auto getFlatType = [](const Tensor &tensor) {
     return MemRefType::get(tensor.getType().getShape(),
@@ -265,10 +268,9 @@ Expected<std::unique_ptr<Bench::Build>> Bench::build(ScheduleAttr schedule) {
   CompileOptions options;
 
   options.largeDataThreshold = 0;
-  std::unique_ptr<Build> build(
-      new Build{{createModule(schedule), signature, model->target, options},
-                nullptr,
-                nullptr});
+  options.gpu = model->options.gpu;
+  std::unique_ptr<Build> build(new Build{
+      {createModule(schedule), signature, model->target, options}, nullptr});
   if (failed(lower(*build->program.module, options, buildFromKernelsPipeline)))
     return makeError("it does not compile");
   if (Error error =
@@ -276,39 +278,65 @@ Expected<std::unique_ptr<Bench::Build>> Bench::build(ScheduleAttr schedule) {
     return error;
   size_t bytes =
       build->executable->getEntryPoints().getWorkspaceSize(sizes.data());
-  build->workspace = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+  if (build->executable->runsOnGpu()) {
+    if (Error error = build->device.allocate(bytes).moveInto(build->workspace))
+      return error;
+    return build;
+  }
+  build->ownWorkspace = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       bytes, "", llvm::Align(kWorkspaceAlignment));
-  if (!build->workspace)
+  if (!build->ownWorkspace)
     return makeError("cannot allocate {0} bytes of workspace", bytes);
+  build->workspace = build->ownWorkspace->getBufferStart();
   return build;
 }
 
-SmallVector<void *> Bench::getBuffers(MutableArrayRef<Tensor> results) {
+Expected<SmallVector<void *>> Bench::getBuffers(MutableArrayRef<Tensor> results,
+                                                DeviceMemory &device) {
   SmallVector<void *> buffers = {inputs.front().getBytes().data()};
   for (MutableArrayRef<Tensor> tensors :
-       {MutableArrayRef<Tensor>(inputs), results})
-    for (Tensor &tensor : tensors)
+       {MutableArrayRef<Tensor>(inputs), results}) {
+    for (Tensor &tensor : tensors) {
       buffers.push_back(tensor.getBytes().data());
+      if (!model->options.gpu.empty())
+        if (Error error =
+                device.upload(tensor.getBytes()).moveInto(buffers.back()))
+          return error;
+    }
+  }
   return buffers;
 }
 
 static int invoke(const Bench::Build &build, ArrayRef<void *> buffers,
                   ArrayRef<int64_t> sizes) {
-  return build.executable->getEntryPoints().invoke(
-      buffers.data(), sizes.data(), build.workspace->getBufferStart());
+  return build.executable->getEntryPoints().invoke(buffers.data(), sizes.data(),
+                                                   build.workspace);
 }
 
 Error Bench::check(const Build &candidate, const Build &reference,
                    int64_t rows) {
-  auto compute = [&](const Build &build, MutableArrayRef<Tensor> results) {
+  auto compute = [&](const Build &build,
+                     MutableArrayRef<Tensor> results) -> Error {
     // An element that is left out must not hold an earlier run's result.
     for (Tensor &result : results)
       std::memset(result.getBytes().data(), 1, result.getBytes().size());
-    return invoke(build, getBuffers(results), getSizeArguments(rows));
+    DeviceMemory device;
+    Expected<SmallVector<void *>> buffers = getBuffers(results, device);
+    if (!buffers)
+      return buffers.takeError();
+    if (int status = invoke(build, *buffers, getSizeArguments(rows)))
+      return makeError("it returns the status {0}", status);
+    if (build.executable->runsOnGpu())
+      for (auto [buffer, result] : llvm::zip_equal(
+               ArrayRef(*buffers).take_back(results.size()), results))
+        if (Error error = DeviceMemory::download(buffer, result.getBytes()))
+          return error;
+    return Error::success();
   };
-  if (int status =
-          compute(reference, wantedOutputs) ?: compute(candidate, outputs))
-    return makeError("it returns the status {0}", status);
+  if (Error error = compute(reference, wantedOutputs))
+    return error;
+  if (Error error = compute(candidate, outputs))
+    return error;
   for (auto [got, wanted] : llvm::zip_equal(outputs, wantedOutputs))
     if (std::memcmp(got.getBytes().data(), wanted.getBytes().data(),
                     got.getBytes().size()) != 0)
@@ -321,7 +349,10 @@ Error Bench::check(const Build &candidate, const Build &reference,
 
 double Bench::race(const Build &first, const Build &second, int64_t rows,
                    double seconds, double quantile) {
-  SmallVector<void *> buffers = getBuffers(outputs);
+  DeviceMemory device;
+  SmallVector<void *> buffers;
+  if (llvm::errorToBool(getBuffers(outputs, device).moveInto(buffers)))
+    return 1;
   SmallVector<int64_t> sizes = getSizeArguments(rows);
   std::vector<std::vector<double>> times =
       timeInTurns({[&] { invoke(first, buffers, sizes); },

@@ -7,9 +7,10 @@
 #ifndef FUSE_LIB_DRIVER_TUNE_BENCH_H
 #define FUSE_LIB_DRIVER_TUNE_BENCH_H
 
-#include "CodeGen/CPU/Schedule/CostModel.h"
-#include "CodeGen/CPU/Schedule/KernelKey.h"
+#include "CodeGen/Common/Backend.h"
 #include "CodeGen/Common/Globals.h"
+#include "CodeGen/Tuning/KernelKey.h"
+#include "Driver/Run/DeviceMemory.h"
 #include "fuse/Driver/Executable.h"
 
 namespace mlir::fuse {
@@ -34,7 +35,9 @@ public:
 
     Program program;
     std::unique_ptr<Executable> executable;
-    std::unique_ptr<llvm::WritableMemoryBuffer> workspace;
+    std::unique_ptr<llvm::WritableMemoryBuffer> ownWorkspace = nullptr;
+    DeviceMemory device = {};
+    void *workspace = nullptr;
   };
   llvm::Expected<std::unique_ptr<Build>> build(ScheduleAttr schedule);
 
@@ -55,7 +58,9 @@ private:
   static bool isConstant(OpOperand &operand);
   SmallVector<int64_t> getSizeArguments(int64_t rows) const;
   /// The arguments of the entry point, with `results` as its outputs.
-  SmallVector<void *> getBuffers(MutableArrayRef<Tensor> results);
+  /// For a GPU, they are copies in `device`.
+  llvm::Expected<SmallVector<void *>>
+  getBuffers(MutableArrayRef<Tensor> results, DeviceMemory &device);
 
   const Program *model;
   GemmOp gemm;

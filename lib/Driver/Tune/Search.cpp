@@ -6,8 +6,7 @@
 
 #include "Driver/Tune/Search.h"
 
-#include "CodeGen/CPU/Schedule/Legality.h"
-#include "CodeGen/CPU/Schedule/Neighbours.h"
+#include "CodeGen/Backends.h"
 #include "Driver/Tune/Bench.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -60,8 +59,8 @@ class Search {
 public:
   Search(const Program &model, TuningJob &job, Bench bench)
       : job(job), record(job.record), bench(std::move(bench)),
-        machine(TargetAnalysis(*model.module)),
-        standard(rankSchedules(job.gemm, machine).front()), leader(standard) {}
+        scheduler(createScheduler(TargetAnalysis(*model.module))),
+        standard(scheduler->rank(job.gemm).front()), leader(standard) {}
 
   Error run(function_ref<bool(int64_t, double)> mayGoOn);
 
@@ -79,7 +78,7 @@ private:
   TuningJob &job;
   TuningRecord &record;
   Bench bench;
-  Machine machine;
+  std::unique_ptr<Scheduler> scheduler;
   ScheduleAttr standard, leader;
   std::shared_ptr<Build> standardBuild, leaderBuild;
   double leaderGain = 1;
@@ -88,7 +87,7 @@ private:
 
 bool Search::isPossible(ScheduleAttr schedule) {
   ScopedDiagnosticHandler silence(schedule.getContext(), [](Diagnostic &) {});
-  return succeeded(verifySchedule(job.gemm, schedule, machine));
+  return succeeded(scheduler->verify(job.gemm, schedule));
 }
 
 ScheduleAttr Search::findUntried(ArrayRef<ScheduleAttr> schedules) {
@@ -175,13 +174,12 @@ Error Search::run(function_ref<bool(int64_t, double)> mayGoOn) {
     }
   }
 
-  SmallVector<ScheduleAttr> favourites = pickFavourites(rankSchedules(
-      job.gemm, machine, Bench::chooseSizes(job.gemm, job.samples.back())));
+  SmallVector<ScheduleAttr> favourites = pickFavourites(scheduler->rank(
+      job.gemm, Bench::chooseSizes(job.gemm, job.samples.back())));
   for (int64_t count = 0;; ++count) {
     ScheduleAttr next = findUntried(favourites);
     if (!next)
-      next = findUntried(
-          listNeighbours(job.gemm, leader, machine, record.key.threads != "1"));
+      next = findUntried(scheduler->listNeighbours(job.gemm, leader));
     record.isFinished = !next;
     if (!next || !mayGoOn(count, leaderGain))
       break;

@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_DRIVER_TUNE_SEARCH_H
 #define FUSE_LIB_DRIVER_TUNE_SEARCH_H
 
-#include "CodeGen/CPU/Schedule/TuningFile.h"
+#include "CodeGen/Tuning/TuningFile.h"
 #include "fuse/Driver/Compiler.h"
 
 namespace mlir::fuse {

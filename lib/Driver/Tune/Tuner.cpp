@@ -15,6 +15,7 @@
 
 #include "llvm/Support/FileSystem.h"
 
+#include "CodeGen/Backends.h"
 #include <chrono>
 
 using namespace mlir;
@@ -61,12 +62,14 @@ static std::vector<TuningJob> divideIntoJobs(GemmOp gemm,
 static std::vector<TuningJob> listJobs(const Program &model,
                                        const TuningFile &file) {
   std::vector<TuningJob> jobs;
-  Machine machine(TargetAnalysis(*model.module));
+  TargetAnalysis analysis(*model.module);
+  DenseSet<Operation *> inseparable =
+      createScheduler(analysis)->findInseparable(*model.module);
   model.module.get().walk([&](GemmOp gemm) {
-    if (gemm.getScheduleAttr() ||
+    if (gemm.getScheduleAttr() || inseparable.contains(gemm) ||
         llvm::is_contained(gemm.getStaticLoopRanges(), 0))
       return;
-    KernelKey key = KernelKey::get(gemm, machine);
+    KernelKey key = KernelKey::get(gemm, analysis);
     if (llvm::any_of(
             jobs, [&](const TuningJob &job) { return job.record.key == key; }))
       return;

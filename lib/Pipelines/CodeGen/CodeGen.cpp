@@ -12,6 +12,7 @@
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/Graph.h"
 
+#include "CodeGen/Backends.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -39,31 +40,36 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   graphOptions.explain = options.explain.getValue();
   buildOptimizePipeline(pm, graphOptions);
   pm.addPass(createConvertLinalgToFuse({/*memrefs=*/true}));
-  addRoundingPasses(pm, options.weights, options.activations, options.explain);
+  // What `auto` would gain depends on a CPU's caches.
+  bool keepsWeights = !options.gpu.empty() && options.weights == "auto" &&
+                      options.activations == "f32";
+  addRoundingPasses(pm, keepsWeights ? "f32" : options.weights.getValue(),
+                    options.activations, options.explain);
+}
+
+static std::unique_ptr<Backend> getBackend(const ToLLVMOptions &options) {
+  return createBackend(options.gpu, {options.optimize, options.explain,
+                                     options.profile, options.tuning});
 }
 
 void mlir::fuse::buildToKernelsPipeline(OpPassManager &pm,
                                         const ToLLVMOptions &options) {
-  pm.addPass(createSetTarget(
-      {options.target, options.cpu, options.features, options.threads}));
+  pm.addPass(createSetTarget({options.target, options.cpu, options.features,
+                              options.threads, options.gpu}));
   addGraphPasses(pm, options);
   pm.addPass(createBufferize());
-  if (options.optimize) {
-    pm.addPass(createCSEPass());
-    pm.addPass(createFuseRowBlocks({options.explain}));
-  }
+  getBackend(options)->addPreparingPasses(pm);
 }
 
 void mlir::fuse::buildFromKernelsPipeline(OpPassManager &pm,
                                           const ToLLVMOptions &options) {
 
-  addKernelPasses(
-      pm, {options.optimize, options.explain, options.profile, options.tuning});
+  std::unique_ptr<Backend> backend = getBackend(options);
+  backend->addKernelPasses(pm);
   pm.addPass(createPlanMemory());
   if (options.explain)
     pm.addPass(createExplainSummary());
-  pm.addPass(createCreateEntryPoints());
-  pm.addPass(createLowerThreads());
+  backend->addEntryPasses(pm);
   // Drops the weights that were packed, while their globals are still private.
   pm.addPass(createSymbolDCEPass());
   addLLVMPasses(pm, options.optimize);

@@ -7,7 +7,7 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_ROWS_BLOCKLOOPS_H
 #define FUSE_LIB_CODEGEN_CPU_ROWS_BLOCKLOOPS_H
 
-#include "CodeGen/CPU/Rows/RowGroup.h"
+#include "CodeGen/Common/RowGroup.h"
 #include "Target/Threads.h"
 
 namespace mlir::fuse {

@@ -8,14 +8,9 @@
 #define FUSE_LIB_CODEGEN_CPU_SCHEDULE_COSTMODEL_H
 
 #include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "CodeGen/Common/Backend.h"
 
 namespace mlir::fuse {
-
-/// The size that a dynamic loop is expected to have.
-struct SizeHint {
-  unsigned loop;
-  int64_t size;
-};
 
 /// A schedule for each tile that suits `gemm`, from the one that is expected to
 /// run fastest.

@@ -75,6 +75,9 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
         [&](const Microkernel &known) { error << known.name; });
     return error;
   }
+  if (schedule.getStages() != 1 || schedule.getSplitK() != 1)
+    return refuse() << "stages and split_k are for GPUs";
+
   GemmShape shape = GemmShape(gemm, schedule).withBytesFor(*instruction);
   if (instruction->unit->mode && shape.callsLibrary)
     return refuse() << "'" << instruction->name

@@ -16,8 +16,8 @@
 //     %sum = <the loops of PairwiseSums over %j, from %init>
 //     memref.store %sum, %y[%i]
 
-#include "CodeGen/CPU/Vector/Combiner.h"
-#include "CodeGen/CPU/Vector/PairwiseSums.h"
+#include "CodeGen/Common/Combiner.h"
+#include "CodeGen/Common/PairwiseSums.h"
 #include "fuse/CodeGen/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

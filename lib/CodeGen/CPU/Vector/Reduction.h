@@ -7,9 +7,9 @@
 #ifndef FUSE_LIB_CODEGEN_CPU_VECTOR_REDUCTION_H
 #define FUSE_LIB_CODEGEN_CPU_VECTOR_REDUCTION_H
 
-#include "CodeGen/CPU/Vector/Combiner.h"
-#include "CodeGen/CPU/Vector/PairwiseSums.h"
 #include "CodeGen/CPU/Vector/VectorizedOp.h"
+#include "CodeGen/Common/Combiner.h"
+#include "CodeGen/Common/PairwiseSums.h"
 
 namespace mlir::fuse {
 

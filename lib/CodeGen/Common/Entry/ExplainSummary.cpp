@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Builders.h"
@@ -84,6 +85,10 @@ using Kernels = DenseMap<Operation *, SmallVector<Operation *>>;
 
 static Kernels findKernels(func::FuncOp entry, SymbolTable &symbols) {
   Kernels kernels;
+  entry.walk([&](gpu::LaunchFuncOp launch) {
+    kernels[launch].push_back(
+        SymbolTable::lookupSymbolIn(symbols.getOp(), launch.getKernel()));
+  });
   entry.walk([&](func::CallOp call) {
     Operation *callee = symbols.lookup(call.getCallee());
     if (!callee->hasAttr(kKernelAttrName))

@@ -31,11 +31,13 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                    int64_t blockM, int64_t blockN,
                                    int64_t blockK, Packing packM, Packing packN,
                                    int64_t unroll, bool prefetch,
-                                   LoopOrder order, Split split) {
+                                   LoopOrder order, Split split, int64_t stages,
+                                   int64_t splitK) {
   constexpr int64_t kMaxSize = 1 << 24;
   const std::pair<StringRef, int64_t> sizes[] = {
       {"tile_m", tileM},   {"tile_n", tileN},   {"block_m", blockM},
-      {"block_n", blockN}, {"block_k", blockK}, {"unroll", unroll}};
+      {"block_n", blockN}, {"block_k", blockK}, {"unroll", unroll},
+      {"stages", stages},  {"split_k", splitK}};
   for (auto [name, size] : sizes)
     if (size < 1 || size > kMaxSize)
       return emitError() << name << " is " << size << ", but must be from 1 to "

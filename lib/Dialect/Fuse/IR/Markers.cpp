@@ -164,6 +164,7 @@ static constexpr Rule kRules[] = {
     {"fuse.bind",             isFlag,                 "a unit attribute"},
     {"fuse.constant",         isFlag,                 "a unit attribute"},
     {kEntryAttrName,          isEntry,                "a unit attribute, or a dictionary with 'signature' and 'sizes'"},
+    {kGpuAttrName,            is<StringAttr>,         "a string"},
     {kKernelAttrName,         isFlag,                 "a unit attribute"},
     {kValueNameAttrName,      is<StringAttr>,         "a string"},
     {kNumOpsAttrName,         isInteger<64, 0>,       "an i64 of at least 0"},

@@ -17,6 +17,9 @@ constexpr llvm::StringLiteral kTargetAttrName = "fuse.target";
 /// On a module: its number of threads, or "auto".
 constexpr llvm::StringLiteral kThreadsAttrName = "fuse.threads";
 
+/// On a module: the architecture of the GPU that runs its kernels.
+constexpr llvm::StringLiteral kGpuAttrName = "fuse.gpu";
+
 /// On an `scf.forall` over the parts of a kernel: the most that it may have.
 constexpr llvm::StringLiteral kPartsAttrName = "fuse.parts";
 

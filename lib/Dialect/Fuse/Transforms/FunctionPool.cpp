@@ -9,10 +9,10 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static unsigned hashFunction(func::FuncOp function) {
+static unsigned hashFunction(FunctionOpInterface function) {
   llvm::hash_code hash = llvm::hash_combine(
       function.getFunctionType(), function->getDiscardableAttrDictionary());
-  function.getBody().walk([&](Operation *op) {
+  function.getFunctionBody().walk([&](Operation *op) {
     hash =
         llvm::hash_combine(hash, OperationEquivalence::computeHash(
                                      op, OperationEquivalence::ignoreHashValue,
@@ -23,18 +23,18 @@ static unsigned hashFunction(func::FuncOp function) {
          1; // DenseMap reserves the largest keys.
 }
 
-void FunctionPool::offer(func::FuncOp function) {
+void FunctionPool::offer(FunctionOpInterface function) {
   functionsByHash[hashFunction(function)].push_back(function);
 }
 
-func::FuncOp FunctionPool::add(OwningOpRef<func::FuncOp> function) {
-  SmallVector<func::FuncOp> &candidates =
+Operation *FunctionPool::addAny(OwningOpRef<FunctionOpInterface> function) {
+  SmallVector<FunctionOpInterface> &candidates =
       functionsByHash[hashFunction(*function)];
-  for (func::FuncOp other : candidates)
+  for (FunctionOpInterface other : candidates)
     if (other->getDiscardableAttrDictionary() ==
             (*function)->getDiscardableAttrDictionary() &&
         OperationEquivalence::isRegionEquivalentTo(
-            &other.getBody(), &function->getBody(),
+            &other.getFunctionBody(), &function->getFunctionBody(),
             OperationEquivalence::IgnoreLocations))
       return other;
 

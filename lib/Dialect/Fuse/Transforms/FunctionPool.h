@@ -18,18 +18,24 @@ namespace mlir::fuse {
 /// are equal if their bodies and discardable attributes are.
 class FunctionPool {
 public:
-  explicit FunctionPool(ModuleOp module) : symbols(module) {}
+  explicit FunctionPool(Operation *module) : symbols(module) {}
 
   /// Makes a function of the module available for sharing.
-  void offer(func::FuncOp function);
+  void offer(FunctionOpInterface function);
   /// Returns the equal function, or `function` under a name that is free.
-  func::FuncOp add(OwningOpRef<func::FuncOp> function);
+  template <typename OpTy>
+  OpTy add(OwningOpRef<OpTy> function) {
+    return cast<OpTy>(
+        addAny(cast<FunctionOpInterface>(function.release().getOperation())));
+  }
 
   SymbolTable &getSymbolTable() { return symbols; }
 
 private:
+  Operation *addAny(OwningOpRef<FunctionOpInterface> function);
+
   SymbolTable symbols;
-  DenseMap<unsigned, SmallVector<func::FuncOp>> functionsByHash;
+  DenseMap<unsigned, SmallVector<FunctionOpInterface>> functionsByHash;
   /// The symbol table would count up from 0 for each clash.
   llvm::StringMap<unsigned> nextSuffixes;
 };

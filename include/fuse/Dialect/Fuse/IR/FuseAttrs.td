@@ -79,6 +79,11 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     | `prefetch` | whether a tile prefetches the next panel of columns |
     | `order` | `by_columns`: a panel of columns meets all rows of the block before the next one starts; `by_rows`: the reverse |
     | `split` | what threads divide first, after the batch: `m`, `n`, or `none` for one thread |
+    | `stages` | on a GPU, the blocks of the sum that shared memory holds at once |
+    | `split_k` | the parts of the sum that run side by side, and are then added in order |
+
+    On a GPU, a tile is a warp's and a block is a thread block's. `split` says
+    along which side consecutive warps lie.
   }];
   let parameters = (ins
     StringRefParameter<>:$instruction,
@@ -94,8 +99,21 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     DefaultValuedParameter<"int64_t", "1">:$unroll,
     DefaultValuedParameter<"bool", "false">:$prefetch,
     Fuse_EnumParameter<Fuse_LoopOrder, "LoopOrder::ByColumns">:$order,
-    Fuse_EnumParameter<Fuse_Split, "Split::N">:$split
+    Fuse_EnumParameter<Fuse_Split, "Split::N">:$split,
+    DefaultValuedParameter<"int64_t", "1">:$stages,
+    DefaultValuedParameter<"int64_t", "1">:$split_k
   );
+  let builders = [
+    AttrBuilder<(ins "StringRef":$instruction, "TileForm":$form, "bool":$swap,
+                     "int64_t":$tileM, "int64_t":$tileN, "int64_t":$blockM,
+                     "int64_t":$blockN, "int64_t":$blockK, "Packing":$packM,
+                     "Packing":$packN, "int64_t":$unroll, "bool":$prefetch,
+                     "LoopOrder":$order, "Split":$split), [{
+      return $_get($_ctxt, instruction, form, swap, tileM, tileN, blockM,
+                   blockN, blockK, packM, packN, unroll, prefetch, order, split,
+                   int64_t(1), int64_t(1));
+    }]>
+  ];
   let genVerifyDecl = 1;
 }
 

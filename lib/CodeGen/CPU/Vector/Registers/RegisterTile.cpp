@@ -6,8 +6,9 @@
 
 #include "CodeGen/CPU/Vector/Registers/RegisterTile.h"
 
-#include "CodeGen/CPU/Vector/Combiner.h"
+#include "CodeGen/CPU/Vector/Access.h"
 #include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
+#include "CodeGen/Common/Combiner.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Widen.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

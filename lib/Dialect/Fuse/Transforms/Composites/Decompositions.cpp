@@ -42,7 +42,7 @@ CompositeOp Decompositions::outline(
   rewriter.setInsertionPoint(subgraph.getOps().back());
   auto composite = CompositeOp::create(
       rewriter, loc, results.getTypes(), inputs, name,
-      FlatSymbolRefAttr::get(pool.add(function).getSymNameAttr()),
+      FlatSymbolRefAttr::get(pool.add<func::FuncOp>(function).getSymNameAttr()),
       /*symbol=*/nullptr);
   subgraph.replace(rewriter, results, composite);
   return composite;

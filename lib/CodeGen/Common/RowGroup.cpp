@@ -1,0 +1,259 @@
+//===- RowGroup.cpp - Kernels that can run row by row together ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Common/RowGroup.h"
+
+#include "CodeGen/Common/Globals.h"
+#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+
+using namespace mlir;
+using namespace mlir::fuse;
+
+/// These bound the search, and the code in one loop.
+static constexpr unsigned kMaxKernels = 48, kMaxBystanders = 8;
+
+static bool isKernel(Operation *op) {
+  return KernelView::isKernel(op) &&
+         cast<DestinationStyleOpInterface>(op).hasPureBufferSemantics();
+}
+
+static bool isWritten(OpOperand &operand) {
+  return cast<DestinationStyleOpInterface>(operand.getOwner())
+      .isDpsInit(&operand);
+}
+
+static auto getMemRefOperands(Operation *op) {
+  return llvm::make_filter_range(op->getOpOperands(), [](OpOperand &operand) {
+    return isa<MemRefType>(operand.get().getType());
+  });
+}
+
+static Value getRoot(Value memref) {
+  return memref::skipViewLikeOps(cast<MemrefValue>(memref));
+}
+
+/// The buffers that a kernel's body loads from, as a gather does.
+static SmallVector<Value> getCapturedRoots(Operation *op) {
+  SmallVector<Value> roots;
+  for (Operation &inner : op->getRegion(0).getOps())
+    inner.walk([&](Operation *nested) {
+      for (OpOperand &operand : getMemRefOperands(nested))
+        roots.push_back(getRoot(operand.get()));
+    });
+  return roots;
+}
+
+/// How many leading dimensions of a reshaped buffer count its rows.
+static std::optional<unsigned> countRowDims(Value view, int64_t rowLength) {
+  ArrayRef<int64_t> shape = getShapeOf(view);
+  if (ShapedType::isDynamic(rowLength)) {
+    if (shape.empty())
+      return std::nullopt;
+    Value buffer = stripReshapes(view);
+    return Size::ofDim(view, shape.size() - 1) ==
+                   Size::ofDim(buffer, getShapeOf(buffer).size() - 1)
+               ? std::optional<unsigned>(shape.size() - 1)
+               : std::nullopt;
+  }
+  int64_t length = 1;
+  for (; !shape.empty() && length < rowLength &&
+         ShapedType::isStatic(shape.back());
+       shape = shape.drop_back())
+    length *= shape.back();
+  return length == rowLength ? std::optional<unsigned>(shape.size())
+                             : std::nullopt;
+}
+
+/// The loops of the first `numDims` dimensions, but for those of size 1.
+static std::optional<SmallVector<unsigned>>
+getLeadingLoops(const RowKernel &kernel, OpOperand &operand, unsigned numDims) {
+  SmallVector<unsigned> loops;
+  AffineMap map = kernel.getMap(operand);
+  for (unsigned dim : llvm::seq(numDims)) {
+    auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
+    if (getShapeOf(operand.get())[dim] == 1)
+      continue;
+    if (!loop)
+      return std::nullopt;
+    loops.push_back(loop.getPosition());
+  }
+  return loops;
+}
+
+/// Whether each operand can be cut along the row loops, and each result is.
+static bool canBeSliced(const RowKernel &kernel) {
+  ArrayRef<utils::IteratorType> kinds = kernel.getLoopKinds();
+  for (unsigned loop : kernel.rowLoops) {
+    for (OpOperand &operand : getMemRefOperands(kernel.getOp())) {
+      AffineMap map = kernel.getMap(operand);
+      size_t uses = llvm::count_if(map.getResults(), [&](AffineExpr expr) {
+        return expr.isFunctionOfDim(loop);
+      });
+      bool isPlain = uses == 1 && map.getResultPosition(
+                                      getAffineDimExpr(loop, map.getContext()));
+      // Even an empty slice of an empty dimension does not verify.
+      if (kinds[loop] != utils::IteratorType::parallel ||
+          llvm::is_contained(getShapeOf(operand.get()), 0) ||
+          (!isPlain && (uses != 0 || isWritten(operand))))
+        return false;
+    }
+  }
+  return !kernel.rowLoops.empty();
+}
+
+/// The elements in a row of a result, if it is a whole buffer that starts with
+/// the row loops.
+static std::optional<int64_t> findRowLength(const RowKernel &kernel,
+                                            OpOperand &result) {
+  if (!stripReshapes(result.get()).getDefiningOp<memref::AllocOp>())
+    return std::nullopt;
+  ArrayRef<int64_t> shape = getShapeOf(result.get());
+  for (unsigned numDims :
+       llvm::reverse(llvm::seq<unsigned>(shape.size() + 1))) {
+    if (getLeadingLoops(kernel, result, numDims) != kernel.rowLoops)
+      continue;
+    ArrayRef<int64_t> row = shape.drop_front(numDims);
+    int64_t length = ShapedType::isStaticShape(row)
+                         ? ShapedType::getNumElements(row)
+                         : ShapedType::kDynamic;
+    if (length != 0 && countRowDims(result.get(), length) == numDims)
+      return length;
+  }
+  return std::nullopt;
+}
+
+/// A reduction's rows are its results; any other kernel's run along its
+/// result's last dimension.
+static SmallVector<unsigned> chooseRowLoops(Operation *seed) {
+  RowKernel kernel(seed);
+  ArrayRef<utils::IteratorType> kinds = kernel.getLoopKinds();
+  OpOperand &result = seed->getOpOperands().back();
+  SmallVector<unsigned> loops =
+      getLeadingLoops(kernel, result, getShapeOf(result.get()).size())
+          .value_or(SmallVector<unsigned>());
+  if (!isa<GemmOp>(seed) &&
+      llvm::is_contained(kinds, utils::IteratorType::reduction))
+    llvm::erase_if(loops, [&](unsigned loop) {
+      return kinds[loop] == utils::IteratorType::reduction;
+    });
+  else if (!loops.empty())
+    loops.pop_back();
+  return loops;
+}
+
+bool RowGroup::conflictsWith(Operation *op) const {
+  return llvm::any_of(getCapturedRoots(op),
+                      [&](Value root) { return written.contains(root); }) ||
+         llvm::any_of(getMemRefOperands(op), [&](OpOperand &operand) {
+           Value root = getRoot(operand.get());
+           return written.contains(root) ||
+                  (isWritten(operand) && read.contains(root));
+         });
+}
+
+/// The loops along which `op` takes the group's rows, if that is all that it
+/// has to do with the group.
+std::optional<SmallVector<unsigned>>
+RowGroup::findRowLoops(Operation *op) const {
+  if (llvm::any_of(getCapturedRoots(op),
+                   [&](Value root) { return written.contains(root); }))
+    return std::nullopt;
+  std::optional<SmallVector<unsigned>> loops;
+  for (OpOperand &operand : getMemRefOperands(op)) {
+    Value root = getRoot(operand.get());
+    if (!written.contains(root) && !(isWritten(operand) && read.contains(root)))
+      continue;
+    const auto *buffer = rowBuffers.find(stripReshapes(operand.get()));
+    std::optional<unsigned> numDims =
+        buffer == rowBuffers.end()
+            ? std::nullopt
+            : countRowDims(operand.get(), buffer->second);
+    std::optional<SmallVector<unsigned>> own =
+        numDims ? getLeadingLoops(RowKernel(op), operand, *numDims)
+                : std::nullopt;
+    if (!own || (loops && own != loops))
+      return std::nullopt;
+    loops = own;
+  }
+  return loops;
+}
+
+/// Whether the two can take the same blocks of rows.
+static bool haveCommonBlocks(const RowKernel &lhs, const RowKernel &rhs) {
+  if (lhs.rowLoops.size() == 1 && rhs.rowLoops.size() == 1)
+    return true;
+  // Shorter blocks would cost a gemm the reuse of its weights.
+  if (lhs.rowLoops.size() == 1 || rhs.rowLoops.size() == 1)
+    return !(lhs.rowLoops.size() == 1 ? lhs : rhs).isGemm();
+  return lhs.getInnerRows() == rhs.getInnerRows();
+}
+
+bool RowGroup::tryToAdd(RowKernel kernel) {
+  if (!canBeSliced(kernel) ||
+      !llvm::all_of(kernels, [&](const RowKernel &member) {
+        return haveCommonBlocks(member, kernel);
+      }))
+    return false;
+  read.insert_range(getCapturedRoots(kernel.getOp()));
+  for (OpOperand &operand : getMemRefOperands(kernel.getOp())) {
+    (isWritten(operand) ? written : read).insert(getRoot(operand.get()));
+    if (std::optional<int64_t> length =
+            isWritten(operand) ? findRowLength(kernel, operand) : std::nullopt)
+      rowBuffers.insert({stripReshapes(operand.get()), *length});
+  }
+  if (!kernels.empty() && kernel.rowLoops.size() > getLeader().rowLoops.size())
+    leader = kernels.size();
+  kernels.push_back(std::move(kernel));
+  return true;
+}
+
+bool RowGroup::hasGemm() const {
+  return llvm::any_of(kernels,
+                      [](const RowKernel &kernel) { return kernel.isGemm(); });
+}
+
+RowGroup RowGroup::grow(Operation *seed, bool takesGemms) {
+  RowGroup group;
+  auto mayJoin = [&](Operation *op) {
+    return isKernel(op) && (takesGemms || !isa<GemmOp>(op));
+  };
+  if (!mayJoin(seed) || isa<linalg::FillOp>(seed) ||
+      !group.tryToAdd(RowKernel(seed, chooseRowLoops(seed))))
+    return group;
+  unsigned bystanders = 0;
+  for (Operation *op = seed->getNextNode();
+       op && group.kernels.size() < kMaxKernels && bystanders < kMaxBystanders;
+       op = op->getNextNode()) {
+    if (isMemoryEffectFree(op) || isa<memref::AllocOp, cf::AssertOp>(op))
+      continue;
+    if (!mayJoin(op))
+      break;
+    if (!group.conflictsWith(op)) {
+      ++bystanders;
+      continue;
+    }
+    std::optional<SmallVector<unsigned>> loops = group.findRowLoops(op);
+    if (!loops || !group.tryToAdd(RowKernel(op, *loops)))
+      break;
+    bystanders = 0;
+  }
+  return group;
+}
+
+bool RowGroup::isInternal(Value buffer) const {
+  return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+    if (isa<memref::ExpandShapeOp, memref::CollapseShapeOp, memref::CastOp>(
+            user))
+      return isInternal(user->getResult(0));
+    return llvm::any_of(kernels, [&](const RowKernel &kernel) {
+      return kernel.getOp() == user;
+    });
+  });
+}

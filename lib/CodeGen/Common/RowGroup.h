@@ -1,0 +1,63 @@
+//===- RowGroup.h - Kernels that can run row by row together --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef FUSE_LIB_CODEGEN_COMMON_ROWGROUP_H
+#define FUSE_LIB_CODEGEN_COMMON_ROWGROUP_H
+
+#include "Analysis/KernelView.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::fuse {
+
+/// A gemm or linalg op on memrefs, and those of its loops that count rows, the
+/// outermost first.
+struct RowKernel : KernelView {
+  explicit RowKernel(Operation *op, ArrayRef<unsigned> rowLoops = {})
+      : KernelView(op), rowLoops(rowLoops) {}
+
+  /// The size of the innermost loop that counts rows.
+  Size getInnerRows() const { return getLoopSize(rowLoops.back()); }
+
+  SmallVector<unsigned> rowLoops;
+};
+
+/// A run of kernels in which row `i` of each needs only row `i` of those before
+/// it.
+class RowGroup {
+public:
+  /// The longest such run from `seed`. Kernels that stand among its members do
+  /// not depend on them. Unless it `takesGemms`, it ends before the first gemm.
+  static RowGroup grow(Operation *seed, bool takesGemms = true);
+
+  ArrayRef<RowKernel> getKernels() const { return kernels; }
+  bool hasGemm() const;
+  /// The first kernel with the most row loops. A block of rows stays within its
+  /// innermost one.
+  const RowKernel &getLeader() const { return kernels[leader]; }
+
+  /// The allocations that the group writes row after row, with the elements in
+  /// a row or `ShapedType::kDynamic`.
+  const llvm::MapVector<Value, int64_t> &getRowBuffers() const {
+    return rowBuffers;
+  }
+  /// Whether nothing but the group uses this row buffer, so that it needs room
+  /// for only one block.
+  bool isInternal(Value buffer) const;
+
+private:
+  bool conflictsWith(Operation *op) const;
+  std::optional<SmallVector<unsigned>> findRowLoops(Operation *op) const;
+  bool tryToAdd(RowKernel kernel);
+
+  SmallVector<RowKernel, 0> kernels;
+  unsigned leader = 0;
+  llvm::MapVector<Value, int64_t> rowBuffers;
+  DenseSet<Value> read, written;
+};
+
+} // namespace mlir::fuse
+
+#endif // FUSE_LIB_CODEGEN_COMMON_ROWGROUP_H
