@@ -37,3 +37,8 @@ endfunction()
 fuse_add_peer(oneDNN OneDnn.cpp oneapi/dnnl/dnnl.hpp dnnl)
 fuse_add_peer(OnnxRuntime OnnxRuntime.cpp onnxruntime_c_api.h onnxruntime)
 fuse_add_peer(OpenBLAS OpenBlas.cpp openblas_config.h openblas)
+
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cublasLt)
+  add_subdirectory(gpu)
+endif()

@@ -32,7 +32,7 @@ ChainEmitter::ChainEmitter(ImplicitLocOpBuilder &b, const RowChain &chain,
     plan.rows = Axis(b, step, step.rowLoops);
     plan.columns = Axis(b, step, step.columnLoops);
     for (OpOperand &init : step.getInits()) {
-      if (linalg::FillOp fill = RowChain::findFill(step, init))
+      if (linalg::FillOp fill = step.getFill(init))
         plan.firsts[&init] = fill.value();
       if (chain.isKept(init, reader))
         plan.kept.insert(&init);

@@ -20,10 +20,41 @@ static Value getRoot(Value memref) {
   return memref::skipViewLikeOps(cast<MemrefValue>(memref));
 }
 
+/// Adds the ops that reach the elements of `buffer`, in any shape.
+static void collectUsers(Value buffer, SmallVectorImpl<Operation *> &users) {
+  for (Operation *user : buffer.getUsers()) {
+    if (isa<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(user))
+      collectUsers(user->getResult(0), users);
+    else if (!isa<memref::DimOp>(user))
+      users.push_back(user);
+  }
+}
+
+static linalg::FillOp findFill(const RowStep &step, OpOperand &init) {
+  Value buffer = stripReshapes(init.get());
+  if (step.isWide(init) || !buffer.getDefiningOp<memref::AllocOp>() ||
+      buffer.getParentBlock() != step->getBlock())
+    return nullptr;
+  SmallVector<Operation *> earlier;
+  collectUsers(buffer, earlier);
+  llvm::erase_if(earlier, [&](Operation *user) {
+    return !step->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(
+        step.getOp());
+  });
+  auto fill = dyn_cast_if_present<linalg::FillOp>(
+      earlier.size() == 1 ? earlier.front() : nullptr);
+  return fill && fill->getBlock() == step->getBlock() &&
+                 stripReshapes(fill.output()) == buffer &&
+                 fill.value().getType() == getElementTypeOrSelf(buffer)
+             ? fill
+             : nullptr;
+}
+
 RowStep::RowStep(const RowKernel &kernel, ArrayRef<unsigned> columnLoops)
     : RowKernel(kernel), columnLoops(columnLoops) {
   auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
   for (OpOperand &init : getInits()) {
+    fills.push_back(findFill(*this, init));
     if (isCarried(init)) {
       combiners.push_back(linalgOp &&
                                   linalgOp.payloadUsesValueFromOperand(&init)
@@ -129,7 +160,7 @@ bool RowChain::tryToAdd(const RowKernel &kernel) {
       linalgOp && llvm::any_of(step.getInits(), [&](OpOperand &init) {
         return !step.isCarried(init) &&
                linalgOp.payloadUsesValueFromOperand(&init) &&
-               !findFill(step, init);
+               !step.getFill(init);
       });
   if (!step.canReorder || updates || !canFeed(step))
     return false;
@@ -139,36 +170,6 @@ bool RowChain::tryToAdd(const RowKernel &kernel) {
 
 bool RowChain::reduces() const {
   return llvm::any_of(steps, std::mem_fn(&RowStep::reduces));
-}
-
-/// Adds the ops that reach the elements of `buffer`, in any shape.
-static void collectUsers(Value buffer, SmallVectorImpl<Operation *> &users) {
-  for (Operation *user : buffer.getUsers()) {
-    if (isa<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(user))
-      collectUsers(user->getResult(0), users);
-    else if (!isa<memref::DimOp>(user))
-      users.push_back(user);
-  }
-}
-
-linalg::FillOp RowChain::findFill(const RowStep &step, OpOperand &init) {
-  Value buffer = stripReshapes(init.get());
-  if (step.isWide(init) || !buffer.getDefiningOp<memref::AllocOp>() ||
-      buffer.getParentBlock() != step->getBlock())
-    return nullptr;
-  SmallVector<Operation *> earlier;
-  collectUsers(buffer, earlier);
-  llvm::erase_if(earlier, [&](Operation *user) {
-    return !step->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(
-        step.getOp());
-  });
-  auto fill = dyn_cast_if_present<linalg::FillOp>(
-      earlier.size() == 1 ? earlier.front() : nullptr);
-  return fill && fill->getBlock() == step->getBlock() &&
-                 stripReshapes(fill.output()) == buffer &&
-                 fill.value().getType() == getElementTypeOrSelf(buffer)
-             ? fill
-             : nullptr;
 }
 
 bool RowChain::isKept(OpOperand &init, Operation *ignored) const {
@@ -181,7 +182,7 @@ bool RowChain::isKept(OpOperand &init, Operation *ignored) const {
   for (const RowStep &step : steps) {
     llvm::erase(users, step.getOp());
     if (step.getOp() == init.getOwner())
-      llvm::erase(users, findFill(step, init).getOperation());
+      llvm::erase(users, step.getFill(init).getOperation());
   }
   return !users.empty();
 }
@@ -191,7 +192,7 @@ void RowChain::erase() {
   for (const RowStep &step : steps) {
     dead.push_back(step.getOp());
     for (OpOperand &init : step.getInits())
-      if (linalg::FillOp fill = findFill(step, init))
+      if (linalg::FillOp fill = step.getFill(init))
         dead.push_back(fill);
   }
   for (Operation *op : dead)

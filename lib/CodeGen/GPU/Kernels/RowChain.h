@@ -26,10 +26,15 @@ struct RowStep : RowKernel {
     return !columnLoops.empty() && !isWide(init);
   }
   bool reduces() const { return !combiners.empty(); }
+  /// The fill that gives a row's result its first value, or null.
+  linalg::FillOp getFill(OpOperand &init) const {
+    return fills[&init - &getInits().front()];
+  }
 
   SmallVector<unsigned> columnLoops;
   /// For each result that is carried.
   SmallVector<std::optional<Combiner>> combiners;
+  SmallVector<linalg::FillOp> fills;
   /// Whether columns may come in any order.
   bool canReorder = true;
 };
@@ -57,10 +62,7 @@ public:
   /// Whether an op outside the chain, other than `ignored`, uses a result.
   bool isKept(OpOperand &init, Operation *ignored = nullptr) const;
 
-  /// The fill that gives a row's result its first value, or null.
-  static linalg::FillOp findFill(const RowStep &step, OpOperand &init);
-
-  /// Erases the steps, and those fills.
+  /// Erases the steps, and their fills.
   void erase();
 
 private:

@@ -9,9 +9,17 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
+/// Some kinds of function keep their name among these.
+static DictionaryAttr getOwnAttributes(FunctionOpInterface function) {
+  NamedAttrList attributes(function->getDiscardableAttrDictionary());
+  attributes.erase(SymbolTable::getSymbolAttrName());
+  attributes.erase(SymbolTable::getVisibilityAttrName());
+  return attributes.getDictionary(function.getContext());
+}
+
 static unsigned hashFunction(FunctionOpInterface function) {
-  llvm::hash_code hash = llvm::hash_combine(
-      function.getFunctionType(), function->getDiscardableAttrDictionary());
+  llvm::hash_code hash = llvm::hash_combine(function.getFunctionType(),
+                                            getOwnAttributes(function));
   function.getFunctionBody().walk([&](Operation *op) {
     hash =
         llvm::hash_combine(hash, OperationEquivalence::computeHash(
@@ -31,8 +39,7 @@ Operation *FunctionPool::addAny(OwningOpRef<FunctionOpInterface> function) {
   SmallVector<FunctionOpInterface> &candidates =
       functionsByHash[hashFunction(*function)];
   for (FunctionOpInterface other : candidates)
-    if (other->getDiscardableAttrDictionary() ==
-            (*function)->getDiscardableAttrDictionary() &&
+    if (getOwnAttributes(other) == getOwnAttributes(*function) &&
         OperationEquivalence::isRegionEquivalentTo(
             &other.getFunctionBody(), &function->getFunctionBody(),
             OperationEquivalence::IgnoreLocations))
