@@ -52,6 +52,64 @@ static bool awaitsLowering(Operation *op) {
          isa<FuseDialect>(op->getDialect()) && !isa<WindowOp>(op);
 }
 
+namespace {
+/// The multiple of each index in a sum. That of null is the constant.
+struct Terms : DenseMap<Value, uint64_t> {
+  void add(OpFoldResult size, uint64_t times, SizeResolver &resolver,
+           unsigned depth = 4) {
+    size = resolver.resolve(size);
+    if (std::optional<int64_t> constant = getConstantIntValue(size)) {
+      (*this)[nullptr] += *constant * times;
+      return;
+    }
+    Operation *op = cast<Value>(size).getDefiningOp();
+    std::optional<int64_t> factor = isa_and_present<arith::MulIOp>(op)
+                                        ? getConstantIntValue(op->getOperand(1))
+                                        : std::nullopt;
+    if (depth == 0 || (!factor && !isa_and_present<arith::AddIOp>(op))) {
+      (*this)[cast<Value>(size)] += times;
+      return;
+    }
+    add(op->getOperand(0), times * factor.value_or(1), resolver, depth - 1);
+    if (!factor)
+      add(op->getOperand(1), times, resolver, depth - 1);
+  }
+};
+} // namespace
+
+/// The program's own value for the length of a concatenation or padding, or
+/// null. Reshapes use that value, and must see that the length stays.
+Value SizeResolver::findLength(Operation *op, int64_t dim) {
+  Terms length;
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op);
+      concat && dim == static_cast<int64_t>(concat.getDim())) {
+    for (Value piece : concat.getInputs())
+      length.add(getSize(piece, dim), 1, *this);
+  } else if (auto pad = dyn_cast<tensor::PadOp>(op);
+             pad && ShapedType::isDynamic(pad.getStaticHigh()[dim])) {
+    for (OpFoldResult part :
+         {pad.getMixedLowPad()[dim], getSize(pad.getSource(), dim),
+          pad.getMixedHighPad()[dim]})
+      length.add(part, 1, *this);
+  } else {
+    return nullptr;
+  }
+  // Sizes are computed at the start.
+  constexpr unsigned kMaxVisits = 4096;
+  unsigned visits = 0;
+  for (Operation *other = &op->getBlock()->front();
+       other != op && ++visits < kMaxVisits; other = other->getNextNode()) {
+    if (!isa<arith::AddIOp, arith::MaxSIOp>(other) ||
+        !other->getResult(0).getType().isIndex())
+      continue;
+    Terms difference = length;
+    difference.add(other->getResult(0), -1, *this);
+    if (llvm::all_of(difference, [](auto term) { return term.second == 0; }))
+      return other->getResult(0);
+  }
+  return nullptr;
+}
+
 OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
   if (OpFoldResult size = findSizeOperand(tensor, dim))
     return resolve(size);
@@ -60,6 +118,8 @@ OpFoldResult SizeResolver::createSize(Value tensor, int64_t dim) {
   Location loc = tensor.getLoc();
   Operation *op = tensor.getDefiningOp();
 
+  if (Value length = op ? findLength(op, dim) : nullptr)
+    return length;
   if (auto collapse = dyn_cast_if_present<tensor::CollapseShapeOp>(op)) {
     OpFoldResult product = builder.getIndexAttr(1);
     ReassociationIndices group = collapse.getReassociationIndices()[dim];

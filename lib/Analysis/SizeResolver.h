@@ -34,6 +34,7 @@ public:
 
 private:
   OpFoldResult createSize(Value tensor, int64_t dim);
+  Value findLength(Operation *op, int64_t dim);
 
   OpBuilder &builder;
   DenseMap<std::pair<Value, unsigned>, OpFoldResult> sizes;

@@ -16,6 +16,7 @@ fuse_add_library(FuseCodeGen
   CPU/Microkernels/X86/X86.cpp
   CPU/Rows/BlockLoops.cpp
   CPU/Rows/FuseRowBlocks.cpp
+  CPU/Rows/LiveColumns.cpp
   CPU/Schedule/ChooseSchedules.cpp
   CPU/Schedule/CostModel.cpp
   CPU/Schedule/GemmShape.cpp
@@ -30,6 +31,7 @@ fuse_add_library(FuseCodeGen
   CPU/Threads/Work.cpp
   CPU/Tile/FactorPlan.cpp
   CPU/Tile/NarrowColumns.cpp
+  CPU/Tile/PackState.cpp
   CPU/Tile/PackedConstants.cpp
   CPU/Tile/Packing.cpp
   CPU/Tile/TileGemms.cpp
@@ -66,7 +68,9 @@ fuse_add_library(FuseCodeGen
   Common/Lanes.cpp
   Common/Memory/Bufferize.cpp
   Common/Memory/InPlace.cpp
+  Common/Memory/KeepState.cpp
   Common/Memory/LowerExpandShapes.cpp
+  Common/Memory/OutputSizes.cpp
   Common/Memory/PlanMemory.cpp
   Common/Memory/Workspace.cpp
   Common/Memory/Yields.cpp

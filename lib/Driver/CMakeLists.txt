@@ -2,10 +2,12 @@ fuse_add_library(FuseDriver
   Compile/Compiler.cpp
   Compile/CountFlops.cpp
   Compile/Entry.cpp
+  Compile/Generation.cpp
   Compile/Limits.cpp
   Compile/Sizes.cpp
   Compile/SystemNames.cpp
   ElementTypes.cpp
+  Emit/Describe.cpp
   Emit/Emit.cpp
   Emit/Header.cpp
   Emit/Identifiers.cpp

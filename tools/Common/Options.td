@@ -38,8 +38,18 @@ let Visibility = [CompileTool, RunTool, TuneTool] in {
       "The number of threads; auto follows OMP_NUM_THREADS (default: 1; fuse-run: auto)">;
   defm weights : Valued<"weights", "auto|f32|f16|bf16|int8|int4",
       "Store weights in this type, at a loss (default: auto, which loses none)">;
-  defm activations : Valued<"activations", "f32|int8",
+  defm activations : Valued<"activations", "f32|bf16|int8",
       "Round what weights are multiplied by (default: f32, which rounds nothing)">;
+  defm conv : Valued<"conv", "direct|winograd",
+      "Let 3x3 convolutions multiply less, at a small loss (default: direct)">;
+  def state_default : Switch<"state",
+      "Keep each input past_key_values.X and output present.X in a state">;
+  def state : Joined<["--"], "state=">, MetaVarName<"IN:OUT">,
+      HelpText<"Keep this input and output in a state; may repeat">;
+  defm state_type : Valued<"state-type", "auto|f32|f16|bf16",
+      "Keep a state's floats in this type (default: auto, which rounds nothing)">;
+  defm last : Valued<"last", "OUTPUT",
+      "Compute only the last position of this output; may repeat">;
   defm patterns : Valued<"patterns", "FILE",
       "Merge these patterns, and offload those that name a C symbol">;
   defm size : Valued<"size", "NAME=N",

@@ -138,6 +138,12 @@ CompileOptions Tool::getCompileOptions() const {
   options.features = llvm::join(args.getAllArgValues(OPT_features), ",");
   options.weights = args.getLastArgValue(OPT_weights, "auto");
   options.activations = args.getLastArgValue(OPT_activations, "f32");
+  options.conv = args.getLastArgValue(OPT_conv, "direct");
+  options.states = args.getAllArgValues(OPT_state);
+  if (args.hasArg(OPT_state_default))
+    options.states.emplace_back();
+  options.stateType = args.getLastArgValue(OPT_state_type, "auto");
+  options.lastOnly = args.getAllArgValues(OPT_last);
   options.patterns = args.getLastArgValue(OPT_patterns);
   options.tuning = args.getLastArgValue(OPT_tuning);
   options.sizeHints = getSizes(OPT_size_hint);

@@ -63,17 +63,69 @@ std::vector<Tensor> fuse::readTensors(Tool &tool, OptionID option,
   return tensors;
 }
 
-static SmallVector<int64_t> getSizes(const Tool &tool,
-                                     const Signature &signature) {
-  llvm::StringMap<int64_t> given = tool.getSizes();
-  tool.check(checkSizeNames(given, signature.sizes));
-  SmallVector<int64_t> sizes;
-  for (const InputSize &size : signature.sizes) {
-    if (given.try_emplace(size.name, kDefaultSize).second)
-      tool.note(formatv("using --size={0}={1}", size.name, kDefaultSize));
-    sizes.push_back(given.at(size.name));
+/// The terms of a size that is named as their sum, such as "past + seq". Each
+/// is a number, or the name of another size.
+static SmallVector<StringRef> getTerms(StringRef name,
+                                       const Signature &signature) {
+  SmallVector<StringRef> terms = llvm::map_to_vector(
+      llvm::split(name, '+'), [](StringRef term) { return term.trim(); });
+  auto isKnown = [&](StringRef term) {
+    uint32_t number = 0;
+    return !term.getAsInteger(10, number) ||
+           llvm::any_of(signature.sizes, [&](const InputSize &size) {
+             return size.name == term;
+           });
+  };
+  return terms.size() > 1 && llvm::all_of(terms, isKnown)
+             ? terms
+             : SmallVector<StringRef>();
+}
+
+/// Gives `sizes` the one term of a known sum that they lack.
+static void solveSum(StringRef name, const Signature &signature,
+                     llvm::StringMap<int64_t> &sizes) {
+  SmallVector<StringRef> terms = getTerms(name, signature), unknown;
+  uint64_t sum = 0;
+  for (StringRef term : terms) {
+    if (uint32_t number = 0; !term.getAsInteger(10, number))
+      sum += number;
+    else if (sizes.contains(term))
+      sum += sizes.at(term);
+    else
+      unknown.push_back(term);
   }
-  return sizes;
+  if (!terms.empty() && unknown.empty())
+    sizes.try_emplace(name, sum);
+  else if (unknown.size() == 1 && sizes.contains(name))
+    sizes.try_emplace(unknown.front(), sizes.at(name) - sum);
+}
+
+/// Adds the sizes that the user has left open.
+static void completeSizes(const Tool &tool, const Signature &signature,
+                          llvm::StringMap<int64_t> &sizes) {
+  ArrayRef<InputSize> own =
+      ArrayRef(signature.sizes).drop_back(signature.hasState);
+  auto solveSums = [&] {
+    for (const InputSize &size : own)
+      solveSum(size.name, signature, sizes);
+  };
+  auto assume = [&](StringRef name, int64_t value) {
+    if (sizes.try_emplace(name, value).second)
+      tool.note(formatv("using --size={0}={1}", name, value));
+  };
+  for (const InputSize &size : own) {
+    solveSums();
+    if (getTerms(size.name, signature).empty())
+      assume(size.name, kDefaultSize);
+  }
+  solveSums();
+  if (!signature.hasState)
+    return;
+  // Whatever grows, it is no longer than this.
+  uint64_t sum = 0;
+  for (const InputSize &size : own)
+    sum += sizes.at(size.name);
+  assume(signature.sizes.back().name, static_cast<int64_t>(sum));
 }
 
 /// Whether data may decide which element of a tensor is read.
@@ -88,21 +140,40 @@ static bool hasGathers(ModuleOp model) {
       .wasInterrupted();
 }
 
-std::vector<Tensor> fuse::getInputs(Tool &tool, ModuleOp model,
-                                    const Signature &signature) {
+Inputs fuse::getInputs(Tool &tool, ModuleOp model, const Signature &signature) {
+  Inputs inputs{{}, tool.getSizes()};
+  tool.check(checkSizeNames(inputs.sizes, signature.sizes));
   if (tool.getArgs().hasArg(OPT_input)) {
-    if (tool.getArgs().hasArg(OPT_size))
-      tool.fail("--size is for random inputs; with --input, the files give "
-                "the sizes");
-    return readTensors(tool, OPT_input, signature.inputs);
+    inputs.tensors = readTensors(tool, OPT_input, signature.inputs);
+    for (const InputSize &size : signature.sizes) {
+      if (size.uses.empty())
+        continue;
+      auto [input, dim] = size.uses.front();
+      if (!inputs.sizes
+               .try_emplace(size.name,
+                            inputs.tensors[input].getType().getDimSize(dim))
+               .second)
+        tool.fail("--size is for random inputs; with --input, the files give "
+                  "the sizes");
+    }
   }
-  SmallVector<int64_t> sizes = getSizes(tool, signature);
+  completeSizes(tool, signature, inputs.sizes);
+  SmallVector<int64_t> sizes =
+      llvm::map_to_vector(signature.sizes, [&](const InputSize &size) {
+        return inputs.sizes.at(size.name);
+      });
+  if (const int64_t *negative =
+          llvm::find_if(sizes, [](int64_t size) { return size < 0; });
+      negative != sizes.end())
+    tool.fail(formatv("the size '{0}' would be {1}",
+                      signature.sizes[negative - sizes.begin()].name,
+                      *negative));
   bool mayBeIndices = hasGathers(model);
-  std::vector<Tensor> inputs;
-  for (unsigned index : llvm::seq(signature.inputs.size())) {
-    inputs.push_back(
+  for (unsigned index :
+       llvm::seq(inputs.tensors.size(), signature.inputs.size())) {
+    inputs.tensors.push_back(
         tool.check(Tensor::allocate(signature.resolveInput(index, sizes))));
-    inputs.back().fillRandomly(/*seed=*/index, mayBeIndices);
+    inputs.tensors.back().fillRandomly(/*seed=*/index, mayBeIndices);
   }
   return inputs;
 }

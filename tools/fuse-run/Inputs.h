@@ -19,9 +19,14 @@ namespace mlir::fuse {
 std::vector<Tensor> readTensors(Tool &tool, OptionID option,
                                 ArrayRef<RankedTensorType> types);
 
+struct Inputs {
+  std::vector<Tensor> tensors;
+  /// By name, with those that only a state has.
+  llvm::StringMap<int64_t> sizes;
+};
+
 /// The tensors of --input, or else random ones, shaped by --size.
-std::vector<Tensor> getInputs(Tool &tool, ModuleOp model,
-                              const Signature &signature);
+Inputs getInputs(Tool &tool, ModuleOp model, const Signature &signature);
 
 /// The files that `option` names, of which there must be `count` or none.
 std::vector<std::string> getPaths(const Tool &tool, OptionID option,

@@ -48,11 +48,12 @@ static void printOutputs(const Signature &signature, ArrayRef<Tensor> outputs) {
 
 static std::vector<Tensor> runReference(const Tool &tool, ModuleOp model,
                                         CompileOptions options,
-                                        ArrayRef<Tensor> inputs) {
+                                        const Inputs &inputs) {
   options.optimize = false;
   options.gpu.clear();
   std::unique_ptr<Executable> reference = build(tool, model, options);
-  Call call = tool.check(Call::prepare(*reference, inputs));
+  Call call =
+      tool.check(Call::prepare(*reference, inputs.tensors, inputs.sizes));
   tool.check(call.run());
   return std::move(call).takeOutputs();
 }
@@ -78,10 +79,11 @@ static void benchmark(const Tool &tool, Call &call,
 
 /// Uses a build of its own, so that the hooks do not slow the benchmark.
 static void profile(const Tool &tool, ModuleOp model, CompileOptions options,
-                    ArrayRef<Tensor> inputs) {
+                    const Inputs &inputs) {
   options.profile = true;
   std::unique_ptr<Executable> executable = build(tool, model, options);
-  Call call = tool.check(Call::prepare(*executable, inputs));
+  Call call =
+      tool.check(Call::prepare(*executable, inputs.tensors, inputs.sizes));
   ArrayRef<Location> kernels = executable->getKernels();
   std::vector<std::vector<double>> samples(kernels.size());
   auto run = [&] {
@@ -91,14 +93,30 @@ static void profile(const Tool &tool, ModuleOp model, CompileOptions options,
   };
   timeInTurns({run}, kBenchmarkSeconds);
 
-  SmallVector<double> medians;
-  for (const std::vector<double> &times : samples)
-    medians.push_back(getQuantile(times, 0.5));
-  double total = llvm::sum_of(medians);
-  for (auto [index, loc, median] : llvm::enumerate(kernels, medians))
-    outs() << formatv("kernel {0}: {1,12} {2,7:P1}  {3}\n", index,
-                      formatTime(median), total > 0 ? median / total : 0,
-                      formatPosition(loc).value_or(describeSourceLines(loc)));
+  struct Group {
+    int64_t first = 0, count = 0;
+    double seconds = 0;
+  };
+  SmallVector<Group> groups(kernels.size());
+  double total = 0;
+  for (auto [first, times] :
+       llvm::zip_equal(executable->getOriginals(), samples)) {
+    double median = getQuantile(times, 0.5);
+    groups[first] = {first, groups[first].count + 1,
+                     groups[first].seconds + median};
+    total += median;
+  }
+  llvm::erase_if(groups, [](const Group &group) { return group.count == 0; });
+  llvm::sort(groups, [](const Group &lhs, const Group &rhs) {
+    return std::tie(rhs.seconds, lhs.first) < std::tie(lhs.seconds, rhs.first);
+  });
+  for (auto [first, count, seconds] : groups)
+    outs() << formatv(
+        "kernel {0,-5} {1,12} {2,7:P1}  {3}{4}\n", std::to_string(first) + ":",
+        formatTime(seconds), total > 0 ? seconds / total : 0,
+        formatPosition(kernels[first])
+            .value_or(describeSourceLines(kernels[first])),
+        count > 1 ? formatv(", and {0} like it", count - 1).str() : "");
 }
 
 static void saveOutputs(const Tool &tool, ArrayRef<std::string> paths,
@@ -116,7 +134,7 @@ struct Job {
   ModuleOp model;
   const Signature &signature;
   CompileOptions options;
-  std::vector<Tensor> inputs;
+  Inputs inputs;
   std::vector<Tensor> expected;
   std::vector<std::string> outputPaths;
   /// The outputs of -O0, once they have been needed.
@@ -141,7 +159,8 @@ static void reportOutputs(Job &job, ArrayRef<Tensor> outputs) {
 static void runOnHost(Job &job, const Program &program) {
   const Tool &tool = job.tool;
   std::unique_ptr<Executable> executable = load(tool, program);
-  Call call = tool.check(Call::prepare(*executable, job.inputs));
+  Call call = tool.check(
+      Call::prepare(*executable, job.inputs.tensors, job.inputs.sizes));
   tool.check(call.run());
   if (!job.options.optimize && tool.getArgs().hasArg(OPT_check))
     tool.warn("with -O0, --check compares the reference with itself");
@@ -162,6 +181,8 @@ static void runOnEmulators(Job &job, const Program &program) {
   if (!program.getOffloads().empty())
     tool.fail(
         "a model that is offloaded to a library cannot run under an emulator");
+  if (program.signature.hasState)
+    tool.fail("a model with a state cannot run under an emulator");
   if (program.needsOpenMP())
     tool.fail(
         "a model with threads cannot run under an emulator; give --threads=1");
@@ -170,7 +191,7 @@ static void runOnEmulators(Job &job, const Program &program) {
   if (emulators.empty())
     emulators.push_back(tool.check(findEmulator(program.target)));
   std::vector<std::vector<Tensor>> runs =
-      tool.check(runEmulated(program, job.inputs, emulators));
+      tool.check(runEmulated(program, job.inputs.tensors, emulators));
   // The reference runs on this machine, which is faster and shares no backend.
   job.options.triple = job.options.cpu = job.options.features = "";
   for (auto [emulator, outputs] : llvm::zip_equal(emulators, runs)) {

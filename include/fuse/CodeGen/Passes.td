@@ -139,6 +139,39 @@ def Bufferize : Pass<"fuse-bufferize", "ModuleOp"> {
   ];
 }
 
+def KeepState : Pass<"fuse-keep-state", "ModuleOp"> {
+  let summary = "Keep an argument and its next value in one buffer";
+  let description = [{
+    Each argument with a `fuse.state` attribute, and the result that it names,
+    become a `fuse.state` buffer. A concatenation or padding that makes the
+    argument longer, and insertions of slices after it, write in place.
+  }];
+  let dependentDialects = [
+    "FuseDialect", "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "cf::ControlFlowDialect", "linalg::LinalgDialect", "tensor::TensorDialect"
+  ];
+  let options = [
+    Option<"type", "type", "std::string", [{"auto"}],
+           "How wider floats are kept: auto, which is as they are, f32, f16 or bf16">
+  ];
+}
+
+def PackState : Pass<"fuse-pack-state"> {
+  let summary = "Keep a state in the panels that its gemms read";
+  let description = [{
+    Where only gemms read a `fuse.state`, and take its rows as their columns,
+    new rows are written straight into panels, and no call packs the old ones.
+  }];
+  let dependentDialects = [
+    "FuseDialect", "arith::ArithDialect", "linalg::LinalgDialect",
+    "memref::MemRefDialect", "scf::SCFDialect"
+  ];
+  let options = [
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark for each state">
+  ];
+}
+
 def FuseRowBlocks : Pass<"fuse-row-blocks"> {
   let summary = "Run consecutive kernels together, by blocks of rows";
   let description = [{
@@ -348,7 +381,9 @@ def PlanMemory : Pass<"fuse-plan-memory", "ModuleOp"> {
     A `fuse.entry` function comes to take the bytes of each input and output,
     each dynamic size, and a workspace, and to return a status. Intermediates
     share the workspace by lifetime. A second function checks the sizes, and
-    computes the workspace's size and the outputs' shapes from them.
+    computes the workspace's size and the outputs' shapes from them. With a
+    `fuse.state`, it also takes the state after its outputs, and the capacity
+    after its sizes.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "cf::ControlFlowDialect",

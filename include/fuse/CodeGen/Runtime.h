@@ -55,6 +55,10 @@ constexpr llvm::StringLiteral kProfileHookName = "fuse_profile_mark";
 /// kernel.
 constexpr llvm::StringLiteral kProfileKernelsAttrName = "fuse.profile_kernels";
 
+/// Likewise, with the number of the first kernel that has the same code.
+constexpr llvm::StringLiteral kProfileOriginalsAttrName =
+    "fuse.profile_originals";
+
 } // namespace mlir::fuse
 
 #endif // FUSE_CODEGEN_RUNTIME_H

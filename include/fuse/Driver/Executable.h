@@ -34,6 +34,8 @@ public:
     int (*invoke)(void *const *buffers, const int64_t *sizes, void *workspace);
     size_t (*getWorkspaceSize)(const int64_t *sizes);
     int (*getOutputShapes)(const int64_t *sizes, int64_t *dims);
+    /// Null if the model has no state.
+    size_t (*getStateSize)(const int64_t *sizes);
   };
 
   const Signature &getSignature() const { return signature; }
@@ -43,6 +45,8 @@ public:
 
   /// Where each kernel came from, if the program was compiled for profiling.
   ArrayRef<Location> getKernels() const { return kernels; }
+  /// For each of those, the first kernel that has the same code.
+  ArrayRef<int64_t> getOriginals() const { return originals; }
 
 private:
   friend class Call;
@@ -56,6 +60,7 @@ private:
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> copiedWeights;
   Signature signature;
   SmallVector<Location> kernels;
+  SmallVector<int64_t> originals;
   EntryPoints entryPoints = {};
   void (*release)() = nullptr;
 };
@@ -66,12 +71,18 @@ class Call {
 public:
   static llvm::Expected<Call> prepare(const Executable &executable,
                                       ArrayRef<Tensor> inputs);
+  /// Likewise, with a state of zeros. `otherSizes` names those that no input
+  /// has.
+  static llvm::Expected<Call>
+  prepare(const Executable &executable, ArrayRef<Tensor> inputs,
+          const llvm::StringMap<int64_t> &otherSizes);
 
   llvm::Error run();
 
   /// Runs again, for the sake of timing. On a GPU, the outputs stay there.
   llvm::Error repeat() const { return runOn(buffers, workspaceStart); }
-  /// Runs on other memory of the same sizes: the inputs, then the outputs.
+  /// Runs on other memory of the same sizes: the inputs, the outputs, and any
+  /// state.
   llvm::Error runOn(ArrayRef<void *> otherBuffers, void *otherWorkspace) const;
   /// Runs, and returns the seconds spent in each of the executable's kernels.
   llvm::Expected<SmallVector<double>> profile();
@@ -83,8 +94,10 @@ public:
 
 private:
   explicit Call(const Executable &executable) : executable(&executable) {}
-  llvm::Error bindInputs(ArrayRef<Tensor> inputs);
+  llvm::Error bindInputs(ArrayRef<Tensor> inputs,
+                         const llvm::StringMap<int64_t> &otherSizes);
   llvm::Error allocateOutputs();
+  llvm::Error allocateState();
   llvm::Error allocateWorkspace();
   llvm::Error moveToDevice(ArrayRef<Tensor> inputs);
   llvm::Error checkStatus(int status) const;
@@ -93,7 +106,7 @@ private:
   SmallVector<int64_t> sizes;
   SmallVector<void *> buffers;
   std::vector<Tensor> outputs;
-  std::unique_ptr<llvm::WritableMemoryBuffer> workspace;
+  std::unique_ptr<llvm::WritableMemoryBuffer> state, workspace;
   std::shared_ptr<DeviceMemory> device;
   void *workspaceStart = nullptr;
   size_t workspaceBytes = 0;

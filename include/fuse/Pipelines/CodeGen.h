@@ -60,6 +60,15 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
       *this, "gpu",
       llvm::cl::desc(
           "The GPU that runs the kernels, as in sm_80 (default: none)")};
+  Option<std::string> stateType{
+      *this, "state-type",
+      llvm::cl::desc("How a state keeps floats: auto, f32, f16 or bf16"),
+      llvm::cl::init("auto")};
+  Option<std::string> conv{
+      *this, "conv",
+      llvm::cl::desc(
+          "How to convolve: direct, or winograd where that is faster"),
+      llvm::cl::init("direct")};
 };
 
 /// Adds `--fuse-to-llvm` to a pass manager of modules. Each public function

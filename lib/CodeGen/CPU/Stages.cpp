@@ -35,6 +35,7 @@ void fuse::addRoundingPasses(OpPassManager &pm, const std::string &weights,
   pm.addPass(createConvertFuseToLinalg());
   pm.addPass(createFoldConstants());
   pm.addPass(createFuseKernels());
+  pm.addPass(createJoinRows());
   pm.addPass(createFlatten());
 }
 
@@ -46,6 +47,7 @@ struct CpuBackend final : Backend {
     if (!options.optimize)
       return;
     pm.addPass(createCSEPass());
+    pm.addPass(createPackState({options.explain}));
     pm.addPass(createFuseRowBlocks({options.explain}));
   }
 

@@ -25,11 +25,27 @@ int64_t Index::getStatic() const {
   return isConstant() ? constant : ShapedType::kDynamic;
 }
 
+/// On an `arith.minsi` whose second operand is an upper bound to plan for.
+static constexpr llvm::StringLiteral kBoundAttrName = "fuse.bound";
+
+Index Index::withUpperBound(Index bound) const {
+  Index least = min(*this, bound);
+  if (auto minimum =
+          least.value ? least.value.getDefiningOp<arith::MinSIOp>() : nullptr;
+      minimum && minimum.getRhs() == bound.value)
+    minimum->setAttr(kBoundAttrName, least.builder->getUnitAttr());
+  return least;
+}
+
 Index Index::getUpperBound() const {
   auto minimum = value ? value.getDefiningOp<arith::MinSIOp>() : nullptr;
   std::optional<int64_t> bound =
       minimum ? getConstantIntValue(minimum.getRhs()) : std::nullopt;
-  return bound ? Index(*bound) : *this;
+  if (bound)
+    return *bound;
+  return minimum && minimum->hasAttr(kBoundAttrName)
+             ? Index(*builder, minimum.getRhs())
+             : *this;
 }
 
 Value Index::getValue(ImplicitLocOpBuilder &b) const {

@@ -26,9 +26,11 @@ public:
   bool is(int64_t other) const { return isConstant() && constant == other; }
   /// The constant, or `ShapedType::kDynamic`.
   int64_t getStatic() const;
-  /// The constant of `min(x, constant)`, or else this. The size of a block's
-  /// buffer must not depend on the block.
+  /// The constant of `min(x, constant)`, the bound that `withUpperBound` gave,
+  /// or
+  /// else this. The size of a block's buffer must not depend on the block.
   Index getUpperBound() const;
+  Index withUpperBound(Index bound) const;
   /// Whether both are known to be equal.
   bool isSame(Index other) const {
     return value == other.value && constant == other.constant;

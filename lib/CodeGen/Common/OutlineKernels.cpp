@@ -82,7 +82,7 @@ class KernelOutliner {
 public:
   explicit KernelOutliner(ModuleOp module) : module(module), pool(module) {}
 
-  void outline(Operation *kernel) {
+  func::FuncOp outline(Operation *kernel) {
     SmallVector<Value> arguments;
     func::FuncOp function = pool.add(createFunction(kernel, arguments));
     ImplicitLocOpBuilder b(kernel->getLoc(), kernel);
@@ -93,6 +93,7 @@ public:
                                                  status, createSuccess(b)),
                            "an assertion in a kernel failed");
     kernel->erase();
+    return function;
   }
 
   void addProfileMarks(ArrayRef<Operation *> kernels) {
@@ -145,8 +146,15 @@ struct OutlineKernelsPass : fuse::impl::OutlineKernelsBase<OutlineKernelsPass> {
     KernelOutliner outliner(getOperation());
     if (profile)
       outliner.addProfileMarks(kernels);
+    DenseMap<Operation *, int64_t> firstUses;
+    SmallVector<int64_t> originals;
     for (Operation *kernel : kernels)
-      outliner.outline(kernel);
+      originals.push_back(
+          firstUses.try_emplace(outliner.outline(kernel), originals.size())
+              .first->second);
+    if (profile)
+      getOperation()->setAttr(kProfileOriginalsAttrName,
+                              DenseI64ArrayAttr::get(&getContext(), originals));
   }
 };
 } // namespace

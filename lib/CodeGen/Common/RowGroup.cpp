@@ -185,14 +185,47 @@ RowGroup::findRowLoops(Operation *op) const {
   return loops;
 }
 
+/// Adds the dynamic factors of `size` to `factors`, and returns the static one.
+static int64_t factorize(Size size, Sizes &factors, unsigned depth = 4) {
+  if (!size.isDynamic())
+    return size.getStatic();
+  Sizes parts = size.getFactors();
+  if (auto product = size.getSource().getDefiningOp<arith::MulIOp>())
+    parts = {Size::ofIndex(getAsOpFoldResult(product.getLhs())),
+             Size::ofIndex(getAsOpFoldResult(product.getRhs()))};
+  if (parts.empty() || depth == 0) {
+    factors.push_back(size);
+    return 1;
+  }
+  uint64_t constant = 1;
+  for (Size part : parts)
+    constant *= factorize(part, factors, depth - 1);
+  return static_cast<int64_t>(constant);
+}
+
+static bool isMultiple(Size multiple, Size size) {
+  Sizes have, need;
+  int64_t dividend = factorize(multiple, have), divisor = factorize(size, need);
+  return divisor > 0 && dividend % divisor == 0 &&
+         llvm::all_of(need, [&](Size factor) {
+           return llvm::count(have, factor) >= llvm::count(need, factor);
+         });
+}
+
 /// Whether the two can take the same blocks of rows.
 static bool haveCommonBlocks(const RowKernel &lhs, const RowKernel &rhs) {
-  if (lhs.rowLoops.size() == 1 && rhs.rowLoops.size() == 1)
+  if (lhs.rowLoops.size() > rhs.rowLoops.size())
+    return haveCommonBlocks(rhs, lhs);
+  if (rhs.rowLoops.size() == 1)
     return true;
   // Shorter blocks would cost a gemm the reuse of its weights.
-  if (lhs.rowLoops.size() == 1 || rhs.rowLoops.size() == 1)
-    return !(lhs.rowLoops.size() == 1 ? lhs : rhs).isGemm();
-  return lhs.getInnerRows() == rhs.getInnerRows();
+  if (lhs.rowLoops.size() == 1)
+    return !lhs.isGemm();
+  Size left = lhs.getInnerRows(), right = rhs.getInnerRows();
+  return left == right ||
+         (isMultiple(left, right) &&
+          (isMultiple(right, left) ||
+           (!lhs.isGemm() && lhs.rowLoops.size() < rhs.rowLoops.size())));
 }
 
 bool RowGroup::tryToAdd(RowKernel kernel) {
@@ -212,6 +245,10 @@ bool RowGroup::tryToAdd(RowKernel kernel) {
     leader = kernels.size();
   kernels.push_back(std::move(kernel));
   return true;
+}
+
+bool RowGroup::writes(Value view) const {
+  return isa<MemRefType>(view.getType()) && written.contains(getRoot(view));
 }
 
 bool RowGroup::hasGemm() const {

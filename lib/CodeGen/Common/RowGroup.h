@@ -35,7 +35,7 @@ public:
   ArrayRef<RowKernel> getKernels() const { return kernels; }
   bool hasGemm() const;
   /// The first kernel with the most row loops. A block of rows stays within its
-  /// innermost one.
+  /// innermost one, of whose size that of each other kernel is a multiple.
   const RowKernel &getLeader() const { return kernels[leader]; }
 
   /// The allocations that the group writes row after row, with the elements in
@@ -46,6 +46,8 @@ public:
   /// Whether nothing but the group uses this row buffer, so that it needs room
   /// for only one block.
   bool isInternal(Value buffer) const;
+  /// Whether the group writes any part of the buffer that `view` shows.
+  bool writes(Value view) const;
 
 private:
   bool conflictsWith(Operation *op) const;

@@ -66,7 +66,10 @@ KernelKey KernelKey::get(GemmOp gemm, const TargetAnalysis &analysis) {
   GemmShape shape(gemm, /*swap=*/false, /*hasLanes=*/false);
   SmallVector<std::string> layouts;
   for (const Factor *factor : {&shape.rows, &shape.columns})
-    layouts.push_back((factor->isConstant ? "const" : "") +
+    layouts.push_back((factor->isConstant ? "const"
+                       : factor->keptWidth != 0
+                           ? "kept" + std::to_string(factor->keptWidth)
+                           : "") +
                       describe(factor->strides, ","));
   for (ArrayRef<int64_t> strides : shape.epilogueStrides)
     layouts.push_back(describe(strides, ","));

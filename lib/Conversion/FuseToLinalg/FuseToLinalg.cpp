@@ -303,7 +303,8 @@ void fuse::populateFuseToLinalgPatterns(RewritePatternSet &patterns,
 
 static bool isGraphOp(Operation *op) {
   return isa_and_present<FuseDialect>(op->getDialect()) &&
-         !isa<CompositeOp, GemmOp, OffloadOp, WindowOp, YieldOp>(op);
+         !isa<CapacityOp, CompositeOp, GemmOp, OffloadOp, StateOp, WindowOp,
+              YieldOp>(op);
 }
 
 static WalkResult rejectUnsupportedTypes(Operation *op) {

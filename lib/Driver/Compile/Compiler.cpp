@@ -15,6 +15,9 @@
 #include "fuse/CodeGen/Weights.h"
 
 #include "CodeGen/GPU/Device.h"
+#include "Dialect/Fuse/IR/Markers.h"
+#include "Driver/Compile/Generation.h"
+#include "Driver/Emit/Describe.h"
 #include "Support/SubBytes.h"
 #include "Target/Threads.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -28,17 +31,18 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-static std::string describe(StringRef role, unsigned index, StringRef name) {
+static std::string describeBuffer(StringRef role, unsigned index,
+                                  StringRef name) {
   std::string text = llvm::formatv("{0} {1}", role, index);
   return name.empty() ? text : text + " (" + name.str() + ")";
 }
 
 std::string Signature::describeInput(unsigned index) const {
-  return describe("input", index, inputNames[index]);
+  return describeBuffer("input", index, inputNames[index]);
 }
 
 std::string Signature::describeOutput(unsigned index) const {
-  return describe("output", index, outputNames[index]);
+  return describeBuffer("output", index, outputNames[index]);
 }
 
 bool Program::needsOpenMP() const {
@@ -79,6 +83,17 @@ static LogicalResult readSignature(func::FuncOp entry, Signature &signature) {
     return failure();
   signature.name = entry.getSymName();
   signature.sizes = getInputSizes(entry);
+  for (const InputSize &size : signature.sizes) {
+    auto [input, dim] = size.uses.front();
+    auto limits =
+        entry.getArgAttrOfType<DenseI64ArrayAttr>(input, kSizeLimitsAttrName);
+    unsigned index = cast<ShapedType>(entry.getArgumentTypes()[input])
+                         .getDynamicDimIndex(dim);
+    signature.sizeLimits.push_back(limits && index < limits.size() &&
+                                           limits[index] >= 0
+                                       ? std::optional(limits[index])
+                                       : std::nullopt);
+  }
   auto getName = [](Attribute name) {
     return name ? cast<StringAttr>(name).str() : "";
   };
@@ -95,8 +110,20 @@ static LogicalResult readSignature(func::FuncOp entry, Signature &signature) {
   if (failed(readTensorTypes(entry.getLoc(), "input", entry.getArgumentTypes(),
                              signature.inputs)))
     return failure();
-  return readTensorTypes(entry.getLoc(), "output", entry.getResultTypes(),
-                         signature.outputs);
+  if (failed(readTensorTypes(entry.getLoc(), "output", entry.getResultTypes(),
+                             signature.outputs)))
+    return failure();
+  hideStates(entry, signature);
+  return success();
+}
+
+static LogicalResult checkStateType(func::FuncOp entry,
+                                    const Signature &signature,
+                                    const CompileOptions &options) {
+  if (options.stateType == "auto" || signature.hasState)
+    return success();
+  return emitError(entry.getLoc(),
+                   "--state-type needs a state; give --state too");
 }
 
 static LogicalResult checkByteCounts(Operation *op) {
@@ -186,6 +213,8 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
   pipeline.explain = options.explain;
   pipeline.profile = options.profile;
   pipeline.gpu = options.gpu;
+  pipeline.stateType = options.stateType;
+  pipeline.conv = options.conv;
 
   PassManager pm(model.getContext());
   buildPipeline(pm, pipeline);
@@ -216,7 +245,17 @@ static llvm::Error checkGpu(const CompileOptions &options) {
 
 llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
                                       const CompileOptions &options) {
-  return compileWith(std::move(model), options, buildToLLVMPipeline);
+  llvm::Expected<Program> program =
+      compileWith(std::move(model), options, buildToLLVMPipeline);
+  if (!program)
+    return program;
+  auto formulas = cast<DictionaryAttr>(
+      program->module.get()->removeAttr(kOutputSizesAttrName));
+  for (StringRef formula : formulas.getAs<ArrayAttr>(program->signature.name)
+                               .getAsValueRange<StringAttr>())
+    program->signature.outputSizes.push_back(formula.str());
+  addDescription(*program);
+  return program;
 }
 
 llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
@@ -247,9 +286,15 @@ llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
 
   if (llvm::Error error = hintSizes(*entry, options.sizeHints))
     return error;
+  if (llvm::Error error = markStates(*entry, options.states))
+    return error;
+  if (llvm::Error error = keepLastPositions(*entry, options.lastOnly))
+    return error;
+
   Signature signature;
-  if (failed(readSignature(*entry, signature)) || failed(checkLimits(*entry)) ||
-      failed(checkModel(*model)) ||
+  if (failed(readSignature(*entry, signature)) ||
+      failed(checkStateType(*entry, signature, options)) ||
+      failed(checkLimits(*entry)) || failed(checkModel(*model)) ||
       failed(lower(*model, options, buildPipeline)))
     return makeError("cannot compile the function '{0}'", sourceName);
   return Program{std::move(model), std::move(signature), std::move(*target),

@@ -7,6 +7,7 @@
 #include "fuse/Driver/Compiler.h"
 
 #include "Driver/ElementTypes.h"
+#include "Driver/Emit/Describe.h"
 #include "Driver/Emit/Identifiers.h"
 #include "Driver/Emit/Statuses.h"
 #include "Support/SubBytes.h"
@@ -58,6 +59,9 @@ int {0}_output_shapes({7}int64_t *dims);
 
 /* Runs the model on an array of the inputs and then the outputs. */
 int {0}_invoke(void *const *buffers, const int64_t *sizes, void *workspace);
+
+/* JSON that names the buffers, the sizes and the statuses. */
+const char *{0}_describe(void);
 {10}
 #ifdef __cplusplus
 }
@@ -94,6 +98,14 @@ int {0}_on_stream({2}void *workspace, void *stream);
 
 /* Frees what the model keeps on devices. No call may be running. */
 void {0}_release(void);
+)";
+
+constexpr const char *kStateFormat = R"(
+/* The bytes of state, or SIZE_MAX for bad sizes. The state is aligned as a
+ * workspace is, may hold anything at first, and follows the outputs in the array
+ * of {0}_invoke. It holds up to {2} positions. Only that, and the sizes that do
+ * not grow, decide its size; none of them may change during its life. */
+size_t {0}_state_size({1});
 )";
 
 static std::string declareOffloads(ArrayRef<StringRef> symbols) {
@@ -148,6 +160,8 @@ static SmallVector<std::string> nameParameters(ParameterNamer &namer,
 std::string fuse::emitHeader(const Program &program) {
   const Signature &signature = program.signature;
   ParameterNamer namer;
+  if (signature.hasState)
+    namer.add("state", "");
   SmallVector<std::string> inputNames =
       nameParameters(namer, "in", signature.inputNames);
   SmallVector<std::string> outputNames =
@@ -170,15 +184,25 @@ std::string fuse::emitHeader(const Program &program) {
   int64_t numDims = 0;
   for (auto [name, type] : llvm::zip_equal(outputNames, signature.outputs)) {
     buffers += declareBuffer(name, type);
-    shapes += describeBuffer(name, type, [](unsigned) { return "?"; });
+    shapes += describeBuffer(name, type, [&](unsigned dim) {
+      return spellSize(signature.outputSizes[numDims + dim], sizeNames);
+    });
     numDims += type.getRank();
   }
+  if (signature.hasState)
+    buffers += "void *state, ";
+  for (auto [name, limit] : llvm::zip_equal(sizeNames, signature.sizeLimits))
+    if (limit)
+      shapes += formatv(" *   {0} is at most {1}\n", name, *limit);
+
   StringRef sizesAlone = sizes.empty() ? "void" : StringRef(sizes).rtrim(", ");
   StringRef gpu = program.options.gpu;
   std::string more =
       gpu.empty()
           ? ""
           : formatv(kGpuFormat, signature.name, gpu, buffers + sizes).str();
+  if (signature.hasState)
+    more += formatv(kStateFormat, signature.name, sizesAlone, sizeNames.back());
   return formatv(
       kHeaderFormat, signature.name, program.target.getTriple().str(),
       program.target.getCpu(), kWorkspaceAlignment,

@@ -14,8 +14,9 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
-Expected<SmallVector<int64_t>> fuse::getDynamicSizes(const Signature &signature,
-                                                     ArrayRef<Tensor> inputs) {
+Expected<SmallVector<int64_t>>
+fuse::getDynamicSizes(const Signature &signature, ArrayRef<Tensor> inputs,
+                      const llvm::StringMap<int64_t> &otherSizes) {
   ArrayRef<RankedTensorType> types = signature.inputs;
   if (inputs.size() != types.size())
     return makeError("the model takes {0} inputs, but got {1}", types.size(),
@@ -32,6 +33,14 @@ Expected<SmallVector<int64_t>> fuse::getDynamicSizes(const Signature &signature,
   };
   SmallVector<int64_t> sizes;
   for (const InputSize &size : signature.sizes) {
+    if (size.uses.empty()) {
+      if (!otherSizes.contains(size.name))
+        return makeError(
+            "the model has a state, and no input gives its size '{0}'",
+            size.name);
+      sizes.push_back(otherSizes.at(size.name));
+      continue;
+    }
     InputSize::Use first = size.uses.front();
     for (InputSize::Use use : size.uses)
       if (getSize(use) != getSize(first))

@@ -12,9 +12,11 @@
 
 namespace mlir::fuse {
 
-/// The dynamic sizes that `inputs` give, if they suit `signature`.
-llvm::Expected<SmallVector<int64_t>> getDynamicSizes(const Signature &signature,
-                                                     ArrayRef<Tensor> inputs);
+/// The dynamic sizes that `inputs` give, if they suit `signature`. Those that
+/// no input has are among `otherSizes`.
+llvm::Expected<SmallVector<int64_t>>
+getDynamicSizes(const Signature &signature, ArrayRef<Tensor> inputs,
+                const llvm::StringMap<int64_t> &otherSizes = {});
 
 /// Allocates the outputs, given what NAME_output_shapes wrote.
 llvm::Expected<std::vector<Tensor>> allocateOutputs(const Signature &signature,

@@ -89,10 +89,13 @@ static orc::ThreadSafeModule createAdapters(const Signature &signature) {
   auto module = std::make_unique<llvm::Module>("adapters", *context);
   llvm::IRBuilder<> builder(*context);
   llvm::Type *pointer = builder.getPtrTy();
-  defineAdapter(*module, signature.name + "_workspace_size",
-                llvm::FunctionType::get(builder.getInt64Ty(), {pointer},
-                                        /*isVarArg=*/false),
+  auto *byteCount = llvm::FunctionType::get(builder.getInt64Ty(), {pointer},
+                                            /*isVarArg=*/false);
+  defineAdapter(*module, signature.name + "_workspace_size", byteCount,
                 signature.sizes.size());
+  if (signature.hasState)
+    defineAdapter(*module, signature.name + "_state_size", byteCount,
+                  signature.sizes.size());
   defineAdapter(*module, signature.name + "_output_shapes",
                 llvm::FunctionType::get(builder.getInt32Ty(),
                                         {pointer, pointer}, /*isVarArg=*/false),
@@ -215,6 +218,9 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
           kProfileKernelsAttrName))
     llvm::append_range(loaded->kernels, kernels.getAsRange<LocationAttr>());
 
+  if (auto originals = program.module.get()->getAttrOfType<DenseI64ArrayAttr>(
+          kProfileOriginalsAttrName))
+    loaded->originals.assign(originals.asArrayRef());
   if (Error error = orc::LLJITBuilder().create().moveInto(loaded->jit))
     return error;
   orc::LLJIT &jit = *loaded->jit;
@@ -231,6 +237,10 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (Error error = lookUp(jit, getAdapterName(name + "_output_shapes"),
                            loaded->entryPoints.getOutputShapes))
     return error;
+  if (program.signature.hasState)
+    if (Error error = lookUp(jit, getAdapterName(name + "_state_size"),
+                             loaded->entryPoints.getStateSize))
+      return error;
   if (!program.options.gpu.empty())
     if (Error error = lookUp(jit, name + "_release", loaded->release))
       return error;
@@ -242,11 +252,13 @@ Error Call::checkStatus(int status) const {
   return fuse::checkStatus(status, executable->signature, sizes);
 }
 
-Error Call::bindInputs(ArrayRef<Tensor> inputs) {
+Error Call::bindInputs(ArrayRef<Tensor> inputs,
+                       const llvm::StringMap<int64_t> &otherSizes) {
   // The code never writes to its inputs.
   for (const Tensor &input : inputs)
     buffers.push_back(const_cast<char *>(input.getBytes().data()));
-  return getDynamicSizes(executable->signature, inputs).moveInto(sizes);
+  return getDynamicSizes(executable->signature, inputs, otherSizes)
+      .moveInto(sizes);
 }
 
 Error Call::allocateOutputs() {
@@ -260,6 +272,21 @@ Error Call::allocateOutputs() {
   for (Tensor &output : outputs)
     buffers.push_back(output.getBytes().data());
   return Error::success();
+}
+
+Error Call::allocateState() {
+  if (!executable->signature.hasState)
+    return Error::success();
+  size_t bytes = executable->entryPoints.getStateSize(sizes.data());
+  state = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      bytes, "", llvm::Align(kWorkspaceAlignment));
+  if (!state)
+    return makeError("cannot allocate {0} bytes of state", bytes);
+  // Zeros are the same in every layout.
+  llvm::fill(state->getBuffer(), 0);
+  buffers.push_back(state->getBufferStart());
+  return device ? device->upload(state->getBuffer()).moveInto(buffers.back())
+                : Error::success();
 }
 
 Error Call::allocateWorkspace() {
@@ -292,13 +319,21 @@ Error Call::moveToDevice(ArrayRef<Tensor> inputs) {
 
 Expected<Call> Call::prepare(const Executable &executable,
                              ArrayRef<Tensor> inputs) {
+  return prepare(executable, inputs, llvm::StringMap<int64_t>());
+}
+
+Expected<Call> Call::prepare(const Executable &executable,
+                             ArrayRef<Tensor> inputs,
+                             const llvm::StringMap<int64_t> &otherSizes) {
   Call call(executable);
-  if (Error error = call.bindInputs(inputs))
+  if (Error error = call.bindInputs(inputs, otherSizes))
     return error;
   if (Error error = call.allocateOutputs())
     return error;
   if (Error error =
           executable.runsOnGpu() ? call.moveToDevice(inputs) : Error::success())
+    return error;
+  if (Error error = call.allocateState())
     return error;
   if (Error error = call.allocateWorkspace())
     return error;
@@ -309,7 +344,8 @@ Error Call::run() {
   if (Error error = repeat(); error || !device)
     return error;
   for (auto [buffer, output] :
-       llvm::zip_equal(ArrayRef(buffers).take_back(outputs.size()), outputs))
+       llvm::zip(llvm::drop_begin(buffers, executable->signature.inputs.size()),
+                 outputs))
     if (Error error = DeviceMemory::download(buffer, output.getBytes()))
       return error;
   return Error::success();

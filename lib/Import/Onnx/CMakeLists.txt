@@ -6,6 +6,8 @@ fuse_add_library(FuseOnnx
   Model/Weights.cpp
   Ops/ActivationOps.cpp
   Ops/Arithmetic.cpp
+  Ops/Attention.cpp
+  Ops/AttentionOps.cpp
   Ops/ConvOps.cpp
   Ops/ElementwiseOps.cpp
   Ops/GatherOps.cpp

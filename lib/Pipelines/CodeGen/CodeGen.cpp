@@ -34,6 +34,10 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createInlineGlobals());
   pm.addNestedPass<func::FuncOp>(createPackBuffers());
+  // A state's sizes can be traced only through what these leave.
+  pm.addPass(createConvertTosa());
+  pm.addPass(createConvertFuseToLinalg());
+  pm.addPass(createKeepState({options.stateType}));
   if (!options.optimize)
     return buildReferencePipeline(pm);
   OptimizeOptions graphOptions;

@@ -31,6 +31,8 @@ void fuse::buildOptimizePipeline(OpPassManager &pm,
   // Transposes and widening casts of weights go into maps before they can be
   // folded into copies, and constants fold before they can enter a kernel.
   pm.addPass(createFoldTransposes());
+  pm.addPass(createInlineMasks());
+  pm.addPass(createNarrowToSlices());
   pm.addPass(createHoistInvariants());
   pm.addPass(createFuseDecoders());
   pm.addPass(createFoldConstants());
@@ -38,6 +40,7 @@ void fuse::buildOptimizePipeline(OpPassManager &pm,
   // Flattening puts reshapes between kernels, which would blur the reasons.
   if (options.explain)
     pm.addPass(createExplainFusion());
+  pm.addPass(createJoinRows());
   pm.addPass(createFlatten());
   pm.addPass(createCombineMatmuls());
   if (options.explain)

@@ -6,6 +6,7 @@
 
 #include "CodeGen/CPU/Rows/BlockLoops.h"
 
+#include "CodeGen/CPU/Rows/LiveColumns.h"
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Vector/ScalarBody.h"
@@ -20,7 +21,7 @@ namespace {
 class BlockEmitter {
 public:
   BlockEmitter(const RowGroup &group, int64_t blockRows)
-      : group(group), blockRows(blockRows),
+      : group(group), live(group), blockRows(blockRows),
         b(group.getKernels().back()->getLoc(),
           group.getKernels().back().getOp()) {}
 
@@ -33,6 +34,8 @@ private:
   }
   Value slice(const RowKernel &kernel, OpOperand &operand,
               ArrayRef<Index> begins, Index rows);
+  Value cutColumns(const RowKernel &kernel, OpOperand &operand, Value block,
+                   Span columns);
   Value getBlockBuffer(Value buffer);
   SmallVector<Index> locate(const RowKernel &kernel, Index outer, Index row);
 
@@ -43,9 +46,10 @@ private:
   int64_t chooseGranule(Index outerRows, Part part) const;
 
   const RowGroup &group;
+  LiveColumns live;
   int64_t blockRows;
   ImplicitLocOpBuilder b;
-  Index innerRows;
+  Index innerRows, allColumns;
   DenseMap<Value, Value> blockBuffers;
   /// The slices that stay the same from block to block.
   DenseMap<OpOperand *, Value> outerSlices;
@@ -58,6 +62,13 @@ SmallVector<Index> BlockEmitter::locate(const RowKernel &kernel, Index outer,
   if (kernel.rowLoops.size() == 1)
     return {outer * innerRows + row};
   SmallVector<Index> begins(kernel.rowLoops.size(), row);
+  if (const RowKernel &leader = group.getLeader();
+      !(kernel.getInnerRows() == leader.getInnerRows())) {
+    Index position = outer * innerRows + row,
+          size = getSize(kernel.getInnerRows());
+    begins.back() = position % size;
+    outer = position / size;
+  }
   for (unsigned index = begins.size() - 2; index > 0; --index) {
     Index size = getSize(kernel.getLoopSize(kernel.rowLoops[index]));
     begins[index] = outer % size;
@@ -79,6 +90,17 @@ Value BlockEmitter::getBlockBuffer(Value buffer) {
                                     getElementTypeOrSelf(buffer));
   }
   return block;
+}
+
+static Value createSlice(ImplicitLocOpBuilder &b, Value memref,
+                         ArrayRef<Index> offsets, ArrayRef<Index> sizes) {
+  auto toFoldResults = [&](ArrayRef<Index> indices) {
+    return llvm::map_to_vector(
+        indices, [&](Index index) { return index.getFoldResult(b); });
+  };
+  return memref::SubViewOp::create(
+      b, memref, toFoldResults(offsets), toFoldResults(sizes),
+      toFoldResults(SmallVector<Index>(sizes.size(), 1)));
 }
 
 Value BlockEmitter::slice(const RowKernel &kernel, OpOperand &operand,
@@ -104,13 +126,26 @@ Value BlockEmitter::slice(const RowKernel &kernel, OpOperand &operand,
   if (group.getRowBuffers().contains(buffer) && group.isInternal(buffer))
     return StridedView::contiguous(getBlockBuffer(buffer), sizes)
         .materialize(b);
-  auto toFoldResults = [&](ArrayRef<Index> indices) {
-    return llvm::map_to_vector(
-        indices, [&](Index index) { return index.getFoldResult(b); });
-  };
-  return memref::SubViewOp::create(
-      b, operand.get(), toFoldResults(offsets), toFoldResults(sizes),
-      toFoldResults(SmallVector<Index>(sizes.size(), 1)));
+  return createSlice(b, operand.get(), offsets, sizes);
+}
+
+/// Cuts the slice `block` of `operand` to the live columns. Those of a buffer
+/// of the group's own move to its start.
+Value BlockEmitter::cutColumns(const RowKernel &kernel, OpOperand &operand,
+                               Value block, Span columns) {
+  std::optional<unsigned> loop = live.getLoop(kernel);
+  std::optional<unsigned> dim =
+      loop ? kernel.getMap(operand).getResultPosition(b.getAffineDimExpr(*loop))
+           : std::nullopt;
+  if (!dim)
+    return block;
+  SmallVector<Index> sizes = StridedView::of(b, block).getSizes(),
+                     offsets(sizes.size());
+  sizes[*dim] = columns.size;
+  offsets[*dim] = columns.begin;
+  if (Value buffer = blockBuffers.lookup(stripReshapes(operand.get())))
+    return StridedView::contiguous(buffer, sizes).materialize(b);
+  return createSlice(b, block, offsets, sizes);
 }
 
 /// The elementwise kernel or reduction that computes so much that memory is
@@ -184,17 +219,25 @@ void BlockEmitter::addPrefetches(linalg::GenericOp copy, const RowKernel &busy,
 }
 
 void BlockEmitter::emitBlock(Index outer, Index row, Index rows) {
-  const RowKernel *busy = findBusyKernel(group);
+  const RowKernel *busy = live.canSkip() ? nullptr : findBusyKernel(group);
+  Span columns =
+      live.canSkip()
+          ? live.find(b, locate(live.getMasker(), outer, row), rows, allColumns)
+          : Span();
   for (const RowKernel &kernel : group.getKernels()) {
     SmallVector<Index> begins = locate(kernel, outer, row);
     Values operands;
     for (OpOperand &operand : kernel->getOpOperands()) {
       Value known = outerSlices.lookup(&operand);
-      operands.push_back(known ? known : slice(kernel, operand, begins, rows));
+      operands.push_back(cutColumns(
+          kernel, operand, known ? known : slice(kernel, operand, begins, rows),
+          columns));
     }
     Operation *copy = b.clone(*kernel.getOp());
     copy->setOperands(operands);
     offsetLoopIndices(b, copy, kernel.rowLoops, begins);
+    if (std::optional<unsigned> loop = live.getLoop(kernel))
+      offsetLoopIndices(b, copy, *loop, columns.begin);
     if (&kernel == busy && !row.isConstant()) {
       OpBuilder::InsertionGuard guard(b);
       b.setInsertionPoint(copy);
@@ -250,6 +293,9 @@ void BlockEmitter::run(Threads threads) {
     innerRows = getSize(leader.getLoopSize(loop));
   }
 
+  if (live.canSkip())
+    allColumns =
+        getSize(live.getMasker().getLoopSize(*live.getLoop(live.getMasker())));
   threads = getThreadsAt(leader.getOp(), threads);
   Index cycles = 0;
   if (threads.limit > 1)

@@ -11,6 +11,7 @@
 #include "CodeGen/Common/Globals.h"
 #include "fuse/CodeGen/Passes.h"
 
+#include "CodeGen/CPU/Rows/LiveColumns.h"
 #include "Support/SubBytes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -195,7 +196,10 @@ struct FuseRowBlocksPass
       if (succeeded(rows))
         remark << "the " << kernels.size()
                << " steps that end here run as one kernel, in blocks of "
-               << *rows << " rows";
+               << *rows << " rows"
+               << (LiveColumns(group).canSkip()
+                       ? ", each of which skips the columns that its mask hides"
+                       : "");
       else
         remark << "the " << kernels.size()
                << " steps that end here run one after the other: " << reason;

@@ -40,6 +40,8 @@ static std::string describeLoops(const GemmShape &shape) {
 static StringRef describePacking(const Factor &factor, Packing packing) {
   if (packing == Packing::InPlace)
     return "read in place";
+  if (factor.keptWidth > 1)
+    return "kept packed in the state";
   if (packing == Packing::Joined)
     return "read in place, across the rows of the image";
   if (packing == Packing::Decoded)

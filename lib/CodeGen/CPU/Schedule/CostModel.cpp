@@ -138,6 +138,9 @@ Packing CostModel::chooseColumnPacking() const {
   if (shape.columns.isConstant || instruction.group != 1 ||
       instruction.unit->array || shape.n.getStride(shape.columns.strides) != 1)
     return Packing::Panels;
+  // Most calls have few rows, and would copy all of the past for them.
+  if (shape.columns.keptWidth != 0)
+    return Packing::InPlace;
   double bytes =
       depth * shape.n.range.likely * getElementBytes(shape.columns.elementType);
   bool isCompact = bytes <= machine.l1Bytes ||
@@ -249,7 +252,8 @@ static constexpr double kCopyCycles = 0.2, kTransposeCycles = 0.6;
 double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
                                   Packing packing) const {
   if (packing == Packing::InPlace || packing == Packing::Joined ||
-      (factor.isConstant && packing == Packing::Panels))
+      ((factor.isConstant || factor.keptWidth > 1) &&
+       packing == Packing::Panels))
     return 0;
   bool isCopy =
       packing == Packing::Decoded ||
@@ -258,7 +262,8 @@ double CostModel::estimatePacking(const Factor &factor, const LoopGroup &loops,
   // Weights that are packed for each call cost most when few rows use them.
   // Take calls of a length midway between the fewest rows and the likely ones.
   SizeRange users = (&loops == &shape.m ? shape.n : shape.m).range;
-  double calls = factor.isConstant && packing != Packing::Decoded
+  double calls = (factor.isConstant || factor.keptWidth != 0) &&
+                         packing != Packing::Decoded
                      ? std::sqrt(double(users.likely) / users.fewest)
                      : 1;
   return calls * loops.repeats * loops.range.likely * depth *
@@ -374,7 +379,8 @@ ScheduleAttr CostModel::getSchedule() const {
       splitsK ? l2 / (blockM * getElementBytes(shape.sumType)) : kUnlimited;
   bool packsAtRunTime =
       choice.packN == Packing::Decoded ||
-      (choice.packN != Packing::InPlace && !shape.columns.isConstant);
+      (choice.packN != Packing::InPlace && !shape.columns.isConstant &&
+       shape.columns.keptWidth <= 1);
   // Each block of N goes through all rows again. Where that is dear, its
   // columns had better come from beyond L2.
   bool areRowsDear = (choice.packM != Packing::InPlace && !shape.joined) ||
@@ -422,9 +428,12 @@ static void addCandidates(const GemmShape &shape,
                           SmallVectorImpl<Candidate> &candidates) {
   int64_t lanes =
       machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
-  int64_t m = shape.m.range.likely, n = shape.n.range.likely;
+  int64_t m = shape.m.range.likely,
+          n = std::max(shape.n.range.likely, shape.columns.keptWidth);
   auto add = [&](TileForm form, int64_t tileM, int64_t tileN) {
     Candidate candidate{&shape, &instruction, form, tileM, tileN};
+    if (!shape.readsKeptPanels(form, tileN, instruction))
+      return;
     if (!shape.hasNarrowColumns)
       return candidates.push_back(candidate);
     candidate.packN = Packing::Decoded;

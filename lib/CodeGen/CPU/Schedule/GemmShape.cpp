@@ -10,6 +10,7 @@
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "CodeGen/Common/StridedView.h"
+#include "Dialect/Fuse/IR/Markers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -34,6 +35,7 @@ static Factor getFactor(GemmOp gemm, unsigned side) {
   OpOperand &operand = gemm->getOpOperand(side);
   Type type = gemm.getDecodedType(side);
   Block *decoder = gemm.getDecoder(side);
+  auto widths = gemm->getAttrOfType<DenseI64ArrayAttr>(kPanelsAttrName);
   return {&operand,
           isSubByte(type) ? IntegerType::get(gemm.getContext(), 8) : type,
           gemm.isUnsigned(side),
@@ -42,7 +44,8 @@ static Factor getFactor(GemmOp gemm, unsigned side) {
           decoder || isSubByte(type),
           decoder,
           gemm.getParameters(side),
-          AffineDecoding::match(gemm, side)};
+          AffineDecoding::match(gemm, side),
+          widths && widths.size() == 2 ? widths[side] : 0};
 }
 
 static bool hasParameterAlong(GemmOp gemm, unsigned loop) {
@@ -216,6 +219,14 @@ bool GemmShape::canSumBlocks(const Microkernel &instruction) const {
          !columns.getStoredType().isInteger(1) &&
          (productType != sumType || instruction.operandBits == 0) &&
          k.size % (instruction.group * countPlanes()) == 0;
+}
+
+bool GemmShape::readsKeptPanels(TileForm form, int64_t tileN,
+                                const Microkernel &instruction) const {
+  return rows.keptWidth <= 1 &&
+         (columns.keptWidth <= 1 ||
+          (form == TileForm::Outer && tileN == columns.keptWidth &&
+           instruction.group == 1));
 }
 
 bool GemmShape::isResultTransposed() const {

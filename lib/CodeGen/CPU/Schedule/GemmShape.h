@@ -30,6 +30,9 @@ struct Factor {
   Block *decoder;
   MutableArrayRef<OpOperand> parameters;
   std::optional<AffineDecoding> affine;
+  /// The width of the panels in which a state holds it: 1 if those are its
+  /// rows, and 0 if it is no state.
+  int64_t keptWidth;
 
   Type getStoredType() const { return getElementTypeOrSelf(operand->get()); }
 };
@@ -102,6 +105,10 @@ struct GemmShape {
     return std::min(m.range.likely, n.range.likely) < array.minLines ||
            k.size == 0;
   }
+  /// Whether such tiles can read a factor that a state keeps in panels.
+  bool readsKeptPanels(TileForm form, int64_t tileN,
+                       const Microkernel &instruction) const;
+
   /// Whether the first result is contiguous along M instead of N.
   bool isResultTransposed() const;
 

@@ -91,6 +91,12 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
           findDecodingObstacle(shape, schedule, *instruction))
     return refuse() << *obstacle;
 
+  if (!shape.readsKeptPanels(schedule.getForm(), schedule.getTileN(),
+                             *instruction) ||
+      (shape.columns.keptWidth > 1 && schedule.getPackN() != Packing::Panels))
+    return refuse() << "a state keeps one factor in panels, which must be its "
+                       "columns, with a tile_n of "
+                    << std::max(shape.rows.keptWidth, shape.columns.keptWidth);
   if (schedule.getPackN() == Packing::Joined ||
       (schedule.getPackM() == Packing::Joined && !shape.joined))
     return refuse()

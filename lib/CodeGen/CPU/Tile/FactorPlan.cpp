@@ -69,6 +69,7 @@ void FactorPlan::packWhole(ArrayRef<StridedView> whole, Threads threads) {
         elements = std::accumulate(outerSizes.begin(), outerSizes.end(),
                                    blockElements, std::multiplies());
   buffer = allocate(b, elements, element);
+  packedSizes = sizes;
 
   SmallVector<Axis> axes =
       llvm::map_to_vector(outerSizes, [](Index size) { return Axis{size}; });
@@ -97,6 +98,11 @@ bool FactorPlan::packBeforeRowBlocks(Threads all) {
   auto loop = dyn_cast<scf::ForOp>(gemm->getParentOp());
   Value operand = getOperand().get();
   AffineMap map = gemm.getMatchingIndexingMap(&getOperand());
+  // A block that skips its last columns reads the start of what all share.
+  if (auto start = operand.getDefiningOp<memref::SubViewOp>();
+      start && start->getParentOp() == loop && start.hasZeroOffset() &&
+      start.hasUnitStride() && start.getDroppedDims().none())
+    operand = start.getSource();
   if (!loop || !loop->hasAttr(kRowBlocksAttrName) || factor.isDecoded ||
       !loop.isDefinedOutsideOfLoop(operand) ||
       llvm::any_of(loops, [&](unsigned own) {
@@ -119,7 +125,7 @@ bool FactorPlan::packBeforeRowBlocks(Threads all) {
 
 void FactorPlan::packAhead(PackedConstants &constants, Threads all,
                            Threads sharers) {
-  if (layout.packing == Packing::InPlace)
+  if (layout.packing == Packing::InPlace || factor.keptWidth > 1)
     return;
   if (factor.isConstant && layout.packing == Packing::Panels)
     buffer = constants.pack(b, getOperand().get(), sources.front(), numOuter,
@@ -137,7 +143,7 @@ void FactorPlan::packAhead(PackedConstants &constants, Threads all,
 }
 
 void FactorPlan::allocateBlock(Index lines, Index steps) {
-  if (layout.packing == Packing::InPlace || packedAhead)
+  if (layout.packing == Packing::InPlace || isPackedAhead())
     return;
   SmallVector<Index> sizes = sources.front().getSizes();
   sizes[numOuter] = lines;
@@ -148,18 +154,24 @@ void FactorPlan::allocateBlock(Index lines, Index steps) {
 
 TiledFactor FactorPlan::prepare(ArrayRef<Index> outer, Span lines,
                                 Span steps) const {
-  if (!packedAhead)
+  if (!isPackedAhead())
     return layout.pack(b, getBlock(sources, outer, lines, steps), buffer,
                        /*offset=*/0,
                        [&](ValueRange elements) { return convert(elements); });
 
-  SmallVector<Index> sizes = sources.front().getSizes();
+  const StridedView &source = sources.front();
+  SmallVector<Index> sizes =
+      packedSizes.empty() ? source.getSizes() : packedSizes;
   ArrayRef<Index> blockSizes = ArrayRef(sizes).drop_front(numOuter);
   Index block =
       StridedView::contiguous(buffer, ArrayRef(sizes).take_front(numOuter))
           .getDistance(outer);
+  // A state's panel starts where its first row would.
   TiledFactor tiled =
-      layout.view(buffer, block * layout.countElements(blockSizes), blockSizes);
+      factor.keptWidth > 1
+          ? layout.view(source.base, source.at(outer).offset, blockSizes)
+          : layout.view(buffer, block * layout.countElements(blockSizes),
+                        blockSizes);
   tiled.first = tiled.getTile(lines.begin, layout.width)
                     .slice(tiled.getGroupsDim(), steps.begin / layout.group,
                            ceilDiv(steps.size, layout.group * layout.planes));

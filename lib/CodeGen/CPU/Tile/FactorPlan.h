@@ -45,7 +45,7 @@ public:
   /// Packs the whole factor if it is constant, if every block of rows around
   /// the gemm reads it, or if the threads in `sharers` all do.
   void packAhead(PackedConstants &constants, Threads all, Threads sharers);
-  bool isPackedAhead() const { return packedAhead; }
+  bool isPackedAhead() const { return packedAhead || factor.keptWidth > 1; }
   /// Makes room for a block, unless none is needed.
   void allocateBlock(Index lines, Index steps);
 
@@ -70,6 +70,8 @@ private:
   unsigned numOuter;
   SmallVector<StridedView> sources;
   Value buffer;
+  /// The sizes of what `buffer` holds whole, of which the factor is the start.
+  SmallVector<Index> packedSizes;
   bool packedAhead = false;
 };
 

@@ -410,8 +410,10 @@ void GemmTiler::allocateBlocks() {
         blockN = min(n.getUpperBound(), schedule.getBlockN());
   bool splitsK = !instruction.finishesSums() &&
                  (!k.isConstant() || k.getStatic() > schedule.getBlockK());
-  rows.allocateBlock(blockM, splitsK ? min(k, schedule.getBlockK()) : k);
-  columns.allocateBlock(blockN, k);
+  Index steps = k.getUpperBound();
+  rows.allocateBlock(blockM,
+                     splitsK ? min(steps, schedule.getBlockK()) : steps);
+  columns.allocateBlock(blockN, steps);
   if (narrow)
     narrow->allocateBlocks(blockM, blockN);
   if (splitsK)

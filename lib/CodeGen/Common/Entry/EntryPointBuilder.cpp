@@ -21,12 +21,15 @@ using namespace mlir::fuse;
 
 EntryPointBuilder::EntryPointBuilder(func::FuncOp body,
                                      func::FuncOp sizeFunction,
+                                     func::FuncOp stateSizeFunction,
                                      FunctionType signature,
                                      SymbolTable &symbols)
     : body(body), b(body.getLoc(), body.getContext()),
       pointerType(LLVM::LLVMPointerType::get(b.getContext())),
-      sizeFunction(sizeFunction), symbols(symbols), name(body.getName()),
-      bufferTypes(signature.getNumInputs() + signature.getNumResults(),
+      sizeFunction(sizeFunction), stateSizeFunction(stateSizeFunction),
+      symbols(symbols), name(body.getName()),
+      bufferTypes(signature.getNumInputs() + signature.getNumResults() +
+                      (stateSizeFunction != nullptr),
                   pointerType),
       sizeTypes(sizeFunction.getNumArguments() - 1, b.getI64Type()) {}
 
@@ -100,20 +103,22 @@ Value EntryPointBuilder::loadAnswer(Value answers, int64_t index) {
       b, b.getI64Type(), memref::LoadOp::create(b, answers, position));
 }
 
-/// Returns the status, and the workspace's size followed by the outputs' sizes.
-std::pair<Value, Value> EntryPointBuilder::callSizeFunction(ValueRange sizes) {
+/// Returns the status, and the answers: a size in bytes, and any outputs'
+/// sizes.
+std::pair<Value, Value> EntryPointBuilder::callSizeFunction(func::FuncOp callee,
+                                                            ValueRange sizes) {
   SmallVector<Value> arguments = castToIndex(sizes);
   auto atEntry = ImplicitLocOpBuilder::atBlockBegin(
       b.getLoc(), &b.getBlock()->getParent()->front());
   arguments.push_back(memref::AllocaOp::create(
-      atEntry, cast<MemRefType>(sizeFunction.getArgumentTypes().back())));
-  return {func::CallOp::create(b, sizeFunction, arguments).getResult(0),
+      atEntry, cast<MemRefType>(callee.getArgumentTypes().back())));
+  return {func::CallOp::create(b, callee, arguments).getResult(0),
           arguments.back()};
 }
 
 Value EntryPointBuilder::checkSizes(ValueRange parameters) {
-  auto [status, answers] =
-      callSizeFunction(parameters.slice(bufferTypes.size(), sizeTypes.size()));
+  auto [status, answers] = callSizeFunction(
+      sizeFunction, parameters.slice(bufferTypes.size(), sizeTypes.size()));
   returnUnless(isSuccess(status), status);
   return loadAnswer(answers, 0);
 }
@@ -129,10 +134,10 @@ Value EntryPointBuilder::callBody(ValueRange parameters) {
   return func::CallOp::create(b, body, arguments).getResult(0);
 }
 
-void EntryPointBuilder::createWorkspaceSize() {
-  func::FuncOp function =
-      addFunction("_workspace_size", sizeTypes, b.getI64Type());
-  auto [status, answers] = callSizeFunction(function.getArguments());
+void EntryPointBuilder::createByteCount(StringRef suffix, func::FuncOp callee) {
+  callee->setAttr(kBaselineAttrName, b.getUnitAttr());
+  func::FuncOp function = addFunction(suffix, sizeTypes, b.getI64Type());
+  auto [status, answers] = callSizeFunction(callee, function.getArguments());
   Value sizeMax = createInteger(-1);
   returnUnless(isSuccess(status), sizeMax);
   func::ReturnOp::create(b, loadAnswer(answers, 0));
@@ -143,7 +148,7 @@ void EntryPointBuilder::createOutputShapes() {
   types.push_back(pointerType);
   func::FuncOp function = addFunction("_output_shapes", types, b.getI32Type());
   auto [status, answers] =
-      callSizeFunction(function.getArguments().drop_back());
+      callSizeFunction(sizeFunction, function.getArguments().drop_back());
   returnUnless(isSuccess(status), status);
   for (int32_t index = 1;
        index < cast<MemRefType>(answers.getType()).getNumElements(); ++index) {
@@ -182,12 +187,13 @@ LogicalResult EntryPointBuilder::run(MainFn createMain) {
   body.setName(name + ".body");
   body->removeAttr(kEntryAttrName);
   symbols.insert(body);
-  sizeFunction->setAttr(kBaselineAttrName, b.getUnitAttr());
 
   FailureOr<func::FuncOp> main = createMain(*this);
   if (failed(main))
     return failure();
-  createWorkspaceSize();
+  createByteCount("_workspace_size", sizeFunction);
+  if (stateSizeFunction)
+    createByteCount("_state_size", stateSizeFunction);
   createOutputShapes();
   createInvoke(*main);
   return success();
@@ -202,18 +208,23 @@ LogicalResult EntryPointBuilder::wrapAll(SymbolTable &symbols,
       continue;
     auto signature =
         cast<FunctionType>(plan.getAs<TypeAttr>("signature").getValue());
-    auto sizeFunction = symbols.lookup<func::FuncOp>(
-        plan.getAs<FlatSymbolRefAttr>("sizes").getAttr());
+    auto lookUp = [&](StringRef key) {
+      auto name = plan.getAs<FlatSymbolRefAttr>(key);
+      return name ? symbols.lookup<func::FuncOp>(name.getAttr()) : nullptr;
+    };
+    func::FuncOp sizeFunction = lookUp("sizes"),
+                 stateSizeFunction = lookUp("state_size");
     if (!llvm::all_of(signature.getInputs(), llvm::IsaPred<MemRefType>))
       return emitError(body.getLoc(), "a C entry point takes only tensors");
     if (!sizeFunction || sizeFunction.getNumArguments() == 0 ||
-        body.getNumArguments() != signature.getNumInputs() +
-                                      signature.getNumResults() +
-                                      sizeFunction.getNumArguments())
+        body.getNumArguments() !=
+            signature.getNumInputs() + signature.getNumResults() +
+                (stateSizeFunction != nullptr) + sizeFunction.getNumArguments())
       return emitError(body.getLoc())
              << "'" << kEntryAttrName
              << "' is not what --fuse-plan-memory wrote";
-    if (failed(EntryPointBuilder(body, sizeFunction, signature, symbols)
+    if (failed(EntryPointBuilder(body, sizeFunction, stateSizeFunction,
+                                 signature, symbols)
                    .run(createMain)))
       return failure();
   }

@@ -24,7 +24,7 @@ public:
   /// Wraps each planned function of a module.
   static LogicalResult wrapAll(SymbolTable &symbols, MainFn createMain);
 
-  /// The buffers, the sizes and the workspace.
+  /// The buffers with any state, the sizes and the workspace.
   SmallVector<Type> getParameterTypes() const;
 
   /// Adds a function with this suffix to the model's name, and moves into it.
@@ -49,19 +49,22 @@ public:
 
 private:
   EntryPointBuilder(func::FuncOp body, func::FuncOp sizeFunction,
-                    FunctionType signature, SymbolTable &symbols);
+                    func::FuncOp stateSizeFunction, FunctionType signature,
+                    SymbolTable &symbols);
 
   LogicalResult run(MainFn createMain);
   Value createElementPointer(Value array, Type element, int32_t index);
   Value createBytesMemRef(Value pointer);
   SmallVector<Value> castToIndex(ValueRange sizes);
   Value loadAnswer(Value answers, int64_t index);
-  std::pair<Value, Value> callSizeFunction(ValueRange sizes);
-  void createWorkspaceSize();
+  std::pair<Value, Value> callSizeFunction(func::FuncOp callee,
+                                           ValueRange sizes);
+  void createByteCount(StringRef suffix, func::FuncOp callee);
   void createOutputShapes();
   void createInvoke(func::FuncOp main);
 
-  func::FuncOp sizeFunction;
+  /// The second is null without a state.
+  func::FuncOp sizeFunction, stateSizeFunction;
   SymbolTable &symbols;
   std::string name;
   SmallVector<Type> bufferTypes, sizeTypes;

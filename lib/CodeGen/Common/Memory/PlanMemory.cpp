@@ -14,6 +14,7 @@
 #include "fuse/Dialect/Fuse/IR/Names.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
+#include "CodeGen/Common/Memory/OutputSizes.h"
 #include "Support/Rewriting.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -115,6 +116,7 @@ public:
 
 private:
   void addArguments();
+  LogicalResult placeStates();
   LogicalResult resolveSizes();
   void hoistSizeOps();
   bool dependsOnlyOnSizes(Value value) const {
@@ -130,7 +132,7 @@ private:
                        const Positions &positions);
   FailureOr<Index> placeBuffers();
   void replaceWithView(memref::AllocOp alloc, Value bytes, Index offset);
-  func::FuncOp createSizeFunction(Index workspaceBytes);
+  func::FuncOp createSizeFunction(StringRef suffix, ValueRange answers);
   void returnSuccess(func::FuncOp target);
 
   func::FuncOp function;
@@ -144,6 +146,11 @@ private:
   Values sizes;
   Values outputs;
   Value workspace;
+  /// The inputs that a state has replaced.
+  BitVector sizesOnly;
+  /// These three are null without a state.
+  Value state, capacity;
+  OwningOpRef<func::FuncOp> stateSizeFunction;
   /// Holds every output's sizes until they are resolved.
   func::ReturnOp terminator;
   /// The ops before this one depend on nothing but `sizes`.
@@ -157,6 +164,11 @@ void MemoryPlanner::addArguments() {
   for (unsigned index = 0; index < terminator.getNumOperands(); ++index)
     outputs.push_back(block.addArgument(bytesType, b.getLoc()));
 
+  for (unsigned index : llvm::seq(numInputs))
+    sizesOnly.push_back(function.getArgAttr(index, kSizesOnlyAttrName) !=
+                        nullptr);
+  if (sizesOnly.any() || !block.getOps<StateOp>().empty())
+    state = block.addArgument(bytesType, b.getLoc());
   SmallVector<InputSize> inputSizes = getInputSizes(function);
   while (sizes.size() < inputSizes.size())
     sizes.push_back(block.addArgument(b.getIndexType(), b.getLoc()));
@@ -174,11 +186,15 @@ void MemoryPlanner::addArguments() {
       if (type.isDynamicDim(dim))
         dynamicSizes.push_back(sizes[findInputSize(inputSizes, index, dim)]);
     input.setType(bytesType);
-    auto view = memref::ViewOp::create(b, type, input, Index(0).getValue(b),
-                                       dynamicSizes);
+    auto view =
+        memref::ViewOp::create(b, type, sizesOnly[index] ? state : input,
+                               Index(0).getValue(b), dynamicSizes);
     input.replaceAllUsesExcept(view, view);
     inputs.emplace_back(type, dynamicSizes);
   }
+  if (state)
+    capacity =
+        sizes.emplace_back(block.addArgument(b.getIndexType(), b.getLoc()));
   workspace = block.addArgument(bytesType, b.getLoc());
 
   b.setInsertionPoint(terminator);
@@ -193,6 +209,46 @@ void MemoryPlanner::addArguments() {
               ? arith::ConstantIndexOp::create(b, unpacked[dim]).getResult()
               : memref::DimOp::create(b, result, dim).getResult());
   }
+}
+
+/// Lays them end to end. This comes before all other checks, so that the state
+/// has a size whatever the sizes of one call are.
+LogicalResult MemoryPlanner::placeStates() {
+  if (!state)
+    return success();
+  firstDataOp = &block.front();
+  b.setInsertionPoint(firstDataOp);
+  require(arith::CmpIPredicate::ule, capacity, kMaxBytes);
+  Index room = roundUp(Index(b, capacity), StateOp::kGranule), end = 0;
+  for (StateOp kept : llvm::make_early_inc_range(block.getOps<StateOp>())) {
+    Values dynamicSizes = llvm::map_to_vector(kept.getSizes(), [&](Value size) {
+      Value source = Size::ofIndex(size).getSource();
+      return llvm::is_contained(sizes, source) ? source : size;
+    });
+    if (std::optional<uint64_t> dim = kept.getGrowingDim())
+      dynamicSizes.insert(dynamicSizes.begin() +
+                              kept.getType().getDynamicDimIndex(*dim),
+                          room.getValue(b));
+    FailureOr<Index> bytes =
+        countBytes(kept.getType(), dynamicSizes, kept.getLoc());
+    if (failed(bytes))
+      return failure();
+    Value offset = end.getValue(b);
+    end = end + roundUp(*bytes, kWorkspaceAlignment);
+    require(arith::CmpIPredicate::ule, end.getValue(b), kMaxBytes);
+    ImplicitLocOpBuilder atState(kept.getLoc(), kept);
+    kept.replaceAllUsesWith(memref::ViewOp::create(atState, kept.getType(),
+                                                   state, offset, dynamicSizes)
+                                .getResult());
+    kept.erase();
+  }
+  function.walk([&](CapacityOp op) {
+    op.replaceAllUsesWith(capacity);
+    op.erase();
+  });
+  stateSizeFunction = createSizeFunction(".state_size", end.getValue(b));
+  firstDataOp = nullptr;
+  return success();
 }
 
 LogicalResult MemoryPlanner::resolveSizes() {
@@ -219,7 +275,7 @@ void MemoryPlanner::hoistSizeOps() {
       continue;
     }
     known.insert_range(op.getResults());
-    if (isa<cf::AssertOp>(op))
+    if (isa<cf::AssertOp>(op) && !op.hasAttr(kStatusAttrName))
       op.setAttr(kStatusAttrName, b.getI32IntegerAttr(llvm::to_underlying(
                                       Status::SizeMismatch)));
     if (firstDataOp)
@@ -371,27 +427,21 @@ void MemoryPlanner::returnSuccess(func::FuncOp target) {
   target->setAttr(kReturnsStatusAttrName, b.getUnitAttr());
 }
 
-func::FuncOp MemoryPlanner::createSizeFunction(Index workspaceBytes) {
-  b.setInsertionPoint(firstDataOp);
-  Values answers = {workspaceBytes.getValue(b)};
-  llvm::append_range(answers,
-                     terminator.getOperands().drop_front(outputs.size()));
-
+/// It has the ops before `firstDataOp`, and stores `answers`.
+func::FuncOp MemoryPlanner::createSizeFunction(StringRef suffix,
+                                               ValueRange answers) {
   SmallVector<Type> types(sizes.size(), b.getIndexType());
   types.push_back(MemRefType::get({static_cast<int64_t>(answers.size())},
                                   b.getIndexType()));
   auto sizeFunction =
-      func::FuncOp::create(b.getLoc(), (function.getName() + ".sizes").str(),
+      func::FuncOp::create(b.getLoc(), (function.getName() + suffix).str(),
                            b.getFunctionType(types, {}));
   b.setInsertionPointToStart(sizeFunction.addEntryBlock());
   IRMapping mapping;
   mapping.map(sizes, sizeFunction.getArguments().drop_back());
-  for (Operation &op : llvm::make_early_inc_range(
-           llvm::make_range(block.begin(), firstDataOp->getIterator()))) {
+  for (Operation &op :
+       llvm::make_range(block.begin(), firstDataOp->getIterator()))
     b.clone(op, mapping);
-    if (isa<cf::AssertOp>(op))
-      op.erase();
-  }
   for (auto [index, answer] : llvm::enumerate(answers))
     memref::StoreOp::create(b, mapping.lookup(answer),
                             sizeFunction.getArguments().back(),
@@ -405,6 +455,8 @@ LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
     return failure();
   FunctionType signature = function.getFunctionType();
   addArguments();
+  if (failed(placeStates()))
+    return failure();
   if (failed(resolveSizes()))
     return emitError(function.getLoc(),
                      "cannot resolve the sizes of the buffers");
@@ -426,17 +478,34 @@ LogicalResult MemoryPlanner::run(SymbolTable &symbols) {
           size.getLoc(),
           "cannot derive the size of this result from the inputs' sizes");
 
-  StringAttr sizeFunction = symbols.insert(createSizeFunction(*workspaceBytes),
-                                           function->getIterator());
+  recordOutputSizes(function,
+                    terminator.getOperands().drop_front(outputs.size()), sizes);
+  b.setInsertionPoint(firstDataOp);
+  Values answers = {workspaceBytes->getValue(b)};
+  llvm::append_range(answers,
+                     terminator.getOperands().drop_front(outputs.size()));
+  NamedAttrList plan;
+  auto addFunction = [&](StringRef key, func::FuncOp added) {
+    plan.set(key, FlatSymbolRefAttr::get(
+                      symbols.insert(added, function->getIterator())));
+  };
+  addFunction("sizes", createSizeFunction(".sizes", answers));
+  if (state)
+    addFunction("state_size", stateSizeFunction.release());
+  for (cf::AssertOp check :
+       llvm::make_early_inc_range(block.getOps<cf::AssertOp>()))
+    if (check->isBeforeInBlock(firstDataOp))
+      check.erase();
+
   terminator.erase();
+  plan.set("signature", TypeAttr::get(signature.getWithoutArgsAndResults(
+                            sizesOnly, BitVector(signature.getNumResults()))));
+  sizesOnly.resize(block.getNumArguments());
+  block.eraseArguments(sizesOnly);
   function.removeArgAttrsAttr();
   function.removeResAttrsAttr();
   returnSuccess(function);
-  function->setAttr(
-      kEntryAttrName,
-      b.getDictionaryAttr(
-          {b.getNamedAttr("signature", TypeAttr::get(signature)),
-           b.getNamedAttr("sizes", FlatSymbolRefAttr::get(sizeFunction))}));
+  function->setAttr(kEntryAttrName, plan.getDictionary(b.getContext()));
   return success();
 }
 

@@ -14,4 +14,5 @@ fuse_add_library(FuseDialect
   Quantizers.cpp
   RowOps.cpp
   Shapes.cpp
+  StateOps.cpp
   TileOp.cpp)

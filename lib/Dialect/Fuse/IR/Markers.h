@@ -25,11 +25,23 @@ constexpr llvm::StringLiteral kPartsAttrName = "fuse.parts";
 
 /// On a function that is to become a C entry point. Once its memory is planned,
 /// it is a dictionary with the function's first type as `signature`, and as
-/// `sizes` the function that computes its sizes.
+/// `sizes` and `state_size` the functions that compute those.
 constexpr llvm::StringLiteral kEntryAttrName = "fuse.entry";
 
 /// On a result of an entry point that holds packed elements: their shape.
 constexpr llvm::StringLiteral kUnpackedShapeAttrName = "fuse.unpacked_shape";
+
+/// On an argument of an entry point that a `fuse.state` has replaced. It only
+/// gives sizes.
+constexpr llvm::StringLiteral kSizesOnlyAttrName = "fuse.sizes_only";
+
+/// On a module: for each entry point, a formula for each size of its results,
+/// in which `$0` is its first dynamic size.
+constexpr llvm::StringLiteral kOutputSizesAttrName = "fuse.output_sizes";
+
+/// On a gemm: for each factor, the width of the panels in which a state keeps
+/// it. That is 1 if it lies as its type says, and 0 if it is no state.
+constexpr llvm::StringLiteral kPanelsAttrName = "fuse.panels";
 
 /// On a function: the number of ops on tensors that it had before fusion.
 constexpr llvm::StringLiteral kNumOpsAttrName = "fuse.num_ops";

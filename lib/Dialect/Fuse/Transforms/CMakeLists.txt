@@ -25,6 +25,7 @@ fuse_add_library(FuseTransforms
   Fusion/FoldLogOfSoftmax.cpp
   Fusion/FuseElementwise.cpp
   Fusion/HoistInvariants.cpp
+  Fusion/Masks.cpp
   Fusion/Merge.cpp
   Fusion/NormalizeKernels.cpp
   Fusion/RaiseLogMatmul.cpp
@@ -38,8 +39,10 @@ fuse_add_library(FuseTransforms
   Layout/Flatten.cpp
   Layout/FoldReshapes.cpp
   Layout/FoldTransposes.cpp
+  Layout/JoinRows.cpp
   Layout/KeepChannelsLast.cpp
   Layout/LoopReshape.cpp
+  Layout/NarrowToSlices.cpp
   Layout/Seams.cpp
   Layout/Shapes.cpp
   Quantized/DecodedTensor.cpp

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/Transforms/Fusion/Masks.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Folds.h"
+#include "Dialect/Fuse/Transforms/Layout/JoinRows.h"
 #include "Dialect/Fuse/Transforms/Quantized/DecodedTensor.h"
 #include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
@@ -26,6 +28,8 @@ namespace mlir::fuse {
 #define GEN_PASS_DEF_FUSEEPILOGUES
 #define GEN_PASS_DEF_HOISTINVARIANTS
 #define GEN_PASS_DEF_FUSEKERNELS
+#define GEN_PASS_DEF_INLINEMASKS
+#define GEN_PASS_DEF_JOINROWS
 #include "fuse/Dialect/Fuse/Transforms/Passes.h.inc"
 } // namespace mlir::fuse
 
@@ -117,6 +121,19 @@ struct HoistInvariantsPass
   void runOnOperation() override {
     applyAll(getOperation(), populateNormalizeKernelPatterns,
              populateHoistInvariantPatterns);
+  }
+};
+
+struct InlineMasksPass : fuse::impl::InlineMasksBase<InlineMasksPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateNormalizeKernelPatterns,
+             populateInlineMaskPatterns);
+  }
+};
+
+struct JoinRowsPass : fuse::impl::JoinRowsBase<JoinRowsPass> {
+  void runOnOperation() override {
+    applyAll(getOperation(), populateJoinRowPatterns);
   }
 };
 

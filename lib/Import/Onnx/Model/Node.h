@@ -113,6 +113,7 @@ using OpTable = llvm::StringMap<OpInfo>;
 
 /// Each family of ops is a file, with a line here and in `createOpTable`.
 void addActivationOps(OpTable &table);
+void addAttentionOps(OpTable &table);
 void addConvOps(OpTable &table);
 void addElementwiseOps(OpTable &table);
 void addGatherOps(OpTable &table);

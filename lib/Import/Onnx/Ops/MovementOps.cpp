@@ -78,63 +78,13 @@ static LogicalResult importTile(Builder &builder, Node &node) {
 // Joining and splitting
 //===----------------------------------------------------------------------===//
 
-static FailureOr<Shape> getConcatShape(Builder &builder, ArrayRef<Tensor> parts,
-                                       int64_t axis) {
-  Shape shape(parts.front().getShape());
-  for (const Tensor &part : parts.drop_front()) {
-    if (part.getRank() != llvm::size(shape) ||
-        part.getElementType() != parts.front().getElementType())
-      return builder.fail("cannot join a {0} and a {1}",
-                          parts.front().getType(), part.getType());
-    for (int64_t dim : llvm::seq(part.getRank())) {
-      FailureOr<Size> size =
-          dim == axis ? FailureOr<Size>(shape[dim] + part.getSize(dim))
-                      : builder.unify(shape[dim], part.getSize(dim),
-                                      "the sizes of axis " + Twine(dim));
-      if (failed(size))
-        return failure();
-      shape[dim] = *size;
-    }
-  }
-  return shape;
-}
-
-static Tensor concatKnown(ArrayRef<Tensor> parts, int64_t axis,
-                          ArrayRef<Size> shape) {
-  return tabulate(
-      parts.front().getElementType(), shape, [&](ArrayRef<int64_t> position) {
-        SmallVector<int64_t> source(position);
-        const Tensor *part = parts.begin();
-        for (; source[axis] >= part->getSize(axis).getConstantTerm(); ++part)
-          source[axis] -= part->getSize(axis).getConstantTerm();
-        return part->getElement(source);
-      });
-}
-
 static LogicalResult importConcat(Builder &builder, Node &node) {
   if (!node.hasAttr("axis"))
     return builder.fail("the attribute 'axis' is missing");
   FailureOr<int64_t> axis = node.getAxis(0, node.getInput(0).getRank());
   if (failed(axis))
     return failure();
-  FailureOr<Shape> shape = getConcatShape(builder, node.getInputs(), *axis);
-  if (failed(shape))
-    return failure();
-  SmallVector<Tensor> parts =
-      llvm::filter_to_vector(node.getInputs(), [&](const Tensor &part) {
-        return part.getSize(*axis) != 0;
-      });
-  if (parts.size() <= 1)
-    return node.setOutput(parts.empty() ? node.getInput(0) : parts.front());
-  if (isSmall(*shape) &&
-      llvm::all_of(parts, [](const Tensor &part) { return part.isKnown(); }))
-    return node.setOutput(concatKnown(parts, *axis, *shape));
-  SmallVector<Value> values = llvm::map_to_vector(
-      parts, [&](const Tensor &part) { return builder.getValue(part); });
-  auto type = RankedTensorType::get(getTypeShape(*shape),
-                                    parts.front().getElementType());
-  return node.setOutput(
-      Tensor(tensor::ConcatOp::create(builder, type, *axis, values), *shape));
+  return node.setOutput(builder.concat(node.getInputs(), *axis));
 }
 
 static FailureOr<Shape> getSplitSizes(Builder &builder, Node &node,

@@ -74,12 +74,12 @@ static FailureOr<Type> getStashType(Builder &builder, Node &node) {
 }
 
 /// The graph op for a norm over the last axis.
-static Tensor createRowNorm(Builder &builder, Node &node, bool isCentered) {
-  Tensor input = node.getInput(0);
-  Tensor scale = builder.stretch(node.getInput(1), input.getShape());
-  Tensor bias = builder.stretch(node.getInput(2), input.getShape());
+static Tensor createRowNorm(Builder &builder, const Tensor &input, Tensor scale,
+                            Tensor bias, double offset, bool isCentered) {
+  scale = builder.stretch(scale, input.getShape());
+  bias = builder.stretch(bias, input.getShape());
   NamedAttribute epsilon = builder.getNamedAttr(
-      "epsilon", builder.getF32FloatAttr(getEpsilon(node)));
+      "epsilon", builder.getF32FloatAttr(static_cast<float>(offset)));
   if (!isCentered)
     return builder.createOp<RmsNormOp>(input.getShape(), input.getElementType(),
                                        {input, scale}, epsilon);
@@ -107,7 +107,8 @@ static LogicalResult importNorm(Builder &builder, Node &node) {
   bool hasStatistics = isCentered && (node.hasOutput(1) || node.hasOutput(2));
   if (*axis == input.getRank() - 1 && !hasStatistics && !stashType->isF64() &&
       type == input.getElementType())
-    return node.setOutput(createRowNorm(builder, node, isCentered));
+    return node.setOutput(createRowNorm(builder, input, scale, bias,
+                                        getEpsilon(node), isCentered));
 
   Tensor wide = stashType->isF64() ? builder.convert(input, *stashType)
                                    : widen(builder, input);
@@ -120,6 +121,29 @@ static LogicalResult importNorm(Builder &builder, Node &node) {
     return failure();
   return node.setOutput(
       builder.convert(applyAffine(builder, values, scale, bias), type));
+}
+
+/// SkipLayerNormalization if it `isCentered`, and otherwise its simplified kin,
+/// which has no beta.
+template <bool isCentered>
+static LogicalResult importSkipNorm(Builder &builder, Node &node) {
+  Tensor input = node.getInput(0), scale = node.getInput(2),
+         beta = isCentered ? node.getInput(3) : Tensor(),
+         bias = node.getInput(3 + isCentered);
+  if (failed(requireFloats(builder, input)) ||
+      failed(requireSameType(builder, node.getInputs())) ||
+      failed(requireMinRank(builder, input, 1)))
+    return failure();
+  for (const Tensor &other : node.getInputs().drop_front())
+    if (failed(requireBroadcastsTo(builder, other, input.getShape(), "inputs")))
+      return failure();
+  Tensor sum =
+      apply<AddOp>(builder, bias ? apply<AddOp>(builder, input, bias) : input,
+                   node.getInput(1));
+  if (failed(node.setOutput(sum, 3)))
+    return failure();
+  return node.setOutput(createRowNorm(
+      builder, sum, scale, beta, node.getFloat("epsilon", 1e-12F), isCentered));
 }
 
 /// Softmax and LogSoftmax.
@@ -217,6 +241,14 @@ void addNormOps(OpTable &table) {
   table["LayerNormalization"] = {importNorm</*isCentered=*/true>, 2, 3};
   table["LogSoftmax"] = {importSoftmax<LogSoftmaxOp>, 1, 1};
   table["RMSNormalization"] = {importNorm</*isCentered=*/false>, 2, 2};
+  // ONNX Runtime has this one in both domains.
+  for (StringRef name : {"SimplifiedLayerNormalization",
+                         "com.microsoft.SimplifiedLayerNormalization"})
+    table[name] = {importNorm</*isCentered=*/false>, 2, 2, /*minOpset=*/1};
+  table["com.microsoft.SkipLayerNormalization"] = {
+      importSkipNorm</*isCentered=*/true>, 3, 5, /*minOpset=*/1};
+  table["com.microsoft.SkipSimplifiedLayerNormalization"] = {
+      importSkipNorm</*isCentered=*/false>, 3, 4, /*minOpset=*/1};
   table["Softmax"] = {importSoftmax<SoftmaxOp>, 1, 1};
 }
 

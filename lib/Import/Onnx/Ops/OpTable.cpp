@@ -12,6 +12,7 @@ using namespace mlir::fuse::importer;
 OpTable importer::createOpTable() {
   OpTable table;
   addActivationOps(table);
+  addAttentionOps(table);
   addConvOps(table);
   addElementwiseOps(table);
   addGatherOps(table);

@@ -234,6 +234,61 @@ Tensor Builder::slice(const Tensor &input, int64_t axis, const Size &start,
   return slice(input, starts, sizes, SmallVector<int64_t>(input.getRank(), 1));
 }
 
+static FailureOr<Shape> getConcatShape(Builder &builder, ArrayRef<Tensor> parts,
+                                       int64_t axis) {
+  Shape shape(parts.front().getShape());
+  for (const Tensor &part : parts.drop_front()) {
+    if (part.getRank() != llvm::size(shape) ||
+        part.getElementType() != parts.front().getElementType())
+      return builder.fail("cannot join a {0} and a {1}",
+                          parts.front().getType(), part.getType());
+    for (int64_t dim : llvm::seq(part.getRank())) {
+      FailureOr<Size> size =
+          dim == axis ? FailureOr<Size>(shape[dim] + part.getSize(dim))
+                      : builder.unify(shape[dim], part.getSize(dim),
+                                      "the sizes of axis " + Twine(dim));
+      if (failed(size))
+        return failure();
+      shape[dim] = *size;
+    }
+  }
+  return shape;
+}
+
+static Tensor concatKnown(ArrayRef<Tensor> parts, int64_t axis,
+                          ArrayRef<Size> shape) {
+  return tabulate(
+      parts.front().getElementType(), shape, [&](ArrayRef<int64_t> position) {
+        SmallVector<int64_t> source(position);
+        const Tensor *part = parts.begin();
+        for (; source[axis] >= part->getSize(axis).getConstantTerm(); ++part)
+          source[axis] -= part->getSize(axis).getConstantTerm();
+        return part->getElement(source);
+      });
+}
+
+Tensor Builder::concat(ArrayRef<Tensor> inputs, int64_t axis) {
+  if (!llvm::all_of(
+          inputs, [](const Tensor &input) { return static_cast<bool>(input); }))
+    return {};
+  FailureOr<Shape> shape = getConcatShape(*this, inputs, axis);
+  if (failed(shape))
+    return {};
+  SmallVector<Tensor> parts = llvm::filter_to_vector(
+      inputs, [&](const Tensor &part) { return part.getSize(axis) != 0; });
+  if (parts.size() <= 1)
+    return parts.empty() ? inputs.front() : parts.front();
+  if (isSmall(*shape) &&
+      llvm::all_of(parts, [](const Tensor &part) { return part.isKnown(); }))
+    return concatKnown(parts, axis, *shape);
+
+  SmallVector<Value> values = llvm::map_to_vector(
+      parts, [&](const Tensor &part) { return getValue(part); });
+  auto type = RankedTensorType::get(getTypeShape(*shape),
+                                    parts.front().getElementType());
+  return Tensor(tensor::ConcatOp::create(*this, type, axis, values), *shape);
+}
+
 Tensor Builder::pad(const Tensor &input, ArrayRef<Size> low,
                     ArrayRef<Size> high, const Tensor &filler) {
   if (!input || !filler)

@@ -135,6 +135,9 @@ public:
   /// `size` elements from `start` along one axis.
   Tensor slice(const Tensor &input, int64_t axis, const Size &start,
                const Size &size);
+  /// `axis` is one of the first input's.
+  Tensor concat(ArrayRef<Tensor> inputs, int64_t axis);
+
   /// Surrounds `input` with the one element of `filler`. Widths are not
   /// negative.
   Tensor pad(const Tensor &input, ArrayRef<Size> low, ArrayRef<Size> high,

@@ -13,6 +13,7 @@ include "fuse/Dialect/Fuse/IR/GemmOps.td"
 include "fuse/Dialect/Fuse/IR/GraphOps.td"
 include "fuse/Dialect/Fuse/IR/QuantizedOps.td"
 include "fuse/Dialect/Fuse/IR/RowOps.td"
+include "fuse/Dialect/Fuse/IR/StateOps.td"
 include "fuse/Dialect/Fuse/IR/ThreadOps.td"
 include "fuse/Dialect/Fuse/IR/TileOps.td"
 

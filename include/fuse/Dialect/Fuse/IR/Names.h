@@ -27,6 +27,10 @@ constexpr llvm::StringLiteral kSizeHintsAttrName = "fuse.size_hints";
 /// Likewise, with the largest value that the function accepts.
 constexpr llvm::StringLiteral kSizeLimitsAttrName = "fuse.size_limits";
 
+/// On an entry point's argument: the index of the result that is its value in
+/// the next call. The model then keeps it, and both leave the signature.
+constexpr llvm::StringLiteral kStateAttrName = "fuse.state";
+
 /// Emits an error if one of these attributes is malformed. The functions below
 /// ignore such an attribute.
 LogicalResult verifyNames(FunctionOpInterface function);

@@ -44,7 +44,8 @@ def HoistInvariants : Fuse_KernelPass<"fuse-hoist-invariants"> {
     A division or math function that stays the same along a loop of a
     `linalg.generic` moves into a kernel without that loop. So does a whole
     elementwise body, which leaves a broadcast. A row that is divided by the
-    root of a sum is multiplied by its reciprocal instead.
+    root of a sum is multiplied by its reciprocal instead. A constant that scales
+    a concatenated or sliced factor scales the sums instead.
   }];
 }
 
@@ -84,6 +85,31 @@ def Flatten : Fuse_KernelPass<"fuse-flatten"> {
     Flattens leading dimensions into M, and likewise for N, K, the batch and
     the loops of other kernels. The kernels around a reduction merge only what
     all of them, and the gemms beside them, can.
+  }];
+}
+
+def NarrowToSlices : Fuse_KernelPass<"fuse-narrow-to-slices"> {
+  let summary = "Compute only the slice that is used";
+  let description = [{
+    Where all uses of a kernel or a reshape take the same range of one dynamic
+    dimension, it computes only that range, from such slices of its operands.
+  }];
+}
+
+def InlineMasks : Fuse_KernelPass<"fuse-inline-masks"> {
+  let summary = "Compute a mask wherever it is read";
+  let description = [{
+    A cheap elementwise kernel whose result has more dynamic dimensions than any
+    of its inputs moves into each elementwise kernel that reads it, so that
+    memory does not grow with the product of those sizes.
+  }];
+}
+
+def JoinRows : Fuse_KernelPass<"fuse-join-rows"> {
+  let summary = "Make one product of those that share a run-time factor";
+  let description = [{
+    Where a few blocks of rows meet the same factor, as query heads meet their
+    key head, they become the rows of one product, which reads it once.
   }];
 }
 

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 using namespace mlir;
@@ -211,10 +212,64 @@ static LogicalResult multiplyByInverseNorm(const Kernel &kernel,
   return decline("it divides no row by a norm");
 }
 
+/// Scales the sums, and not a factor that would be copied only for that.
+///
+///   %keys = tensor.concat %old, %new
+///   %scaled = linalg.generic ins(%keys) { %key * 0.35 }
+///   %y = fuse.gemm ins(%q, %scaled) { %sum }
+///
+/// becomes
+///
+///   %y = fuse.gemm ins(%q, %keys) { %sum * 0.35 }
+///
+/// Lowers: the number of scalar ops that run.
+static LogicalResult scaleSums(const Kernel &kernel, PatternRewriter &rewriter,
+                               Decline decline) {
+  for (OpOperand &factor : kernel.getFactors()) {
+    FailureOr<Kernel> scaling =
+        Kernel::get(skipReshapes(factor.get()).getDefiningOp());
+    if (!kernel.isPlainFactor(factor) || failed(scaling) ||
+        !scaling->isElementwise() || !(*scaling)->hasOneUse() ||
+        !llvm::all_of(getReshapeChain(factor.get()),
+                      std::mem_fn(&Operation::hasOneUse)))
+      continue;
+    BlockArgument sum = kernel.getBody().getArgument(0);
+    auto product = scaling->getYielded().front().getDefiningOp<arith::MulFOp>();
+    if (!product || product.getType() != sum.getType() ||
+        scaling->getInits().size() != 1)
+      continue;
+    for (auto [element, other] :
+         {std::pair(product.getLhs(), product.getRhs()),
+          std::pair(product.getRhs(), product.getLhs())}) {
+      FloatAttr scale;
+      std::optional<IndexedValue> read = matchRead(*scaling, element);
+      if (!read || !matchPattern(other, m_Constant(&scale)) ||
+          !scale.getValue().isNormal() ||
+          !isa_and_present<tensor::ConcatOp, tensor::ExtractSliceOp>(
+              skipReshapes(read->value).getDefiningOp()))
+        continue;
+      rewriter.modifyOpInPlace(scaling->getOp(), [&, element = element] {
+        rewriter.replaceOp(product, element);
+      });
+      rewriter.modifyOpInPlace(kernel.getOp(), [&] {
+        rewriter.setInsertionPointToStart(&kernel.getBody());
+        Location loc = (*scaling)->getLoc();
+        auto scaled = arith::MulFOp::create(
+            rewriter, loc, sum,
+            arith::ConstantOp::create(rewriter, loc, scale));
+        rewriter.replaceAllUsesExcept(sum, scaled, scaled);
+      });
+      return success();
+    }
+  }
+  return decline("no factor is a stored tensor times a constant");
+}
+
 void fuse::populateHoistInvariantPatterns(RewritePatternSet &patterns,
                                           const ControlOpFn &control) {
   addPattern(patterns, "hoistInvariantScalar", hoistInvariantScalar,
              kRelayoutBenefit, control);
+  addPattern(patterns, "scaleSums", scaleSums, kRelayoutBenefit, control);
   addPattern(patterns, "multiplyByInverseNorm", multiplyByInverseNorm,
              kRelayoutBenefit, control);
 }
