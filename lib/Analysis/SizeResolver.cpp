@@ -94,11 +94,10 @@ Value SizeResolver::findLength(Operation *op, int64_t dim) {
   } else {
     return nullptr;
   }
-  // Sizes are computed at the start.
-  constexpr unsigned kMaxVisits = 4096;
-  unsigned visits = 0;
+  // Sizes are computed before the first kernel.
   for (Operation *other = &op->getBlock()->front();
-       other != op && ++visits < kMaxVisits; other = other->getNextNode()) {
+       other != op && other->getNumRegions() == 0;
+       other = other->getNextNode()) {
     if (!isa<arith::AddIOp, arith::MaxSIOp>(other) ||
         !other->getResult(0).getType().isIndex())
       continue;

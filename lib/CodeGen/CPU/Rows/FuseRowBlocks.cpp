@@ -12,6 +12,7 @@
 #include "fuse/CodeGen/Passes.h"
 
 #include "CodeGen/CPU/Rows/LiveColumns.h"
+#include "Dialect/Fuse/IR/Markers.h"
 #include "Support/SubBytes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -98,7 +99,8 @@ static bool hasTooFewRowsForThreads(const RowGroup &group,
   for (unsigned loop : leader.rowLoops) {
     SizeRange range = leader.getLoopRange(loop);
     if (!range.isKnown())
-      return minRows > getRowStep(group, machine);
+      return minRows > getRowStep(group, machine) ||
+             isInStatefulFunction(leader.getOp());
     rows *= range.likely;
   }
   return rows < minRows * machine.threads.limit;

@@ -136,19 +136,25 @@ static void explain(linalg::LinalgOp op) {
     remark << "'" << op->getName() << "' runs as a vector loop of its own";
 }
 
-/// Decoding whole panels pays only for many rows. If there may be few, those
-/// get a schedule that reads the same panels as they are.
+/// Decoding whole panels pays only for many rows, and the fewest rows of a step
+/// wait for memory. If there may be few, those get a schedule of their own that
+/// reads the same panels.
 static void branchOnFewRows(GemmOp gemm, const Machine &machine) {
   constexpr int64_t kFewRows = 8;
   ScheduleAttr many = gemm.getScheduleAttr();
   GemmShape shape(gemm, many);
-  if (many.getPackN() != Packing::Decoded ||
-      ShapedType::isStatic(shape.m.size) ||
+  bool isStep = shape.isStep &&
+                (shape.columns.isConstant || shape.columns.keptWidth != 0);
+  if ((many.getPackN() != Packing::Decoded && !isStep) ||
+      shape.m.range.isKnown() ||
       shape.m.repeats * shape.m.range.fewest > kFewRows)
     return;
+  int64_t usual = isStep ? shape.m.range.fewest : kFewRows / 2;
   SmallVector<ScheduleAttr> ranked =
-      rankSchedules(gemm, machine, SizeHint{shape.m.main, kFewRows / 2});
+      rankSchedules(gemm, machine, SizeHint{shape.m.main, usual});
   const ScheduleAttr *few = llvm::find_if(ranked, [&](ScheduleAttr other) {
+    if (!shape.columns.isConstant)
+      return other.getSwap() == many.getSwap() && other.getStages() > 1;
     return other.getPackN() == Packing::Panels &&
            other.getTileN() == many.getTileN() &&
            other.getSwap() == many.getSwap() &&
@@ -161,9 +167,11 @@ static void branchOnFewRows(GemmOp gemm, const Machine &machine) {
   OpFoldResult rows = KernelView(gemm)
                           .getLoopSize(shape.m.main)
                           .materialize(builder, gemm.getLoc());
-  branchOnRows(gemm,
-               getValueOrCreateConstantIndexOp(builder, gemm.getLoc(), rows),
-               {0, kFewRows}, *few);
+  branchOnRows(
+      gemm, getValueOrCreateConstantIndexOp(builder, gemm.getLoc(), rows),
+      {0, many.getPackN() == Packing::Decoded ? kFewRows
+                                              : std::max<int64_t>(usual, 2)},
+      *few);
 }
 
 namespace {

@@ -67,6 +67,7 @@ private:
   bool doesPanelStayCached() const;
   int64_t chooseBlockK() const;
   Split chooseSplit() const;
+  int64_t chooseStages() const;
   double estimateTile(int64_t rows, int64_t columns) const;
   double estimatePacking(const Factor &factor, const LoopGroup &loops,
                          Packing packing) const;
@@ -362,6 +363,24 @@ Split CostModel::chooseSplit() const {
   return columns >= rows ? Split::N : Split::M;
 }
 
+/// Columns that are read once, and from far away, come best in several streams.
+int64_t CostModel::chooseStages() const {
+  constexpr int64_t kStreams = 4, kCachesAway = 16;
+  bool isFar = shape.isStep ||
+               (shape.columns.isConstant &&
+                depth * shape.n.repeats * shape.n.range.likely * columnBytes >
+                    kCachesAway * machine.l2Bytes);
+  if (!isFar || rowTiles > 1 ||
+      !shape.canStream(choice.form, choice.packN, instruction))
+    return 1;
+  int64_t count = shape.n.outer.empty() ? shape.n.range.likely / choice.tileN
+                                        : static_cast<int64_t>(shape.n.repeats);
+  // What is left over comes alone.
+  return count % kStreams != 0 && count % (kStreams - 1) == 0
+             ? kStreams - 1
+             : std::clamp<int64_t>(count, 1, kStreams);
+}
+
 ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
   const SumArray *array = instruction.unit->array;
@@ -416,10 +435,12 @@ ScheduleAttr CostModel::getSchedule() const {
     unroll = Microkernel::kMaxRun;
     prefetch = depth * shape.n.range.likely * columnBytes > l2 / 2;
   }
+  int64_t stages = chooseStages();
   return ScheduleAttr::get(
       shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
       choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
-      choice.packN, unroll, prefetch, LoopOrder::ByColumns, chooseSplit());
+      choice.packN, unroll, prefetch && stages == 1, LoopOrder::ByColumns,
+      chooseSplit(), stages, /*split_k=*/1);
 }
 
 static void addCandidates(const GemmShape &shape,

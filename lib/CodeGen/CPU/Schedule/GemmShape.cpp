@@ -102,9 +102,10 @@ static LoopGroup makeGroup(SmallVector<unsigned> loops, const KernelView &gemm,
 }
 
 GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
-    : swap(swap), callsLibrary(needsLibrary(gemm)),
-      sumType(gemm.getAccumulatorType()), productType(sumType),
-      rows(getFactor(gemm, swap)), columns(getFactor(gemm, !swap)) {
+    : swap(swap), isStep(isInStatefulFunction(gemm)),
+      callsLibrary(needsLibrary(gemm)), sumType(gemm.getAccumulatorType()),
+      productType(sumType), rows(getFactor(gemm, swap)),
+      columns(getFactor(gemm, !swap)) {
   for (OpOperand &operand :
        gemm->getOpOperands().drop_front(gemm.getNumSummedOperands()))
     epilogueStrides.push_back(getStrides(gemm, operand));
@@ -227,6 +228,15 @@ bool GemmShape::readsKeptPanels(TileForm form, int64_t tileN,
          (columns.keptWidth <= 1 ||
           (form == TileForm::Outer && tileN == columns.keptWidth &&
            instruction.group == 1));
+}
+
+bool GemmShape::canStream(TileForm form, Packing packN,
+                          const Microkernel &instruction) const {
+  return form == TileForm::Outer && !joined && !instruction.finishesSums() &&
+         !instruction.unit->array &&
+         (packN == Packing::InPlace ||
+          (packN == Packing::Panels &&
+           (columns.isConstant || columns.keptWidth > 1)));
 }
 
 bool GemmShape::isResultTransposed() const {

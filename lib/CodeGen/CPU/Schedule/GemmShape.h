@@ -109,12 +109,19 @@ struct GemmShape {
   bool readsKeptPanels(TileForm form, int64_t tileN,
                        const Microkernel &instruction) const;
 
+  /// Whether such tiles can take turns at several blocks of columns.
+  bool canStream(TileForm form, Packing packN,
+                 const Microkernel &instruction) const;
+
   /// Whether the first result is contiguous along M instead of N.
   bool isResultTransposed() const;
 
   bool swap;
   /// Whether the rows vary along N's main loop too.
   bool hasLanes = false;
+  /// Whether it is part of a step that keeps a state. Most such calls have the
+  /// fewest rows, and so wait for memory.
+  bool isStep;
   /// Whether the epilogue calls a library, which a `Mode` does not allow.
   bool callsLibrary;
   /// Whether the columns are constant, and stay in their stored type in panels.

@@ -12,6 +12,8 @@
 using namespace mlir;
 using namespace mlir::fuse;
 
+static constexpr int64_t kMaxStages = 8;
+
 bool mlir::fuse::usesLaneOperands(const Microkernel &instruction,
                                   const Machine &machine) {
   return machine.hasLaneOperands && !instruction.unit->isScalable;
@@ -75,9 +77,8 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
         [&](const Microkernel &known) { error << known.name; });
     return error;
   }
-  if (schedule.getStages() != 1 || schedule.getSplitK() != 1)
-    return refuse() << "stages and split_k are for GPUs";
-
+  if (schedule.getSplitK() != 1)
+    return refuse() << "split_k is for GPUs";
   GemmShape shape = GemmShape(gemm, schedule).withBytesFor(*instruction);
   if (instruction->unit->mode && shape.callsLibrary)
     return refuse() << "'" << instruction->name
@@ -97,6 +98,15 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
     return refuse() << "a state keeps one factor in panels, which must be its "
                        "columns, with a tile_n of "
                     << std::max(shape.rows.keptWidth, shape.columns.keptWidth);
+  if (schedule.getStages() > kMaxStages)
+    return refuse() << "stages (" << schedule.getStages() << ") is above "
+                    << kMaxStages;
+  if (schedule.getStages() != 1 &&
+      (!shape.canStream(schedule.getForm(), schedule.getPackN(),
+                        *instruction) ||
+       schedule.getPrefetch()))
+    return refuse() << "stages needs the outer form on fixed vectors, columns "
+                       "that no call packs, and no prefetch";
   if (schedule.getPackN() == Packing::Joined ||
       (schedule.getPackM() == Packing::Joined && !shape.joined))
     return refuse()

@@ -22,14 +22,14 @@ struct Draft {
       : base(base), tileM(base.getTileM()), tileN(base.getTileN()),
         blockM(base.getBlockM()), blockN(base.getBlockN()),
         blockK(base.getBlockK()), unroll(base.getUnroll()),
-        packM(base.getPackM()), packN(base.getPackN()),
-        prefetch(base.getPrefetch()), order(base.getOrder()),
-        split(base.getSplit()) {}
+        stages(base.getStages()), packM(base.getPackM()),
+        packN(base.getPackN()), prefetch(base.getPrefetch()),
+        order(base.getOrder()), split(base.getSplit()) {}
 
   ScheduleAttr finish(const GemmShape &shape) const;
 
   ScheduleAttr base;
-  int64_t tileM, tileN, blockM, blockN, blockK, unroll;
+  int64_t tileM, tileN, blockM, blockN, blockK, unroll, stages;
   Packing packM, packN;
   bool prefetch;
   LoopOrder order;
@@ -51,8 +51,9 @@ ScheduleAttr Draft::finish(const GemmShape &shape) const {
       tileM, tileN, fitBlock(blockM, shape.m.size, tileM),
       fitBlock(blockN, shape.n.size, tileN),
       fitBlock(blockK, shape.k.size, kBlockStepK), packM, packN, unroll,
-      prefetch && order == LoopOrder::ByColumns && packN == Packing::Panels,
-      order, split);
+      prefetch && order == LoopOrder::ByColumns && packN == Packing::Panels &&
+          stages == 1,
+      order, split, stages, base.getSplitK());
 }
 
 SmallVector<ScheduleAttr> fuse::listNeighbours(GemmOp gemm,
@@ -100,6 +101,9 @@ SmallVector<ScheduleAttr> fuse::listNeighbours(GemmOp gemm,
       schedule.getForm() == TileForm::Dot
           ? 1
           : machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
+  if (shape.m.range.likely <= base.tileM &&
+      shape.canStream(schedule.getForm(), base.packN, instruction))
+    vary(&Draft::stages, 1, 2, 4);
   // A tile that fills the registers can grow only at its other side's expense.
   const std::pair<int64_t, int64_t> steps[] = {{1, 0},  {-1, 0}, {0, 1},
                                                {0, -1}, {2, -1}, {-2, 1}};

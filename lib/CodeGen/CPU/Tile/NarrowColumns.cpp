@@ -102,18 +102,20 @@ void NarrowColumns::allocateBlocks(Index blockM, Index blockN) {
       allocate(b, count, getConstantZero() ? shape.productType : shape.sumType);
 }
 
-TiledFactor NarrowColumns::enterColumns(ArrayRef<Index> outer, Span lines,
-                                        const TiledFactor &panels) {
-  int64_t width = schedule.getTileN(), planes = shape.countPlanes();
-  columnParameters.clear();
-  for (const TiledFactor &parameter : parameters)
-    columnParameters.push_back(
-        {TiledFactor{parameter.first.at(outer), parameter.lineDistance}.getTile(
-             lines.begin, width),
-         parameter.lineDistance});
-  if (sumsBlocks())
-    return panels;
+SmallVector<TiledFactor> NarrowColumns::getParameters(ArrayRef<Index> outer,
+                                                      Index line) const {
+  return llvm::map_to_vector(parameters, [&](const TiledFactor &parameter) {
+    return TiledFactor{
+        TiledFactor{parameter.first.at(outer), parameter.lineDistance}.getTile(
+            line, schedule.getTileN()),
+        parameter.lineDistance};
+  });
+}
 
+TiledFactor NarrowColumns::decode(const TiledFactor &panels,
+                                  ArrayRef<TiledFactor> columnParameters,
+                                  Index lines) {
+  int64_t width = schedule.getTileN(), planes = shape.countPlanes();
   // The loops are the panels, the outer steps, the groups, the lines, and the
   // steps in a group.
   auto alongPanels = [&](const TiledFactor &factor) {
@@ -122,13 +124,13 @@ TiledFactor NarrowColumns::enterColumns(ArrayRef<Index> outer, Span lines,
       view.dims.push_back({panels.first.dims[dim].size, 0});
     std::rotate(view.dims.begin(), view.dims.begin() + 1, view.dims.end() - 1);
     view.dims.insert(view.dims.begin(),
-                     {ceilDiv(lines.size, width), factor.lineDistance * width});
+                     {ceilDiv(lines, width), factor.lineDistance * width});
     return view;
   };
   SmallVector<StridedView> inputs = {alongPanels(panels)}, outputs;
   llvm::append_range(inputs, llvm::map_range(columnParameters, alongPanels));
   TiledFactor result =
-      getDecodedLayout().view(decoded, 0, getDecodedSizes(lines.size));
+      getDecodedLayout().view(decoded, 0, getDecodedSizes(lines));
   for (int64_t plane : llvm::seq(planes)) {
     StridedView &output = outputs.emplace_back(alongPanels(result));
     StridedView::Dim &groups = output.dims[result.getGroupsDim()];
@@ -194,13 +196,12 @@ static Value multiplyAdd(ImplicitLocOpBuilder &b, Value lhs, Value rhs,
 
 /// For bytes and a constant zero point, this emits
 ///
-///   scf.for %g ... {
-///     %block[m, n] = -zero * <sum of row m in block %g>
-///     fuse.tile ins(%rows[%g], %columns[%g]) outs(%block)
-///     %sums[m, n] += sitofp %block[m, n] * (%scales[n] * %row_scales[m, %g])
-///   }
-void NarrowColumns::emitBlocks(const TileViews &views, Index row, Index column,
-                               function_ref<Value(int64_t, Type)> scratch) {
+///   %block[m, n] = -zero * <sum of row m in block %g>
+///   fuse.tile ins(%rows[%g], %columns[%g]) outs(%block)
+///   %sums[m, n] += sitofp %block[m, n] * (%scales[n] * %row_scales[m, %g])
+void NarrowColumns::emitBlock(const Stream &stream, ArrayRef<Index> block,
+                              Index row, Index column, Scratch scratch) {
+  const TileViews &views = stream.views;
   const AffineDecoding &affine = getAffine(shape.columns);
   Index height = views.sums.dims[0].size, width = views.sums.dims[1].size;
   int64_t room = schedule.getTileN();
@@ -215,90 +216,88 @@ void NarrowColumns::emitBlocks(const TileViews &views, Index row, Index column,
   bool startsFromTerms = multipliesBytes() && rowSums && getConstantZero();
   bool needsZeros = getConstantZero() != 0 && !startsFromTerms;
 
-  SmallVector<Index> blocks = views.rows.getSizes();
-  emitLoopNest(
-      b, ArrayRef(blocks).drop_front().drop_back(2),
-      [&](ArrayRef<Index> block) {
-        // Fixes the dimensions that follow the lines.
-        auto atBlock = [&](StridedView view) {
-          std::rotate(view.dims.begin(), view.dims.begin() + 1,
-                      view.dims.begin() + 1 + block.size());
-          return view.at(block);
-        };
-        auto byRows = [&](const StridedView &all) {
-          StridedView view = atBlock(all).slice(0, row, height);
-          view.dims = {view.dims.front(), {width, 0}};
-          return view;
-        };
-        auto byColumns = [&](StridedView line) {
-          line.dims.insert(line.dims.begin(), {height, 0});
-          return line;
-        };
-        auto emitLine = [&](function_ref<Value(ValueRange)> compute) {
-          StridedView line = createLine();
-          emitElementwise(
-              b,
-              llvm::map_to_vector(columnParameters,
-                                  [&](const TiledFactor &parameter) {
-                                    return atBlock(
-                                        parameter.getTile(column, width));
-                                  }),
-              line,
-              [&](ValueRange elements) { return Values{compute(elements)}; });
-          return line;
-        };
-        auto createZero = [&](ValueRange elements) -> Value {
-          Value offset = arith::ConstantOp::create(
-                    b, b.getF32FloatAttr(static_cast<float>(getOffset()))),
-                zero = affine.createZero(b, elements, shape.sumType);
-          return getOffset() == 0 ? zero
-                                  : arith::AddFOp::create(b, zero, offset);
-        };
+  // Fixes the dimensions that follow the lines.
+  auto atBlock = [&](StridedView view) {
+    std::rotate(view.dims.begin(), view.dims.begin() + 1,
+                view.dims.begin() + 1 + block.size());
+    return view.at(block);
+  };
+  auto byRows = [&](const StridedView &all) {
+    StridedView view = atBlock(all).slice(0, row, height);
+    view.dims = {view.dims.front(), {width, 0}};
+    return view;
+  };
+  auto byColumns = [&](StridedView line) {
+    line.dims.insert(line.dims.begin(), {height, 0});
+    return line;
+  };
+  auto emitLine = [&](function_ref<Value(ValueRange)> compute) {
+    StridedView line = createLine();
+    emitElementwise(
+        b,
+        llvm::map_to_vector(stream.parameters,
+                            [&](const TiledFactor &parameter) {
+                              return atBlock(parameter.getTile(column, width));
+                            }),
+        line, [&](ValueRange elements) { return Values{compute(elements)}; });
+    return line;
+  };
+  auto createZero = [&](ValueRange elements) -> Value {
+    Value offset = arith::ConstantOp::create(
+              b, b.getF32FloatAttr(static_cast<float>(getOffset()))),
+          zero = affine.createZero(b, elements, shape.sumType);
+    return getOffset() == 0 ? zero : arith::AddFOp::create(b, zero, offset);
+  };
 
-        TileViews tile;
-        tile.rows = atBlock(views.rows);
-        tile.columns = atBlock(views.columns);
-        tile.sums = blockSums;
-        tile.planes = shape.countPlanes();
-        if (views.prefetch)
-          tile.prefetch = views.prefetch->at(block);
-        if (needsZeros && !multipliesBytes())
-          tile.zeros = emitLine(createZero);
-        if (startsFromTerms)
-          emitElementwise(b, byRows(blockTerms), blockSums,
-                          [](ValueRange term) { return Values(term); });
-        bool isUnsigned = multipliesBytes()
-                              ? shape.columns.isUnsigned
-                              : affine.isUnsigned() || tile.planes > 1;
-        tile.create(b, schedule, /*startsFromZero=*/!startsFromTerms,
-                    multipliesBytes() && shape.rows.isUnsigned, isUnsigned);
+  TileViews tile;
+  tile.rows = atBlock(views.rows);
+  tile.columns = atBlock(views.columns);
+  tile.sums = blockSums;
+  tile.planes = shape.countPlanes();
+  if (views.prefetch)
+    tile.prefetch = views.prefetch->at(block);
+  if (needsZeros && !multipliesBytes())
+    tile.zeros = emitLine(createZero);
+  if (startsFromTerms)
+    emitElementwise(b, byRows(blockTerms), blockSums,
+                    [](ValueRange term) { return Values(term); });
+  bool isUnsigned = multipliesBytes() ? shape.columns.isUnsigned
+                                      : affine.isUnsigned() || tile.planes > 1;
+  tile.create(b, schedule, /*startsFromZero=*/!startsFromTerms,
+              multipliesBytes() && shape.rows.isUnsigned, isUnsigned);
 
-        SmallVector<StridedView> inputs = {
-            blockSums, views.sums, byColumns(emitLine([&](ValueRange elements) {
-              return affine.createScale(b, elements, shape.sumType);
-            }))};
-        bool subtractsZeros = needsZeros && multipliesBytes();
-        if (subtractsZeros)
-          inputs.append({byColumns(emitLine([&](ValueRange elements) {
-                           return arith::NegFOp::create(b,
-                                                        createZero(elements));
-                         })),
-                         byRows(blockTerms)});
-        llvm::append_range(inputs, llvm::map_range(rowParameters, byRows));
-        emitElementwise(
-            b, inputs, views.sums, [&](ValueRange elements) -> Values {
-              Value sum = widen(b, elements[0], shape.sumType,
-                                /*isUnsigned=*/false),
-                    scale = elements[2];
-              if (subtractsZeros)
-                sum = multiplyAdd(b, elements[3], elements[4], sum);
-              if (multipliesBytes())
-                scale = b.createOrFold<arith::MulFOp>(
-                    scale, getAffine(shape.rows)
-                               .createScale(
-                                   b, elements.take_back(rowParameters.size()),
-                                   shape.sumType));
-              return {multiplyAdd(b, sum, scale, elements[1])};
-            });
-      });
+  SmallVector<StridedView> inputs = {
+      blockSums, views.sums, byColumns(emitLine([&](ValueRange elements) {
+        return affine.createScale(b, elements, shape.sumType);
+      }))};
+  bool subtractsZeros = needsZeros && multipliesBytes();
+  if (subtractsZeros)
+    inputs.append({byColumns(emitLine([&](ValueRange elements) {
+                     return arith::NegFOp::create(b, createZero(elements));
+                   })),
+                   byRows(blockTerms)});
+  llvm::append_range(inputs, llvm::map_range(rowParameters, byRows));
+  emitElementwise(b, inputs, views.sums, [&](ValueRange elements) -> Values {
+    Value sum = widen(b, elements[0], shape.sumType,
+                      /*isUnsigned=*/false),
+          scale = elements[2];
+    if (subtractsZeros)
+      sum = multiplyAdd(b, elements[3], elements[4], sum);
+    if (multipliesBytes())
+      scale = b.createOrFold<arith::MulFOp>(
+          scale, getAffine(shape.rows)
+                     .createScale(b, elements.take_back(rowParameters.size()),
+                                  shape.sumType));
+    return {multiplyAdd(b, sum, scale, elements[1])};
+  });
+}
+
+void NarrowColumns::emitBlocks(ArrayRef<Stream> streams, Index row,
+                               Index column, Scratch scratch) {
+  SmallVector<Index> blocks = streams.front().views.rows.getSizes();
+  emitLoopNest(b, ArrayRef(blocks).drop_front().drop_back(2),
+               [&](ArrayRef<Index> block) {
+                 for (const Stream &stream : streams)
+                   emitBlock(stream, block, row, column, scratch);
+               });
 }

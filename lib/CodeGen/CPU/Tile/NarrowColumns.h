@@ -24,6 +24,8 @@ public:
       : b(b), shape(shape), schedule(schedule), instruction(instruction),
         rows(rows), columns(columns) {}
 
+  using Scratch = function_ref<Value(int64_t, Type)>;
+
   static PackedLayout getLayout(const GemmShape &shape, ScheduleAttr schedule,
                                 const Microkernel &instruction);
 
@@ -33,19 +35,30 @@ public:
   /// Makes room for cache blocks of these sizes.
   void allocateBlocks(Index blockM, Index blockN);
 
-  /// Moves to a block of columns, and returns what its tiles read.
-  TiledFactor enterColumns(ArrayRef<Index> outer, Span lines,
-                           const TiledFactor &panels);
+  /// The parameters of a block of columns.
+  SmallVector<TiledFactor> getParameters(ArrayRef<Index> outer,
+                                         Index line) const;
+  /// Decodes such a block of `lines` columns, and returns what its tiles read.
+  TiledFactor decode(const TiledFactor &panels,
+                     ArrayRef<TiledFactor> columnParameters, Index lines);
   /// Moves to a block of rows.
   void enterRows(ArrayRef<Index> outer, Span lines);
 
-  /// Adds the products of `views`, block by block, to its sums. The tile starts
-  /// at `row` and `column` of the cache block. `scratch` gives room on the
-  /// stack.
-  void emitBlocks(const TileViews &views, Index row, Index column,
-                  function_ref<Value(int64_t, Type)> scratch);
+  /// A tile, and the parameters of its cache block of columns.
+  struct Stream {
+    TileViews views;
+    ArrayRef<TiledFactor> parameters;
+  };
+
+  /// Adds the products of `streams`, block by block, to their sums. The tiles
+  /// start at `row` and `column` of their cache blocks. `scratch` gives room on
+  /// the stack.
+  void emitBlocks(ArrayRef<Stream> streams, Index row, Index column,
+                  Scratch scratch);
 
 private:
+  void emitBlock(const Stream &stream, ArrayRef<Index> block, Index row,
+                 Index column, Scratch scratch);
   bool multipliesBytes() const { return shape.productType != shape.sumType; }
   static const AffineDecoding &getAffine(const Factor &factor);
   /// What packing adds to each stored integer.
@@ -62,9 +75,8 @@ private:
   ScheduleAttr schedule;
   const Microkernel &instruction;
   const FactorPlan &rows, &columns;
-  /// With the columns' dimensions, but for the steps in a block: all of them,
-  /// and those of the current cache block.
-  SmallVector<TiledFactor> parameters, columnParameters;
+  /// With the columns' dimensions, but for the steps in a block.
+  SmallVector<TiledFactor> parameters;
   SmallVector<StridedView> rowParameters;
   Value decoded;
   /// For each row and block, the sum of its bytes. Then what a constant zero

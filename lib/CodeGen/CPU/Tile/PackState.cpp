@@ -100,7 +100,11 @@ static std::optional<int64_t> chooseWidth(OpOperand &factor, Size length,
       shape.n.getStride(columns.strides) != depth ||
       !(KernelView(gemm).getLoopSize(shape.n.main) == length))
     return std::nullopt;
-  for (ScheduleAttr schedule : rankSchedules(gemm, machine))
+  // A width that suits these few rows suits many too.
+  constexpr int64_t kFewRows = 3;
+  for (ScheduleAttr schedule : rankSchedules(
+           gemm, machine,
+           SizeHint{shape.m.main, std::max(shape.m.range.fewest, kFewRows)}))
     if (schedule.getSwap() == swap && schedule.getForm() == TileForm::Outer &&
         StateOp::kGranule % schedule.getTileN() == 0)
       return machine.findMicrokernel(schedule.getInstruction())->group == 1

@@ -35,6 +35,15 @@ struct CacheBlock {
   TiledFactor rows, columns;
   /// The extra operands and the results, as M x N matrices.
   SmallVector<StridedView> epilogueOperands;
+  SmallVector<TiledFactor> columnParameters;
+  /// Its number among the blocks that run side by side.
+  int64_t stream;
+};
+
+/// A point of N's outer loops, and a range of its main one.
+struct Columns {
+  SmallVector<Index> outer;
+  Span main;
 };
 
 /// Emits, for each box of the result that a thread has:
@@ -42,6 +51,9 @@ struct CacheBlock {
 ///   for batch, outer N, block of N:            pack the columns
 ///     for outer M, block of M, block of K:     pack the rows
 ///       for panel of columns, tile of rows:    zero, contract, finish
+///
+/// With several stages, as many blocks of N take turns at each few steps of the
+/// sum. Memory serves a core faster from several places than from one.
 class GemmTiler {
 public:
   GemmTiler(GemmOp gemm, const Machine &machine, PackedConstants &constants)
@@ -82,10 +94,14 @@ private:
   void forEachTile(Span block, Index size, int64_t tile, bool hasSingleTails,
                    function_ref<void(Span)> body);
 
-  void emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
-                       Span blockN, ArrayRef<Span> allRows);
-  void emitBlock(const CacheBlock &block);
-  void emitTile(const CacheBlock &block, Span tileM, Span tileN);
+  void forEachColumnBlock(ArrayRef<Span> allColumns,
+                          function_ref<void(ArrayRef<Columns>)> body);
+  void emitColumnBlocks(ArrayRef<Index> batch, ArrayRef<Columns> places,
+                        ArrayRef<Span> allRows);
+  void emitBlocks(ArrayRef<CacheBlock> blocks);
+  void emitTiles(ArrayRef<CacheBlock> blocks, Span tileM, Span tileN);
+  TileOp contract(ArrayRef<CacheBlock> blocks, ArrayRef<TileViews> tiles,
+                  Span tileM, Span tileN, bool ownsSums);
   Value allocateOnStack(int64_t count, Type element);
   StridedView getSums(const CacheBlock &block, Span tileM, Span tileN);
   StridedView getPrefetchView(const CacheBlock &block, Span tileM, Span tileN);
@@ -99,8 +115,7 @@ private:
   PackedConstants &constants;
   Threads allThreads;
   ImplicitLocOpBuilder b;
-  int64_t lanes;
-
+  int64_t lanes, streams = 1;
   FactorPlan rows, columns;
   std::optional<NarrowColumns> narrow;
   SmallVector<Index> loopSizes;
@@ -112,6 +127,7 @@ private:
   SmallVector<StridedView> epilogueOperands;
   /// Holds a block's sums between blocks of K; null if there is only one.
   Value partialSums;
+  Index sumsPerBlock;
   /// Otherwise holds a panel's sums, if its epilogue waits for all its rows.
   Value panelSums;
   KernelOp kernel;
@@ -167,49 +183,91 @@ void GemmTiler::forEachTile(Span block, Index size, int64_t tile,
     emitIfLess(b, whole, block.size, [&] { body({whole, tail}); });
 }
 
-void GemmTiler::emitColumnBlock(ArrayRef<Index> batch, ArrayRef<Index> outerN,
-                                Span blockN, ArrayRef<Span> allRows) {
-  TiledFactor allColumns =
-      columns.prepare(join<Index>({batch, outerN}), blockN, {0, k});
-  if (narrow)
-    allColumns =
-        narrow->enterColumns(join<Index>({batch, outerN}), blockN, allColumns);
+void GemmTiler::emitColumnBlocks(ArrayRef<Index> batch,
+                                 ArrayRef<Columns> places,
+                                 ArrayRef<Span> allRows) {
+  SmallVector<CacheBlock, 1> wholes;
+  for (const auto &[outerN, blockN] : places) {
+    SmallVector<Index> outer = join<Index>({batch, outerN});
+    CacheBlock &whole = wholes.emplace_back();
+    whole.stream = llvm::size(ArrayRef(wholes)) - 1;
+    whole.n = blockN;
+    whole.columns = columns.prepare(outer, blockN, {0, k});
+    if (narrow)
+      whole.columnParameters = narrow->getParameters(outer, blockN.begin);
+    if (narrow && !sumsBlocks())
+      whole.columns =
+          narrow->decode(whole.columns, whole.columnParameters, blockN.size);
+  }
+  auto emitSteps = [&](ArrayRef<Index> outerM, Span blockM, Span blockK) {
+    TiledFactor blockRows =
+        rows.prepare(join<Index>({batch, outerM}), blockM, blockK);
+    if (sumsBlocks())
+      narrow->enterRows(join<Index>({batch, outerM}), blockM);
+    SmallVector<CacheBlock, 1> blocks = wholes;
+    for (auto [block, place] : llvm::zip_equal(blocks, places)) {
+      block.m = blockM;
+      block.k = blockK;
+      block.rows = blockRows;
+      if (!sumsBlocks())
+        block.columns.first = block.columns.first.slice(
+            block.columns.getGroupsDim(), blockK.begin / instruction.group,
+            ceilDiv(blockK.size, instruction.group));
+      for (const StridedView &operand : epilogueOperands)
+        block.epilogueOperands.push_back(
+            operand.at(join<Index>({batch, place.outer, outerM})));
+    }
+    emitBlocks(blocks);
+  };
   forEachPoint(b, allRows.drop_back(), [&](ArrayRef<Index> outerM) {
     forEachBlock(
         b, shape.joined ? Span{0, m} : allRows.back(), schedule.getBlockM(),
         [&](Span blockM) {
-          auto emitSteps = [&](Span blockK) {
-            CacheBlock block{
-                blockM,
-                blockN,
-                blockK,
-                rows.prepare(join<Index>({batch, outerM}), blockM, blockK),
-                allColumns,
-                {}};
-            if (sumsBlocks())
-              narrow->enterRows(join<Index>({batch, outerM}), blockM);
-            else
-              block.columns.first = allColumns.first.slice(
-                  allColumns.getGroupsDim(), blockK.begin / instruction.group,
-                  ceilDiv(blockK.size, instruction.group));
-            for (const StridedView &operand : epilogueOperands)
-              block.epilogueOperands.push_back(
-                  operand.at(join<Index>({batch, outerN, outerM})));
-            emitBlock(block);
-          };
           if (!partialSums)
-            return emitSteps({0, k});
+            return emitSteps(outerM, blockM, {0, k});
           // An empty sum still needs its epilogue.
           emitLoop(b, 0, max(k, 1), schedule.getBlockK(), [&](Index begin) {
-            emitSteps({begin, min(schedule.getBlockK(), k - begin)});
+            emitSteps(outerM, blockM,
+                      {begin, min(schedule.getBlockK(), k - begin)});
           });
         });
   });
 }
 
-void GemmTiler::emitBlock(const CacheBlock &block) {
+/// The streams share out N's first loop, and what is left over follows alone.
+void GemmTiler::forEachColumnBlock(ArrayRef<Span> allColumns,
+                                   function_ref<void(ArrayRef<Columns>)> body) {
+  auto visit = [&](Span first, int64_t count) {
+    SmallVector<Span> box(allColumns);
+    box.front() = first;
+    forEachPoint(b, ArrayRef(box).drop_back(), [&](ArrayRef<Index> outer) {
+      forEachBlock(b, box.back(), schedule.getBlockN(), [&](Span block) {
+        SmallVector<Columns, 1> places(count,
+                                       {SmallVector<Index>(outer), block});
+        for (auto [stream, place] : llvm::enumerate(places)) {
+          Index &position =
+              outer.empty() ? place.main.begin : place.outer.front();
+          position = position + first.size * static_cast<int64_t>(stream);
+        }
+        body(places);
+      });
+    });
+  };
+  Span rest = allColumns.front();
+  if (streams > 1) {
+    Index share = roundDown(rest.size / streams,
+                            allColumns.size() == 1 ? schedule.getTileN() : 1);
+    visit({rest.begin, share}, streams);
+    rest = {rest.begin + share * streams, rest.size - share * streams};
+  }
+  visit(rest, 1);
+}
+
+void GemmTiler::emitBlocks(ArrayRef<CacheBlock> blocks) {
+  const CacheBlock &block = blocks.front();
+  bool hasWholePanels = blocks.size() > 1 && shape.n.outer.empty();
   auto forEachPanel = [&](function_ref<void(Span)> body) {
-    forEachTile(block.n, n, schedule.getTileN(),
+    forEachTile(block.n, hasWholePanels ? 0 : n, schedule.getTileN(),
                 schedule.getForm() == TileForm::Dot, body);
   };
   auto forEachRowTile = [&](function_ref<void(Span)> body) {
@@ -224,10 +282,10 @@ void GemmTiler::emitBlock(const CacheBlock &block) {
   };
   if (schedule.getOrder() == LoopOrder::ByRows)
     return forEachRowTile([&](Span tileM) {
-      forEachPanel([&](Span tileN) { emitTile(block, tileM, tileN); });
+      forEachPanel([&](Span tileN) { emitTiles(blocks, tileM, tileN); });
     });
   forEachPanel([&](Span tileN) {
-    forEachRowTile([&](Span tileM) { emitTile(block, tileM, tileN); });
+    forEachRowTile([&](Span tileM) { emitTiles(blocks, tileM, tileN); });
     if (panelSums)
       emitEpilogue(block, {0, block.m.size}, tileN,
                    StridedView::contiguous(panelSums,
@@ -245,8 +303,9 @@ StridedView GemmTiler::getSums(const CacheBlock &block, Span tileM,
     // A dot tile's tail may come a column at a time, with room for no more.
     Index room = schedule.getForm() == TileForm::Dot ? tileN.size : width;
     StridedView sums = StridedView::contiguous(partialSums, {height, room});
-    sums.offset =
-        tileN.begin * roundUp(block.m.size, height) + tileM.begin * room;
+    sums.offset = sumsPerBlock * block.stream +
+                  tileN.begin * roundUp(block.m.size, height) +
+                  tileM.begin * room;
     return sums;
   }
   if (panelSums)
@@ -290,56 +349,91 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
   return next;
 }
 
-void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
+/// Adds the products of `tileM.size` rows, a constant unless the unit has an
+/// array, to the sums of `tiles`.
+TileOp GemmTiler::contract(ArrayRef<CacheBlock> blocks,
+                           ArrayRef<TileViews> tiles, Span tileM, Span tileN,
+                           bool ownsSums) {
+  SmallVector<NarrowColumns::Stream, 1> all;
+  for (auto [block, tile] : llvm::zip_equal(blocks, tiles)) {
+    TileViews &views =
+        all.emplace_back(NarrowColumns::Stream{tile, block.columnParameters})
+            .views;
+    views.rows = block.rows.getTile(tileM.begin, tileM.size);
+    if (shape.hasLanes) {
+      views.rows.dims.back().stride = laneStride;
+      views.rows = views.rows.slice(views.rows.dims.size() - 1,
+                                    block.n.begin + tileN.begin,
+                                    views.sums.dims.back().size);
+    }
+    views.sums = views.sums.slice(0, 0, tileM.size);
+    if (!sumsBlocks())
+      views.mergeContiguousSteps();
+  }
+  if (sumsBlocks()) {
+    narrow->emitBlocks(all, tileM.begin, tileN.begin,
+                       [&](int64_t count, Type element) {
+                         return allocateOnStack(count, element);
+                       });
+    return nullptr;
+  }
+  auto create = [&](const TileViews &views) {
+    return views.create(b, schedule, ownsSums, shape.rows.isUnsigned,
+                        shape.columns.isUnsigned);
+  };
+  if (all.size() == 1)
+    return create(all.front().views);
+  constexpr int64_t kGroupsPerTurn = 16;
+  unsigned dim = all.front().views.getGroupsDim();
+  forEachBlock(b, {0, all.front().views.getGroups()}, kGroupsPerTurn,
+               [&](Span turn) {
+                 for (NarrowColumns::Stream stream : all) {
+                   stream.views.rows =
+                       stream.views.rows.slice(dim, turn.begin, turn.size);
+                   stream.views.columns =
+                       stream.views.columns.slice(dim, turn.begin, turn.size);
+                   create(stream.views);
+                 }
+               });
+  return nullptr;
+}
+
+void GemmTiler::emitTiles(ArrayRef<CacheBlock> blocks, Span tileM, Span tileN) {
   // Panels are padded, so their tails need no masks.
   Index width = tileN.size;
   if (!instruction.unit->isScalable && schedule.getForm() == TileForm::Outer &&
       columns.getLayout().packing == Packing::Panels)
     width = width.isConstant() ? roundUp(width, lanes) : schedule.getTileN();
-  StridedView sums = getSums(block, tileM, tileN).slice(1, 0, width);
-  auto finish = [&] {
-    emitEpilogue(block, tileM, tileN,
-                 sums.slice(0, 0, tileM.size).slice(1, 0, tileN.size));
-  };
+
   // Unless several tiles take turns at the sums, one owns them from first to
   // last.
+  const CacheBlock &first = blocks.front();
   bool isOneTile = tileM.size.isConstant() || instruction.unit->array;
-  bool hasSteps = llvm::none_of(block.rows.getTile(0, 1).getSizes(),
+  bool hasSteps = llvm::none_of(first.rows.getTile(0, 1).getSizes(),
                                 [](Index size) { return size.is(0); });
-  bool ownsSums = isOneTile && hasSteps && !partialSums && !sumsBlocks();
-  if (!ownsSums)
-    emitIfLess(b, block.k.begin, 1, [&] {
-      emitZeroFill(b, tileM.size.isConstant() ? sums.slice(0, 0, tileM.size)
-                                              : sums);
-    });
+  bool ownsSums = isOneTile && hasSteps && !partialSums && !sumsBlocks() &&
+                  blocks.size() == 1;
 
-  TileViews operands;
-  operands.columns = block.columns.getTile(tileN.begin, width);
-  if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
-    operands.prefetch = getPrefetchView(block, tileM, tileN);
-  auto contract = [&](Index height) {
-    TileViews views = operands;
-    views.rows = block.rows.getTile(tileM.begin, height);
-    if (shape.hasLanes) {
-      views.rows.dims.back().stride = laneStride;
-      views.rows = views.rows.slice(views.rows.dims.size() - 1,
-                                    block.n.begin + tileN.begin, width);
-    }
-    views.sums = sums.slice(0, 0, height);
-    if (sumsBlocks()) {
-      narrow->emitBlocks(views, tileM.begin, tileN.begin,
-                         [&](int64_t count, Type element) {
-                           return allocateOnStack(count, element);
-                         });
-      return TileOp();
-    }
-    views.mergeContiguousSteps();
-    return views.create(b, schedule, ownsSums, shape.rows.isUnsigned,
-                        shape.columns.isUnsigned);
+  SmallVector<TileViews, 1> tiles(blocks.size());
+  for (auto [block, tile] : llvm::zip_equal(blocks, tiles)) {
+    tile.sums = getSums(block, tileM, tileN).slice(1, 0, width);
+    if (!ownsSums)
+      emitIfLess(b, block.k.begin, 1, [&, &sums = tile.sums] {
+        emitZeroFill(b, tileM.size.isConstant() ? sums.slice(0, 0, tileM.size)
+                                                : sums);
+      });
+    tile.columns = block.columns.getTile(tileN.begin, width);
+    if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
+      tile.prefetch = getPrefetchView(block, tileM, tileN);
+  }
+  auto finish = [&] {
+    for (auto [block, tile] : llvm::zip_equal(blocks, tiles))
+      emitEpilogue(block, tileM, tileN,
+                   tile.sums.slice(0, 0, tileM.size).slice(1, 0, tileN.size));
   };
 
   if (hasSteps && isOneTile) {
-    TileOp tile = contract(tileM.size);
+    TileOp tile = contract(blocks, tiles, tileM, tileN, ownsSums);
     if (ownsSums && !panelSums) {
       OpBuilder::InsertionGuard guard(b);
       b.createBlock(&tile.getEpilogue());
@@ -354,12 +448,14 @@ void GemmTiler::emitTile(const CacheBlock &block, Span tileM, Span tileN) {
     for (auto [height, region] : llvm::enumerate(choice.getRegions())) {
       b.createBlock(region);
       if (height != 0) // The default region comes first.
-        contract(height);
+        contract(blocks, tiles, {tileM.begin, static_cast<int64_t>(height)},
+                 tileN, ownsSums);
       scf::YieldOp::create(b);
     }
   }
+
   if (partialSums)
-    emitIfLess(b, k - block.k.begin, schedule.getBlockK() + 1, finish);
+    emitIfLess(b, k - first.k.begin, schedule.getBlockK() + 1, finish);
   else if (!panelSums)
     finish();
 }
@@ -416,16 +512,17 @@ void GemmTiler::allocateBlocks() {
   columns.allocateBlock(blockN, steps);
   if (narrow)
     narrow->allocateBlocks(blockM, blockN);
-  if (splitsK)
-    partialSums = allocate(b,
-                           roundUp(blockM, schedule.getTileM()) *
-                               roundUp(blockN, schedule.getTileN()),
-                           shape.sumType);
+  if (splitsK) {
+    sumsPerBlock = roundUp(blockM, schedule.getTileM()) *
+                   roundUp(blockN, schedule.getTileN());
+    partialSums = allocate(b, sumsPerBlock * streams, shape.sumType);
+    return;
+  }
   // A tile has too few rows to be transposed by whole vectors.
-  else if (shape.joined ||
-           (shape.isResultTransposed() && !instruction.finishesSums() &&
-            schedule.getOrder() == LoopOrder::ByColumns &&
-            shape.m.range.likely > schedule.getTileM()))
+  if (shape.joined || (shape.isResultTransposed() && streams == 1 &&
+                       !instruction.finishesSums() &&
+                       schedule.getOrder() == LoopOrder::ByColumns &&
+                       shape.m.range.likely > schedule.getTileM()))
     panelSums =
         allocate(b, roundUp(blockM, schedule.getTileM()) * schedule.getTileN(),
                  shape.sumType);
@@ -455,11 +552,8 @@ void GemmTiler::emitPart(Part part) {
     endN = allColumns.back().begin + allColumns.back().size;
     forEachPoint(
         b, box.take_front(shape.batch.size()), [&](ArrayRef<Index> batch) {
-          forEachPoint(b, allColumns.drop_back(), [&](ArrayRef<Index> outerN) {
-            forEachBlock(b, allColumns.back(), schedule.getBlockN(),
-                         [&](Span block) {
-                           emitColumnBlock(batch, outerN, block, allRows);
-                         });
+          forEachColumnBlock(allColumns, [&](ArrayRef<Columns> places) {
+            emitColumnBlocks(batch, places, allRows);
           });
         });
   });
@@ -477,6 +571,8 @@ LogicalResult GemmTiler::run() {
       isWorthThreads(estimateStaticCycles(KernelView(gemm))))
     threads = getThreadsAt(gemm, allThreads);
   packAhead(threads);
+  if (columns.isPackedAhead() || schedule.getPackN() == Packing::InPlace)
+    streams = schedule.getStages();
   if (narrow &&
       (!columns.isPackedAhead() || failed(narrow->packParameters(constants))))
     return emitError(gemm.getLoc(),

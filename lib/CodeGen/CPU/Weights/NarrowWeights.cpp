@@ -69,6 +69,7 @@ public:
         explain(explain), totalBytes(totalBytes) {}
 
   void narrow(Weights &weights);
+  void narrowScales(GemmOp gemm);
 
 private:
   LogicalResult checkFaster(Weights &weights, Decline decline) const;
@@ -312,6 +313,45 @@ void Narrower::narrow(Weights &weights) {
   replace(weights, *type);
 }
 
+/// The scales of short blocks are up to a fifth of what a product reads.
+void Narrower::narrowScales(GemmOp gemm) {
+  Builder b(gemm);
+  for (unsigned factor : {0, 1}) {
+    for (auto [index, parameter] :
+         llvm::enumerate(gemm.getParameters(factor))) {
+      Value old = parameter.get();
+      auto type = dyn_cast<RankedTensorType>(old.getType());
+      // Fewer stay in the cache.
+      constexpr int64_t kMinCount = 1024;
+      if (!type || !type.getElementType().isF32() || !type.hasStaticShape() ||
+          type.getNumElements() < kMinCount)
+        continue;
+      std::optional<ConstantData> data = ConstantData::get(old);
+      if (!data)
+        continue;
+      WeightValues values(std::move(*data), type);
+      Type narrow = widensF16 && !values.findInexact(b.getF16Type())
+                        ? Type(b.getF16Type())
+                        : b.getBF16Type();
+      if (values.findInexact(narrow))
+        continue;
+      OpBuilder builder(getConstantBehindReshapes(old));
+      parameter.set(arith::ConstantOp::create(builder, old.getLoc(),
+                                              values.round(narrow).elements));
+      BlockArgument scale = gemm.getDecoder(factor)->getArgument(index + 1);
+      scale.setType(narrow);
+      builder.setInsertionPointToStart(scale.getOwner());
+      auto wide =
+          arith::ExtFOp::create(builder, old.getLoc(), b.getF32Type(), scale);
+      scale.replaceAllUsesExcept(wide, wide);
+      eraseIfUnused(old);
+      if (explain)
+        emitRemark(gemm.getLoc()) << "scales are stored in " << narrow
+                                  << ", which holds them exactly";
+    }
+  }
+}
+
 namespace {
 ///   %w = arith.constant ... : tensor<768x768xf32>
 ///   fuse.gemm ins(%x, %w) { %sum }
@@ -344,6 +384,7 @@ struct NarrowWeightsPass
     Narrower narrower(*request, analysis, explain, totalBytes);
     for (Weights &weights : all)
       narrower.narrow(weights);
+    getOperation()->walk([&](GemmOp gemm) { narrower.narrowScales(gemm); });
   }
 };
 } // namespace

@@ -188,7 +188,13 @@ void StateKeeper::insert(Value part, Index offset,
 
 /// Writes what `growth` appends, and returns all that there is then.
 Value StateKeeper::append(Operation *growth) {
-  b.setInsertionPointAfter(growth);
+  Operation *last = growth;
+  for (OpFoldResult size : presentSizes)
+    if (Operation *op =
+            isa<Value>(size) ? cast<Value>(size).getDefiningOp() : nullptr;
+        op && last->isBeforeInBlock(op))
+      last = op;
+  b.setInsertionPointAfter(last);
   SmallVector<OpFoldResult> sizes = pastSizes;
   OpFoldResult &length = sizes[*growingDim];
   Index end(b, length);

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -215,4 +216,13 @@ LogicalResult FuseDialect::verifyRegionResultAttribute(Operation *op, unsigned,
                                                        unsigned index,
                                                        NamedAttribute attr) {
   return verifyMarker(op, attr, " of output " + Twine(index));
+}
+
+bool fuse::isInStatefulFunction(Operation *op) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  return function &&
+         llvm::any_of(llvm::seq(function.getNumArguments()),
+                      [&](unsigned index) {
+                        return function.getArgAttr(index, kSizesOnlyAttrName);
+                      });
 }

@@ -68,6 +68,9 @@ constexpr llvm::StringLiteral kPrefetchAttrName = "fuse.prefetch";
 /// On a `memref.get_global` of constant bytes.
 constexpr llvm::StringLiteral kPooledAttrName = "fuse.pooled";
 
+/// Whether the function around `op` keeps a state.
+bool isInStatefulFunction(Operation *op);
+
 /// Stored IR may hold a tile as a `linalg.generic` with its `#fuse.schedule`
 /// under this name, and a kernel as an `scf.execute_region` with `fuse.kernel`.
 constexpr llvm::StringLiteral kTileAttrName = "fuse.tile";
