@@ -153,8 +153,12 @@ static void branchOnFewRows(GemmOp gemm, const Machine &machine) {
   SmallVector<ScheduleAttr> ranked =
       rankSchedules(gemm, machine, SizeHint{shape.m.main, usual});
   const ScheduleAttr *few = llvm::find_if(ranked, [&](ScheduleAttr other) {
+    // Rows that are read in place are best read whole, in one pass.
     if (!shape.columns.isConstant)
-      return other.getSwap() == many.getSwap() && other.getStages() > 1;
+      return other.getSwap() == many.getSwap() && other.getTileM() == usual &&
+             other.getStages() > 1 &&
+             (other.getPackN() == Packing::Panels ||
+              shape.n.size == other.getTileN() * other.getStages());
     return other.getPackN() == Packing::Panels &&
            other.getTileN() == many.getTileN() &&
            other.getSwap() == many.getSwap() &&
