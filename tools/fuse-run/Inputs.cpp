@@ -144,17 +144,17 @@ Inputs fuse::getInputs(Tool &tool, ModuleOp model, const Signature &signature) {
   Inputs inputs{{}, tool.getSizes()};
   tool.check(checkSizeNames(inputs.sizes, signature.sizes));
   if (tool.getArgs().hasArg(OPT_input)) {
+    for (const InputSize &size : signature.sizes)
+      if (!size.uses.empty() && inputs.sizes.contains(size.name))
+        tool.fail("--size is for random inputs; with --input, the files give "
+                  "the sizes");
     inputs.tensors = readTensors(tool, OPT_input, signature.inputs);
     for (const InputSize &size : signature.sizes) {
       if (size.uses.empty())
         continue;
       auto [input, dim] = size.uses.front();
-      if (!inputs.sizes
-               .try_emplace(size.name,
-                            inputs.tensors[input].getType().getDimSize(dim))
-               .second)
-        tool.fail("--size is for random inputs; with --input, the files give "
-                  "the sizes");
+      inputs.sizes.try_emplace(size.name,
+                               inputs.tensors[input].getType().getDimSize(dim));
     }
   }
   completeSizes(tool, signature, inputs.sizes);

@@ -103,6 +103,10 @@ static bool canBeSliced(const RowKernel &kernel) {
           llvm::is_contained(getShapeOf(operand.get()), 0) ||
           (!isPlain && (uses != 0 || isWritten(operand))))
         return false;
+      // Only whole weights are packed at compile time.
+      if (uses != 0 && kernel.isGemm() && operand.getOperandNumber() < 2 &&
+          isWholeConstant(operand.get()))
+        return false;
     }
   }
   return !kernel.rowLoops.empty();
@@ -204,6 +208,8 @@ static int64_t factorize(Size size, Sizes &factors, unsigned depth = 4) {
 }
 
 static bool isMultiple(Size multiple, Size size) {
+  if (multiple == size)
+    return true;
   Sizes have, need;
   int64_t dividend = factorize(multiple, have), divisor = factorize(size, need);
   return divisor > 0 && dividend % divisor == 0 &&
@@ -218,14 +224,17 @@ static bool haveCommonBlocks(const RowKernel &lhs, const RowKernel &rhs) {
     return haveCommonBlocks(rhs, lhs);
   if (rhs.rowLoops.size() == 1)
     return true;
-  // Shorter blocks would cost a gemm the reuse of its weights.
-  if (lhs.rowLoops.size() == 1)
-    return !lhs.isGemm();
+  if (lhs.rowLoops.size() == 1 && !lhs.isGemm())
+    return true;
   Size left = lhs.getInnerRows(), right = rhs.getInnerRows();
-  return left == right ||
-         (isMultiple(left, right) &&
-          (isMultiple(right, left) ||
-           (!lhs.isGemm() && lhs.rowLoops.size() < rhs.rowLoops.size())));
+  if (lhs.rowLoops.size() == rhs.rowLoops.size())
+    return isMultiple(left, right) && isMultiple(right, left);
+  // Shorter blocks would cost a gemm the reuse of its weights.
+  bool hasWeights = llvm::any_of(lhs.getFactors(), [](OpOperand &factor) {
+    return ShapedType::isStaticShape(getShapeOf(factor.get()));
+  });
+  return isMultiple(left, right) &&
+         (!hasWeights || (lhs.rowLoops.size() > 1 && isMultiple(right, left)));
 }
 
 bool RowGroup::tryToAdd(RowKernel kernel) {

@@ -91,6 +91,8 @@ void fuse::addDescription(Program &program) {
   auto function = LLVM::LLVMFuncOp::create(
       b, name + "_describe",
       LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMPointerType>(), {}));
+  function.setUwtableKindAttr(
+      b.getAttr<LLVM::UWTableKindAttr>(LLVM::uwtable::UWTableKind::Async));
   b.setInsertionPointToStart(function.addEntryBlock(b));
   LLVM::ReturnOp::create(b, LLVM::createGlobalString(b.getLoc(), b,
                                                      name + ".description",

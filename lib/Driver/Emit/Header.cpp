@@ -101,10 +101,10 @@ void {0}_release(void);
 )";
 
 constexpr const char *kStateFormat = R"(
-/* The bytes of state, or SIZE_MAX for bad sizes. The state is aligned as a
- * workspace is, may hold anything at first, and follows the outputs in the array
- * of {0}_invoke. It holds up to {2} positions. Only that, and the sizes that do
- * not grow, decide its size; none of them may change during its life. */
+/* The bytes of state, or SIZE_MAX for bad sizes. The state is aligned like a
+ * workspace, may hold anything at first, and is the last buffer of {0}_invoke.
+ * Its size and layout depend on {2} and on its sizes that do not grow,
+ * such as the batch. None of those may change during its life. */
 size_t {0}_state_size({1});
 )";
 

@@ -13,7 +13,7 @@
 // CHECK: in0: f16[size0][3][size1]
 // CHECK: in1: i1{{$}}
 // CHECK: in2: ui8[size2]
-// CHECK: out0: f64[?][3][?]
+// CHECK: out0: f64[size0][3][size1]
 // CHECK: int types(const uint16_t *in0, const bool *in1, const uint8_t *in2, double *out0, int64_t *out1, int64_t size0, int64_t size1, int64_t size2, void *workspace);
 // CHECK: size_t types_workspace_size(int64_t size0, int64_t size1, int64_t size2);
 // CHECK: 4 in all

@@ -19,7 +19,7 @@
 // RUN: fuse-compile model.mlir -o small.o && llvm-objdump -h small.o | not grep lrodata
 
 // Only the packed weights are stored, beside the bias.
-// RUN: fuse-compile model.mlir -o out.mlir && grep "llvm.mlir.global.* constant " out.mlir | count 2
+// RUN: fuse-compile model.mlir -o out.mlir && grep "llvm.mlir.global.* constant " out.mlir | grep -v description | count 2
 
 // RUN: not fuse-compile model.mlir --large-data-threshold=1G -o x.o 2>&1 | FileCheck %s --check-prefix=FLAG
 // FLAG: error: --large-data-threshold takes a number of bytes, but got '1G'

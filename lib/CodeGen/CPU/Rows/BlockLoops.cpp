@@ -271,9 +271,11 @@ void BlockEmitter::emitRows(Index outer, Span rows) {
   });
 }
 
+static constexpr int64_t kTileRows = 8;
+
 /// Threads take whole blocks if there are enough, and otherwise whole tiles.
 int64_t BlockEmitter::chooseGranule(Index outerRows, Part part) const {
-  constexpr int64_t kBlocksPerPart = 16, kTileRows = 8;
+  constexpr int64_t kBlocksPerPart = 16;
   bool hasPlenty =
       innerRows.isConstant() &&
       innerRows.getStatic() / blockRows *
@@ -285,6 +287,7 @@ int64_t BlockEmitter::chooseGranule(Index outerRows, Part part) const {
 }
 
 void BlockEmitter::run(Threads threads) {
+  constexpr int64_t kThreadsPerHead = 2, kCyclesWorthAFork = 12000;
   const RowKernel &leader = group.getLeader();
   Index outerRows = 1;
   innerRows = 1;
@@ -301,7 +304,8 @@ void BlockEmitter::run(Threads threads) {
   if (threads.limit > 1)
     for (const RowKernel &kernel : group.getKernels())
       cycles = cycles + estimateCycles(b, kernel);
-  emitParts(b, threads, cycles, [&](Part part) {
+  SetVector<Value> blocked;
+  auto emitPart = [&](Part part) {
     forEachBox(b, part,
                {{outerRows}, {innerRows, chooseGranule(outerRows, part)}},
                [&](ArrayRef<Span> box) {
@@ -309,11 +313,31 @@ void BlockEmitter::run(Threads threads) {
                    emitRows(outer.front(), box.back());
                  });
                });
-  });
+    blocked.insert_range(llvm::make_first_range(blockBuffers));
+    blockBuffers.clear();
+  };
+  auto divideRows = [&] { emitParts(b, threads, cycles, emitPart); };
+  if (threads.limit > kThreadsPerHead &&
+      llvm::any_of(group.getKernels(), [](const RowKernel &kernel) {
+        return kernel->hasAttr(kPanelsAttrName);
+      })) {
+    // Where a long context has far fewer heads than there are threads, the
+    // heads take turns, and the threads divide each gemm instead.
+    Index shares = outerRows * ceilDiv(innerRows, kTileRows),
+          count = threads.limit;
+    if (threads.isAuto)
+      count = min(Index(b, ThreadCountOp::create(b).getResult()), count);
+    Index enough =
+        min(count, cycles / (shares + 1) / kCyclesWorthAFork) / kThreadsPerHead;
+    emitIfLess(b, shares, enough, [&] { emitPart({}); });
+    emitIfLess(b, enough, shares + 1, divideRows);
+  } else {
+    divideRows();
+  }
 
   for (const RowKernel &kernel : group.getKernels())
     kernel->erase();
-  for (auto [buffer, block] : blockBuffers)
+  for (Value buffer : blocked)
     eraseIfUnused(buffer.getDefiningOp());
 }
 

@@ -176,6 +176,9 @@ FailureOr<Type> Narrower::chooseType(Weights &weights) const {
 
   if (!weights.gemm.getAccumulatorType().isF32())
     return decline("their products are not summed in f32");
+  // Such as the frequencies of a rotary embedding, which must not be rounded.
+  if (GemmShape shape = getShape(weights); shape.k.size == 1)
+    return decline("each sum has only one of them");
   Builder b(weights.gemm);
   if (request == WeightType::Int8 || request == WeightType::Int4) {
     if (std::optional<float> value = weights.values.findNotFinite())

@@ -6,7 +6,6 @@
 
 #include "Dialect/Fuse/Transforms/Layout/JoinRows.h"
 
-#include "Dialect/Fuse/Transforms/Constants/ConstantData.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
@@ -44,6 +43,11 @@ static Value createCopy(OpBuilder &builder, Location loc, IndexedValue from,
       .getResult(0);
 }
 
+static bool isInRow(ArrayRef<unsigned> loops, ArrayRef<unsigned> pair) {
+  return std::search(loops.begin(), loops.end(), pair.begin(), pair.end()) !=
+         loops.end();
+}
+
 /// The order in which `operand` has to take its loops for `pair` to merge, or
 /// none if it does.
 static std::optional<SmallVector<unsigned>>
@@ -53,9 +57,7 @@ findJoinedOrder(const Kernel &kernel, OpOperand &operand,
   if (!llvm::any_of(
           pair,
           [&](unsigned loop) { return llvm::is_contained(loops, loop); }) ||
-      (std::search(loops.begin(), loops.end(), pair.begin(), pair.end()) !=
-           loops.end() &&
-       !operand.get().getDefiningOp<tensor::ExtractSliceOp>()))
+      (isInRow(loops, pair) && !mayHaveGaps(operand.get())))
     return std::nullopt;
   // As the rows' own factor has them, and then the columns.
   SmallVector<unsigned> order;
@@ -86,53 +88,57 @@ findJoinedOrder(const Kernel &kernel, OpOperand &operand,
 /// Lowers: the number of loops.
 static LogicalResult joinRows(const Kernel &kernel, PatternRewriter &rewriter,
                               Decline decline) {
-  if (kernel.getFactors().size() != 2 ||
-      llvm::any_of(kernel.getFactors(), [](OpOperand &factor) {
-        return getConstantBehindReshapes(factor.get()) != nullptr;
-      }))
-    return decline("it is no product of two run-time factors");
+  auto gemm = dyn_cast<GemmOp>(kernel.getOp());
+  if (!gemm || !gemm.getDecoders().empty() || gemm.getScheduleAttr())
+    return decline("it is no plain product");
   AffineMap rowMap = kernel.getMaps()[0], columnMap = kernel.getMaps()[1];
   SmallVector<unsigned> pair = llvm::filter_to_vector(
       kernel.getVaryingLoops(rowMap),
       [&](unsigned loop) { return !columnMap.isFunctionOfDim(loop); });
   ArrayRef<int64_t> sizes = kernel.getLoopSizes();
   if (pair.size() != 2 || ShapedType::isDynamic(sizes[pair[0]]) ||
-      ShapedType::isStaticShape(sizes) || llvm::is_contained(sizes, 0) ||
+      llvm::is_contained(sizes, 0) ||
       llvm::any_of(pair,
-                   [&](unsigned loop) {
-                     return kernel.getLoopKinds()[loop] !=
-                            utils::IteratorType::parallel;
-                   }) ||
-      llvm::any_of(kernel.getFactors(), [&](OpOperand &factor) {
-        return skipReshapes(factor.get()).getDefiningOp<WindowOp>() ||
-               findJoinedOrder(kernel, factor, pair);
-      }))
+                   [&](unsigned loop) { return gemm.isReductionLoop(loop); }) ||
+      !isInRow(kernel.getVaryingLoops(rowMap), pair) ||
+      skipReshapes(gemm.getLhs()).getDefiningOp<WindowOp>() ||
+      llvm::any_of(gemm->getUsers(), llvm::IsaPred<tensor::PadOp>))
     return decline("its rows are no group of blocks that lie end to end");
+  if (ShapedType::isStaticShape(llvm::map_to_vector(
+          kernel.getVaryingLoops(columnMap), [&](unsigned loop) {
+            return rowMap.isFunctionOfDim(loop) && !gemm.isReductionLoop(loop)
+                       ? 1
+                       : sizes[loop];
+          })))
+    return decline("the shared factor does not grow");
   for (OpOperand &operand : kernel->getOpOperands())
     if (std::optional<SmallVector<unsigned>> order =
             findJoinedOrder(kernel, operand, pair);
-        order && !rowMap.isFunctionOfDim(order->back()) &&
+        order &&
+        (!rowMap.isFunctionOfDim(order->back()) ||
+         gemm.isReductionLoop(order->back())) &&
         ShapedType::isDynamic(sizes[order->back()]))
       return decline("it would have to copy a matrix of dynamic width");
 
-  Operation *gemm = kernel.getOp();
+  bool hasChanged = false;
   for (OpOperand &operand : gemm->getOpOperands()) {
     Kernel current = *Kernel::get(gemm);
     std::optional<SmallVector<unsigned>> order =
         findJoinedOrder(current, operand, pair);
     if (!order)
       continue;
+    hasChanged = true;
     rewriter.setInsertionPoint(gemm);
     IndexedValue old = current.getAccess(operand),
                  joined = createEmpty(rewriter, current, *order,
                                       getElementTypeOrSelf(old.value));
-    if (current.isInput(operand)) {
+    if (!gemm.isDpsInit(&operand)) {
       current.setAccess(
           rewriter, operand,
           {createCopy(rewriter, gemm->getLoc(), old, joined), joined.map});
       continue;
     }
-    Value result = cast<GemmOp>(gemm).getTiedOpResult(&operand);
+    Value result = gemm.getTiedOpResult(&operand);
     result.setType(joined.value.getType());
     rewriter.setInsertionPointAfter(gemm);
     Value copy =
@@ -141,11 +147,11 @@ static LogicalResult joinRows(const Kernel &kernel, PatternRewriter &rewriter,
     current.setAccess(rewriter, operand, joined);
   }
   if (Kernel joined = *Kernel::get(gemm);
-      succeeded(checkContiguous(joined, pair, decline)))
+      succeeded(checkContiguous(joined, pair, decline))) {
     mergeLoops(rewriter, joined, pair);
-  else
-    return failure();
-  return success();
+    hasChanged = true;
+  }
+  return success(hasChanged);
 }
 
 void fuse::populateJoinRowPatterns(RewritePatternSet &patterns,

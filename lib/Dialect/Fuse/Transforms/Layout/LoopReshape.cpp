@@ -180,6 +180,13 @@ static bool isPaddedResult(OpOperand &operand) {
                       llvm::IsaPred<tensor::PadOp>);
 }
 
+bool fuse::mayHaveGaps(Value tensor) {
+  auto slice = skipReshapes(tensor).getDefiningOp<tensor::ExtractSliceOp>();
+  // A reshape of a static slice that has gaps is a copy already.
+  return slice && (slice.getResult() == tensor ||
+                   !slice.getSourceType().hasStaticShape());
+}
+
 LogicalResult fuse::checkContiguous(const Kernel &kernel,
                                     ArrayRef<unsigned> loops, Decline decline) {
   if (failed(checkReshapable(kernel, decline)))
@@ -196,7 +203,7 @@ LogicalResult fuse::checkContiguous(const Kernel &kernel,
     if (ArrayRef<unsigned>(first, used.end()).take_front(loops.size()) != loops)
       return decline("an operand is broadcast or transposed along the "
                      "dimensions that would merge");
-    if (operand.get().getDefiningOp<tensor::ExtractSliceOp>())
+    if (mayHaveGaps(operand.get()))
       return decline("an operand is a slice, which may have gaps");
     if (skipReshapes(operand.get()).getDefiningOp<WindowOp>())
       return decline("an operand is a view of windows, which may overlap");

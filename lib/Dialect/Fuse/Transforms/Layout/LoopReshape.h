@@ -22,6 +22,9 @@ LogicalResult checkSplit(const Kernel &kernel, ArrayRef<Sizes> pieces,
 Operation *splitLoops(RewriterBase &rewriter, const Kernel &kernel,
                       ArrayRef<Sizes> pieces);
 
+/// Whether merging dimensions of `tensor`, a slice, might copy it.
+bool mayHaveGaps(Value tensor);
+
 /// Checks that `mergeLoops` applies: each operand uses either none of `loops`,
 /// or all of them in a row.
 LogicalResult checkContiguous(const Kernel &kernel, ArrayRef<unsigned> loops,
