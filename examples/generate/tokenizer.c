@@ -108,8 +108,10 @@ static size_t measureWord(const char *text) {
   while (text[length] && length < kMaxWord && classify(text[length]) == kind &&
          strncmp(text + length, "<|", 2) != 0)
     ++length;
-  return length - (kind == ' ' && length > 1 && text[length] &&
-                   strncmp(text + length, "<|", 2) != 0);
+  // In some vocabularies, a digit takes no space.
+  const char *next = text + length;
+  int takesSpace = *next && strncmp(next, "<|", 2) != 0 && (classify(*next) != '0' || find(" 1", 2) >= 0);
+  return length - (kind == ' ' && length > 1 && takesSpace);
 }
 
 // Joins neighbours, always those that make the earliest token.

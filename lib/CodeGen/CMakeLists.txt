@@ -50,9 +50,13 @@ fuse_add_library(FuseCodeGen
   CPU/Vector/Vectorize.cpp
   CPU/Vector/VectorizedOp.cpp
   CPU/Weights/Blocks.cpp
+  CPU/Weights/BrainFloats.cpp
   CPU/Weights/NarrowWeights.cpp
   CPU/Weights/RoundActivations.cpp
   CPU/Weights/WeightValues.cpp
+  CPU/Winograd/Convolution.cpp
+  CPU/Winograd/Transforms.cpp
+  CPU/Winograd/Winograd.cpp
   Common/Combiner.cpp
   Common/Entry/CpuCheck.cpp
   Common/Entry/CreateEntryPoints.cpp

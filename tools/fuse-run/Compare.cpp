@@ -78,13 +78,13 @@ static double getDefaultTolerance(ModuleOp model, unsigned output,
 static double getWeightsTolerance(const Tool &tool, MLIRContext *context) {
   constexpr double kInt8Tolerance = 0.1, kInt4Tolerance = 0.8;
   const CompileOptions &options = tool.getCompileOptions();
-  switch (tool.check(parseWeightType(options.weights))) {
+  bool followsActivations =
+      options.weights == "auto" && options.activations != "f32";
+  switch (tool.check(parseWeightType(followsActivations ? options.activations
+                                                        : options.weights))) {
   case WeightType::Auto:
   case WeightType::F32:
-    return tool.check(parseActivationType(options.activations)) ==
-                   ActivationType::Int8
-               ? kInt8Tolerance
-               : 0;
+    return 0;
   case WeightType::F16:
     return getTolerance(Float16Type::get(context));
   case WeightType::BF16:

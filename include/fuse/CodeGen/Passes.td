@@ -109,15 +109,18 @@ def NarrowWeights : Pass<"fuse-narrow-weights"> {
 }
 
 def RoundActivations : Pass<"fuse-round-activations"> {
-  let summary = "Round the run-time factor of each gemm of quantized weights";
+  let summary = "Round the run-time factors of each gemm";
   let description = [{
     With `int8`, graph ops round each block of a row to i8 and a scale, which
     the gemm gets a decoder for. Blocks are those of the weights, or else 32
-    steps of the sum. `f32` changes nothing.
+    steps of the sum. With `bf16`, each f32 factor that comes at run time is
+    rounded, if the target then multiplies faster. `f32` changes nothing.
   }];
-  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
+  let dependentDialects = [
+    "FuseDialect", "arith::ArithDialect", "tensor::TensorDialect"
+  ];
   let options = [
-    Option<"type", "type", "std::string", [{"int8"}], "Either f32 or int8">,
+    Option<"type", "type", "std::string", [{"int8"}], "f32, bf16 or int8">,
     Option<"weights", "weights", "std::string", [{"auto"}],
            "The type that was asked of the weights, which must go with it">,
     Option<"explain", "explain", "bool", "false",
@@ -169,6 +172,24 @@ def PackState : Pass<"fuse-pack-state"> {
   let options = [
     Option<"explain", "explain", "bool", "false",
            "Emit a remark for each state">
+  ];
+}
+
+def Winograd : Pass<"fuse-winograd", "ModuleOp"> {
+  let summary = "Convolve with fewer multiplications";
+  let description = [{
+    A gemm on memrefs that convolves f32 with constant 3 x 3 filters becomes a
+    batched gemm between two transforms, where the cost model finds that faster.
+  }];
+  let dependentDialects = [
+    "FuseDialect", "arith::ArithDialect", "linalg::LinalgDialect",
+    "memref::MemRefDialect", "scf::SCFDialect"
+  ];
+  let options = [
+    Option<"conv", "conv", "std::string", [{"winograd"}],
+           "With direct, change nothing">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark for each 3 x 3 convolution">
   ];
 }
 

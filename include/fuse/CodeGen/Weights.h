@@ -33,6 +33,8 @@ enum class ActivationType {
   F32,
   /// With an f32 scale for each row and block.
   Int8,
+  /// Where the target multiplies it faster than f32.
+  BF16,
 };
 
 /// Reads a value of `--activations`, which must go with that of `--weights`.

@@ -54,8 +54,8 @@ struct CompileOptions {
   std::function<void(StringRef step)> onProgress = [](StringRef) {};
   /// The usual values of dynamic sizes, by name. The code suits any size.
   llvm::StringMap<int64_t> sizeHints = llvm::StringMap<int64_t>();
-  /// How the other factor of weights is rounded: "f32", which is not at all, or
-  /// "int8".
+  /// How the other factor of weights is rounded: "f32", which is not at all,
+  /// "bf16" or "int8".
   std::string activations = "f32";
   /// The GPU that runs the kernels, as in "sm_80". Buffers are then its memory.
   std::string gpu = std::string();

@@ -35,8 +35,8 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
       llvm::cl::init("auto")};
   Option<std::string> activations{
       *this, "activations",
-      llvm::cl::desc(
-          "How the other factor is rounded: f32, which is not at all, or int8"),
+      llvm::cl::desc("How the other factor is rounded: f32, which is not at "
+                     "all, bf16 or int8"),
       llvm::cl::init("f32")};
   Option<std::string> patterns{
       *this, "patterns",

@@ -26,7 +26,7 @@ void fuse::addRoundingPasses(OpPassManager &pm, const std::string &weights,
                              const std::string &activations, bool explain) {
   bool roundsRows = activations != "f32";
   pm.addPass(createNarrowWeights(
-      {roundsRows && weights == "auto" ? "int8" : weights, explain}));
+      {roundsRows && weights == "auto" ? activations : weights, explain}));
   pm.addPass(createRoundActivations({activations, weights, explain}));
   if (!roundsRows)
     return;
@@ -47,6 +47,8 @@ struct CpuBackend final : Backend {
     if (!options.optimize)
       return;
     pm.addPass(createCSEPass());
+    if (options.explain || options.conv != "direct")
+      pm.addPass(createWinograd({options.conv, options.explain}));
     pm.addPass(createPackState({options.explain}));
     pm.addPass(createFuseRowBlocks({options.explain}));
   }

@@ -15,7 +15,7 @@ namespace mlir::fuse {
 
 struct BackendOptions {
   bool optimize, explain, profile;
-  std::string tuning;
+  std::string tuning, conv = "direct";
 };
 
 /// The stages of `--fuse-to-llvm` that are not shared. They come in this order,

@@ -277,6 +277,9 @@ llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
   if (llvm::Error error =
           parseActivationType(options.activations, options.weights).takeError())
     return error;
+  if (options.conv != "direct" && options.conv != "winograd")
+    return makeError("--conv can be direct or winograd, but not '{0}'",
+                     options.conv);
   llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
   if (!entry)
     return entry.takeError();

@@ -52,8 +52,9 @@ static void addGraphPasses(OpPassManager &pm, const ToLLVMOptions &options) {
 }
 
 static std::unique_ptr<Backend> getBackend(const ToLLVMOptions &options) {
-  return createBackend(options.gpu, {options.optimize, options.explain,
-                                     options.profile, options.tuning});
+  return createBackend(options.gpu,
+                       {options.optimize, options.explain, options.profile,
+                        options.tuning, options.conv});
 }
 
 void mlir::fuse::buildToKernelsPipeline(OpPassManager &pm,

@@ -213,8 +213,10 @@ struct FuseRowBlocksPass
   void runFor(const TargetAnalysis &analysis) override {
     Machine machine(analysis);
     SmallVector<Operation *> seeds;
-    getOperation()->walk(
-        [&](DestinationStyleOpInterface op) { seeds.push_back(op); });
+    getOperation()->walk([&](DestinationStyleOpInterface op) {
+      if (!op->getParentOfType<KernelOp>())
+        seeds.push_back(op);
+    });
     DenseSet<Operation *> seen;
     for (Operation *seed : seeds)
       if (!seen.contains(seed))

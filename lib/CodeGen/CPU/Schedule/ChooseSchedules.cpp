@@ -7,6 +7,8 @@
 #include "Analysis/KernelView.h"
 #include "CodeGen/CPU/Schedule/CostModel.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Threads/Parts.h"
+#include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Vector/LoopNest.h"
 #include "CodeGen/Common/RowBranch.h"
 #include "Dialect/Fuse/IR/Markers.h"
@@ -91,6 +93,31 @@ static void explainUnit(GemmOp gemm, const Unit &chosen, const GemmShape &shape,
                             : ", since " + llvm::join(obstacles, ", and "));
 }
 
+/// Counts the work of the busiest thread as `forEachBox` shares the tiles out.
+static void explainThreads(GemmOp gemm, const GemmShape &shape,
+                           const Machine &machine) {
+  ScheduleAttr schedule = gemm.getScheduleAttr();
+  KernelView view(gemm);
+  int64_t threads = getThreadsAt(gemm, machine.threads).limit;
+  if (threads == 1 || machine.threads.isAuto ||
+      schedule.getSplit() == Split::None ||
+      ShapedType::isDynamicShape(view.getLoopSizes()))
+    return;
+  int64_t parts = countParts(estimateStaticCycles(view), threads);
+  auto tiles = static_cast<int64_t>(
+      schedule.getSplitK() * shape.batchRepeats * shape.m.repeats *
+      shape.n.repeats *
+      (shape.joined ? 1 : llvm::divideCeil(shape.m.size, schedule.getTileM())) *
+      llvm::divideCeil(shape.n.size, schedule.getTileN()));
+  int64_t most = llvm::divideCeil(tiles, parts);
+  if (tiles != 0)
+    emitRemark(gemm.getLoc(),
+               llvm::formatv("{0} of {1} threads take part, with {2} to {3} "
+                             "tiles each: by that count they are {4:P0} busy",
+                             parts, threads, tiles / parts, most,
+                             double(tiles) / double(most * parts)));
+}
+
 static void explain(GemmOp gemm, const Machine &machine) {
   ScheduleAttr schedule = gemm.getScheduleAttr();
   if (!schedule)
@@ -110,6 +137,7 @@ static void explain(GemmOp gemm, const Machine &machine) {
       << describePacking(shape.rows, schedule.getPackM()) << "; columns "
       << describePacking(shape.columns, schedule.getPackN()) << "; "
       << schedule;
+  explainThreads(gemm, shape, machine);
 }
 
 static void explain(linalg::LinalgOp op) {

@@ -10,6 +10,7 @@
 #include "CodeGen/Common/Globals.h"
 #include "llvm/Support/DebugLog.h"
 
+#include "CodeGen/CPU/Threads/Parts.h"
 #include <cmath>
 #include <deque>
 
@@ -49,6 +50,8 @@ public:
   }
 
   double estimateCycles() const;
+  /// The share of the time for which `threads` threads are busy.
+  double estimateBalance(int64_t threads) const;
   ScheduleAttr getSchedule() const;
 
 private:
@@ -68,6 +71,7 @@ private:
   int64_t chooseBlockK() const;
   Split chooseSplit() const;
   int64_t chooseStages() const;
+  int64_t chooseSplitK() const;
   double estimateTile(int64_t rows, int64_t columns) const;
   double estimatePacking(const Factor &factor, const LoopGroup &loops,
                          Packing packing) const;
@@ -381,6 +385,28 @@ int64_t CostModel::chooseStages() const {
              : std::clamp<int64_t>(count, 1, kStreams);
 }
 
+/// The shape alone decides, so that any number of threads gives the same bits.
+int64_t CostModel::chooseSplitK() const {
+  // Two tiles for each of 64 threads, and sums long enough to hide their
+  // joining.
+  constexpr double kEnoughSums = 1 << 14, kMinSteps = 512, kMinWork = 1 << 21;
+  double sums = shape.batchRepeats * shape.m.repeats * shape.m.range.likely *
+                shape.n.repeats * shape.n.range.likely;
+  if (!shape.canSplitSum() || instruction.unit->array ||
+      !shape.m.range.isKnown() || !shape.n.range.isKnown() ||
+      !shape.k.range.isKnown() || sums * depth < kMinWork ||
+      shape.n.repeats * shape.n.range.likely > kEnoughSums / 16)
+    return 1;
+  return llvm::bit_floor<uint64_t>(std::clamp<double>(
+      std::min(kEnoughSums / sums, shape.k.range.likely / kMinSteps), 1,
+      GemmShape::kMaxSplit));
+}
+
+double CostModel::estimateBalance(int64_t threads) const {
+  double tiles = chooseSplitK() * shape.batchRepeats * rowTiles * panels;
+  return tiles / (std::ceil(tiles / threads) * threads);
+}
+
 ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
   const SumArray *array = instruction.unit->array;
@@ -424,7 +450,12 @@ ScheduleAttr CostModel::getSchedule() const {
   bool prefetch =
       choice.packN == Packing::Panels && isPanelReused() && !shape.hasLanes &&
       blockM > choice.tileM &&
-      depth * (packsAtRunTime ? blockN : shape.n.range.likely) * columnBytes >
+      depth *
+              (packsAtRunTime
+                   ? blockN
+                   : shape.n.range.likely *
+                         (shape.columns.isConstant ? shape.batchRepeats : 1)) *
+              columnBytes >
           l2 / 2 &&
       (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
 
@@ -440,7 +471,7 @@ ScheduleAttr CostModel::getSchedule() const {
       shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
       choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
       choice.packN, unroll, prefetch && stages == 1, LoopOrder::ByColumns,
-      chooseSplit(), stages, /*split_k=*/1);
+      chooseSplit(), stages, chooseSplitK());
 }
 
 static void addCandidates(const GemmShape &shape,
@@ -577,6 +608,27 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
     ranking.emplace_back(CostModel(candidate, machine).estimateCycles(), index);
   assert(!ranking.empty() && "one row by one vector always fits");
   llvm::sort(ranking);
+  // Threads may prefer another tile, among those that add in the same order.
+  if (int64_t threads = getThreadsAt(gemm, machine.threads).limit;
+      threads > 1 && !machine.threads.isAuto) {
+    const Candidate &best = candidates[ranking.front().second];
+    auto getCost = [&](std::pair<double, size_t> entry) {
+      const Candidate &own = candidates[entry.second];
+      bool isAlike = &own == &best ||
+                     (own.shape == best.shape && own.form == best.form &&
+                      own.form != TileForm::Dot && own.packN == best.packN);
+      return isAlike ? entry.first /
+                           CostModel(own, machine).estimateBalance(threads)
+                     : kUnlimited;
+    };
+    auto *chosen = llvm::min_element(ranking, [&](auto lhs, auto rhs) {
+      return getCost(lhs) < getCost(rhs);
+    });
+    // The model cannot tell smaller gains.
+    constexpr double kMinGain = 1.05;
+    if (getCost(*chosen) * kMinGain < getCost(ranking.front()))
+      std::rotate(ranking.begin(), chosen, chosen + 1);
+  }
   return llvm::map_to_vector(ranking, [&](std::pair<double, size_t> entry) {
     ScheduleAttr schedule =
         CostModel(candidates[entry.second], machine).getSchedule();

@@ -113,6 +113,12 @@ struct GemmShape {
   bool canStream(TileForm form, Packing packN,
                  const Microkernel &instruction) const;
 
+  bool canSplitSum() const {
+    return !hasNarrowColumns && !joined && k.size != 0 && k.size != 1 &&
+           columns.keptWidth <= 1;
+  }
+  static constexpr int64_t kMaxSplit = 64;
+
   /// Whether the first result is contiguous along M instead of N.
   bool isResultTransposed() const;
 

@@ -77,8 +77,6 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
         [&](const Microkernel &known) { error << known.name; });
     return error;
   }
-  if (schedule.getSplitK() != 1)
-    return refuse() << "split_k is for GPUs";
   GemmShape shape = GemmShape(gemm, schedule).withBytesFor(*instruction);
   if (instruction->unit->mode && shape.callsLibrary)
     return refuse() << "'" << instruction->name
@@ -98,6 +96,12 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
     return refuse() << "a state keeps one factor in panels, which must be its "
                        "columns, with a tile_n of "
                     << std::max(shape.rows.keptWidth, shape.columns.keptWidth);
+  if (schedule.getSplitK() > GemmShape::kMaxSplit)
+    return refuse() << "split_k (" << schedule.getSplitK() << ") is above "
+                    << GemmShape::kMaxSplit;
+  if (schedule.getSplitK() != 1 && !shape.canSplitSum())
+    return refuse() << "split_k needs a sum, and neither quantized weights nor "
+                       "joined rows";
   if (schedule.getStages() > kMaxStages)
     return refuse() << "stages (" << schedule.getStages() << ") is above "
                     << kMaxStages;

@@ -24,6 +24,11 @@ bool fuse::isWorthThreads(double cycles) {
   return cycles >= 2 * kMinPartCycles;
 }
 
+int64_t fuse::countParts(double cycles, int64_t threads) {
+  return static_cast<int64_t>(std::clamp<double>(cycles / kMinPartCycles, 1,
+                                                 static_cast<double>(threads)));
+}
+
 void fuse::emitParts(ImplicitLocOpBuilder &b, Threads threads, Index cycles,
                      function_ref<void(Part)> body) {
   if (threads.limit == 1 ||

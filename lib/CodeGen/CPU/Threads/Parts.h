@@ -21,6 +21,9 @@ inline Threads getThreadsAt(Operation *op, Threads all) {
 /// Whether work of this many cycles can be worth a second thread.
 bool isWorthThreads(double cycles);
 
+/// The parts into which `emitParts` cuts such work.
+int64_t countParts(double cycles, int64_t threads);
+
 /// One thread's share of a kernel.
 struct Part {
   Index index = 0;

@@ -15,8 +15,8 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/IRMapping.h"
 
+#include "llvm/Support/SaveAndRestore.h"
 #include <numeric>
 
 namespace mlir::fuse {
@@ -91,6 +91,7 @@ private:
   void packAhead(Threads threads);
   void allocateBlocks();
   void emitPart(Part part);
+  void emitJoin();
   void forEachTile(Span block, Index size, int64_t tile, bool hasSingleTails,
                    function_ref<void(Span)> body);
 
@@ -119,7 +120,12 @@ private:
   FactorPlan rows, columns;
   std::optional<NarrowColumns> narrow;
   SmallVector<Index> loopSizes;
-  Index m, n, k;
+  /// With `split_k`, `k` is the length of a part, which starts at `firstStep`.
+  Index m, n, k, firstStep;
+  /// Then the sums of each part, with the dimensions of a result.
+  std::optional<StridedView> splitSums;
+  /// What the tiles' epilogue reads and writes.
+  SmallVector<StridedView> tileOperands;
   /// Where the thread's columns end.
   Index endN;
   /// The rows' stride along N, which only the `lanes` form has.
@@ -192,7 +198,7 @@ void GemmTiler::emitColumnBlocks(ArrayRef<Index> batch,
     CacheBlock &whole = wholes.emplace_back();
     whole.stream = llvm::size(ArrayRef(wholes)) - 1;
     whole.n = blockN;
-    whole.columns = columns.prepare(outer, blockN, {0, k});
+    whole.columns = columns.prepare(outer, blockN, {firstStep, k});
     if (narrow)
       whole.columnParameters = narrow->getParameters(outer, blockN.begin);
     if (narrow && !sumsBlocks())
@@ -201,7 +207,8 @@ void GemmTiler::emitColumnBlocks(ArrayRef<Index> batch,
   }
   auto emitSteps = [&](ArrayRef<Index> outerM, Span blockM, Span blockK) {
     TiledFactor blockRows =
-        rows.prepare(join<Index>({batch, outerM}), blockM, blockK);
+        rows.prepare(join<Index>({batch, outerM}), blockM,
+                     {firstStep + blockK.begin, blockK.size});
     if (sumsBlocks())
       narrow->enterRows(join<Index>({batch, outerM}), blockM);
     SmallVector<CacheBlock, 1> blocks = wholes;
@@ -213,7 +220,7 @@ void GemmTiler::emitColumnBlocks(ArrayRef<Index> batch,
         block.columns.first = block.columns.first.slice(
             block.columns.getGroupsDim(), blockK.begin / instruction.group,
             ceilDiv(blockK.size, instruction.group));
-      for (const StridedView &operand : epilogueOperands)
+      for (const StridedView &operand : tileOperands)
         block.epilogueOperands.push_back(
             operand.at(join<Index>({batch, place.outer, outerM})));
     }
@@ -337,6 +344,9 @@ StridedView GemmTiler::getPrefetchView(const CacheBlock &block, Span tileM,
   Index lastPanel = roundDown(
       (columns.isPackedAhead() ? endN - block.n.begin : block.n.size) - 1,
       width);
+  // The weights of the batch's next product follow.
+  if (shape.columns.isConstant && !shape.batch.empty())
+    lastPanel = lastPanel + width;
   StridedView next =
       block.columns.getTile(min(tileN.begin + width, lastPanel), 1)
           .at(Index(0));
@@ -475,25 +485,33 @@ void GemmTiler::emitEpilogue(const CacheBlock &block, Span tileM, Span tileN,
              : operand.slice(0, block.m.begin + tileM.begin, tileM.size))
             .slice(operand.dims.size() - 1, block.n.begin + tileN.begin,
                    tileN.size));
-  Block &epilogue = *gemm.getBody();
-  unsigned numInputs = epilogue.getNumArguments();
-  emitElementwise(
-      b, ArrayRef(views).take_front(numInputs),
-      ArrayRef(views).drop_front(numInputs), [&](ValueRange elements) {
-        IRMapping mapping;
-        mapping.map(epilogue.getArguments(), elements);
-        for (Operation &op : epilogue.without_terminator())
-          b.clone(op, mapping);
-        return llvm::map_to_vector(
-            epilogue.getTerminator()->getOperands(),
-            [&](Value value) { return mapping.lookupOrDefault(value); });
-      });
+  if (!splitSums)
+    return emitEpilogueOn(b, *gemm.getBody(), views);
+  emitElementwise(b, views.front(), views.back(),
+                  [](ValueRange sum) { return Values(sum); });
+}
+
+/// Adds up the parts of a split sum, in their order, and runs the epilogue.
+void GemmTiler::emitJoin() {
+  StridedView total = splitSums->at(Index(0));
+  OpBuilder::InsertionGuard guard(b);
+  beginKernel(b);
+  emitLoop(b, 1, schedule.getSplitK(), 1, [&](Index part) {
+    emitElementwise(b, {total, splitSums->at(part)}, total,
+                    [&](ValueRange sums) -> Values {
+                      if (isa<FloatType>(shape.sumType))
+                        return {arith::AddFOp::create(b, sums[0], sums[1])};
+                      return {arith::AddIOp::create(b, sums[0], sums[1])};
+                    });
+  });
+  emitEpilogueOn(b, *gemm.getBody(),
+                 join<StridedView>({total, epilogueOperands}));
 }
 
 /// Threads share the factor that they do not divide, unless each has products
 /// of the batch to itself.
 void GemmTiler::packAhead(Threads threads) {
-  bool isShared = shape.batchRepeats < threads.limit;
+  bool isShared = shape.batchRepeats * schedule.getSplitK() < threads.limit;
   bool dividesRows = schedule.getSplit() == Split::M;
   rows.packAhead(constants, allThreads,
                  isShared && !dividesRows ? threads : Threads());
@@ -529,7 +547,7 @@ void GemmTiler::allocateBlocks() {
 }
 
 void GemmTiler::emitPart(Part part) {
-  SmallVector<Axis> axes;
+  SmallVector<Axis> axes = {{schedule.getSplitK()}};
   auto addAxes = [&](ArrayRef<unsigned> loops, int64_t lastGranule) {
     for (unsigned loop : loops)
       axes.push_back({getSize(loop), loop == loops.back() ? lastGranule : 1});
@@ -551,13 +569,25 @@ void GemmTiler::emitPart(Part part) {
                    allColumns = box.slice(firstN, shape.n.outer.size() + 1);
     endN = allColumns.back().begin + allColumns.back().size;
     forEachPoint(
-        b, box.take_front(shape.batch.size()), [&](ArrayRef<Index> batch) {
+        b, box.take_front(shape.batch.size() + 1), [&](ArrayRef<Index> point) {
+          llvm::SaveAndRestore longest(k);
+          if (splitSums) {
+            Index all = getSize(shape.k.main);
+            firstStep = min(point.front() * k, all);
+            k = (k * schedule.getSplitK()).isSame(all)
+                    ? k
+                    : min(all - firstStep, k);
+            tileOperands = {splitSums->at(point.front())};
+          }
           forEachColumnBlock(allColumns, [&](ArrayRef<Columns> places) {
-            emitColumnBlocks(batch, places, allRows);
+            emitColumnBlocks(point.drop_front(), places, allRows);
           });
         });
   });
 }
+
+/// A part of a split sum has whole groups of any instruction.
+static constexpr int64_t kStepsGranule = 64;
 
 LogicalResult GemmTiler::run() {
   assert(shape.suits(instruction) && "the schedule has been verified");
@@ -565,6 +595,18 @@ LogicalResult GemmTiler::run() {
   m = getSize(shape.m.main);
   n = getSize(shape.n.main);
   k = getSize(shape.k.main);
+
+  tileOperands = epilogueOperands;
+  if (int64_t parts = schedule.getSplitK(); parts > 1) {
+    k = roundUp(ceilDiv(k, parts), kStepsGranule);
+    SmallVector<Index> sizes =
+        join<Index>({Index(parts), epilogueOperands.back().getSizes()});
+    Value buffer = allocate(b,
+                            std::accumulate(sizes.begin(), sizes.end(),
+                                            Index(1), std::multiplies()),
+                            shape.sumType);
+    splitSums = StridedView::contiguous(buffer, sizes);
+  }
 
   Threads threads;
   if (schedule.getSplit() != Split::None &&
@@ -583,6 +625,8 @@ LogicalResult GemmTiler::run() {
               allocateBlocks();
               emitPart(part);
             });
+  if (splitSums)
+    emitJoin();
   gemm.erase();
   return success();
 }

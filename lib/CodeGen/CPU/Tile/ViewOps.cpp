@@ -7,6 +7,7 @@
 #include "CodeGen/CPU/Tile/ViewOps.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -46,4 +47,20 @@ void mlir::fuse::emitZeroFill(ImplicitLocOpBuilder &b,
   Value zero =
       arith::ConstantOp::create(b, b.getZeroAttr(view.getElementType()));
   linalg::FillOp::create(b, zero, view.materialize(b));
+}
+
+void mlir::fuse::emitEpilogueOn(ImplicitLocOpBuilder &b, Block &epilogue,
+                                ArrayRef<StridedView> views) {
+  unsigned numInputs = epilogue.getNumArguments();
+  emitElementwise(
+      b, views.take_front(numInputs), views.drop_front(numInputs),
+      [&](ValueRange elements) {
+        IRMapping mapping;
+        mapping.map(epilogue.getArguments(), elements);
+        for (Operation &op : epilogue.without_terminator())
+          b.clone(op, mapping);
+        return llvm::map_to_vector(
+            epilogue.getTerminator()->getOperands(),
+            [&](Value value) { return mapping.lookupOrDefault(value); });
+      });
 }

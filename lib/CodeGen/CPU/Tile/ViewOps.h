@@ -17,6 +17,10 @@ void emitElementwise(ImplicitLocOpBuilder &b, ArrayRef<StridedView> inputs,
                      ArrayRef<StridedView> outputs,
                      function_ref<Values(ValueRange)> body);
 
+/// Emits a gemm's `epilogue` on views of the sums, the extras and the results.
+void emitEpilogueOn(ImplicitLocOpBuilder &b, Block &epilogue,
+                    ArrayRef<StridedView> views);
+
 void emitZeroFill(ImplicitLocOpBuilder &b, const StridedView &view);
 
 } // namespace mlir::fuse

@@ -6,6 +6,7 @@
 
 #include "Analysis/Decoding.h"
 #include "CodeGen/CPU/Weights/Blocks.h"
+#include "CodeGen/CPU/Weights/BrainFloats.h"
 #include "CodeGen/Common/Globals.h"
 #include "Dialect/Fuse/IR/Quantizers.h"
 #include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
@@ -27,8 +28,15 @@ llvm::Expected<ActivationType> fuse::parseActivationType(StringRef name,
                                                          StringRef weights) {
   if (name == "f32")
     return ActivationType::F32;
+  if (name == "bf16") {
+    if (weights != "auto" && weights != "bf16")
+      return makeError("bf16 activations need weights of bf16, but not {0}",
+                       weights);
+    return ActivationType::BF16;
+  }
   if (name != "int8")
-    return makeError("activations can be f32 or int8, but not '{0}'", name);
+    return makeError("activations can be f32, bf16 or int8, but not '{0}'",
+                     name);
   if (llvm::is_contained({"f32", "f16", "bf16"}, weights))
     return makeError(
         "int8 activations need weights of int8 or int4, but not {0}", weights);
@@ -111,8 +119,8 @@ namespace {
 ///   fuse.gemm ins(%bytes, %q : tensor<2x32x8xi8>) extras(%scales)
 ///     decode_lhs { sitofp %byte * %scale }
 struct RoundActivationsPass
-    : fuse::impl::RoundActivationsBase<RoundActivationsPass> {
-  using Base::Base;
+    : TargetPass<fuse::impl::RoundActivationsBase<RoundActivationsPass>> {
+  using TargetPass::TargetPass;
 
   void visit(GemmOp gemm, ActivationType request) {
     std::optional<unsigned> factor = findActivations(gemm);
@@ -144,12 +152,14 @@ struct RoundActivationsPass
       roundRows(rewriter, gemm, *factor);
   }
 
-  void runOnOperation() override {
+  void runFor(const TargetAnalysis &analysis) override {
     llvm::Expected<ActivationType> request = parseActivationType(type, weights);
     if (!request) {
       emitError(getOperation()->getLoc(), llvm::toString(request.takeError()));
       return signalPassFailure();
     }
+    if (*request == ActivationType::BF16)
+      return roundToBrainFloats(getOperation(), analysis, explain);
     getOperation()->walk([&](GemmOp gemm) { visit(gemm, *request); });
   }
 };

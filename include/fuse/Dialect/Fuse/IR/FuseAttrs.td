@@ -79,7 +79,7 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     | `prefetch` | whether a tile prefetches the next panel of columns |
     | `order` | `by_columns`: a panel of columns meets all rows of the block before the next one starts; `by_rows`: the reverse |
     | `split` | what threads divide first, after the batch: `m`, `n`, or `none` for one thread |
-    | `stages` | on a GPU, the blocks of the sum that shared memory holds at once |
+    | `stages` | on a CPU, the blocks of columns that are read in turns; on a GPU, the blocks of the sum that shared memory holds at once |
     | `split_k` | the parts of the sum that run side by side, and are then added in order |
 
     On a GPU, a tile is a warp's and a block is a thread block's. `split` says
