@@ -6,6 +6,7 @@ fuse_add_executable(fuse-benchmark
   Graph.cpp
   Layers.cpp
   Quantized.cpp
+  Schedules.cpp
   Tables.cpp
   Worker.cpp
   Workload.cpp

@@ -10,6 +10,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
+#include <random>
 
 namespace mlir::fuse::benchmark {
 
@@ -94,6 +95,33 @@ std::vector<Workload> getLayers() {
       workloads.push_back(
           {Family::NarrowTypes, llvm::formatv("typed-{0}-{1}", name, type),
            layer.describe(), bindType(layer, type), bindType(layer, "f32")});
+  return workloads;
+}
+
+std::vector<Workload> getRandomLayers(unsigned count, unsigned seed) {
+  std::mt19937 generator(seed);
+  // The standard's distributions differ between libraries.
+  auto draw = [&](double least, double most) {
+    return static_cast<int64_t>(
+        std::exp2(least + (most - least) * std::ldexp(generator(), -32)));
+  };
+  constexpr std::pair<const char *, Form> kForms[] = {
+      {"static", Form::Constant},
+      {"dynamic", Form::Dynamic},
+      {"product", Form::Product},
+      {"transposed", Form::TransposedProduct}};
+  std::vector<Workload> workloads;
+  while (workloads.size() < count) {
+    auto [name, form] = kForms[workloads.size() % std::size(kForms)];
+    Layer layer{draw(0, 12), draw(4, 13.5), draw(3, 13), Activation::None,
+                form};
+    if (layer.getFlops() > 2e6 && layer.getFlops() < 2e9 &&
+        layer.k * layer.n < 20'000'000)
+      workloads.push_back(
+          {Family::Random,
+           llvm::formatv("random-{0}-{1}", workloads.size(), name),
+           layer.describe(), bindType(layer, "f32")});
+  }
   return workloads;
 }
 

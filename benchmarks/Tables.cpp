@@ -73,6 +73,7 @@ static void printTable(raw_ostream &os, ArrayRef<const Result *> results) {
 static void printMeans(raw_ostream &os, ArrayRef<const Result *> results) {
   std::vector<std::string> means;
   for (auto [family, name] : {std::pair(Family::Layers, "layers"),
+                              std::pair(Family::Random, "random layers"),
                               std::pair(Family::Blocks, "blocks"),
                               std::pair(Family::Quantized, "quantized layers"),
                               std::pair(Family::Models, "the model")}) {

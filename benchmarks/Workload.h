@@ -71,7 +71,7 @@ struct Problem {
   std::optional<LayerData> layer;
 };
 
-enum class Family { Layers, Blocks, Quantized, Models, NarrowTypes };
+enum class Family { Layers, Random, Blocks, Quantized, Models, NarrowTypes };
 
 struct Workload {
   using CreateFn = std::function<Problem(MLIRContext &)>;
@@ -86,6 +86,8 @@ struct Workload {
 };
 
 std::vector<Workload> getLayers();
+/// Their sizes are uniform in the logarithm.
+std::vector<Workload> getRandomLayers(unsigned count, unsigned seed);
 std::vector<Workload> getBlocks();
 std::vector<Workload> getQuantized();
 /// `sizes` is a list such as "batch=1,sequence=16".

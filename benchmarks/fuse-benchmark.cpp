@@ -6,6 +6,7 @@
 
 #include "Peers.h"
 #include "Report.h"
+#include "Schedules.h"
 #include "Worker.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Driver/Timing.h"
@@ -53,9 +54,28 @@ struct Options {
       "tolerance",
       cl::desc("The error allowed in the model, if it is quantized"),
       cl::cat(category)};
+  cl::opt<unsigned> random{"random", cl::init(24),
+                           cl::desc("The number of layers of random sizes"),
+                           cl::cat(category)};
+  cl::opt<unsigned> seed{"seed", cl::desc("Their seed"), cl::cat(category)};
+  cl::opt<bool> schedules{"schedules",
+                          cl::desc("Race each layer's default schedule against "
+                                   "a search, not against peers"),
+                          cl::cat(category)};
+  cl::opt<std::string> conv{"conv", cl::init("direct"),
+                            cl::desc("As fuse-compile takes it"),
+                            cl::cat(category)};
   cl::opt<std::string> chart{"chart",
                              cl::desc("An .svg file to draw the ratios in"),
                              cl::cat(category)};
+
+  CompileOptions getCompileOptions() const {
+    CompileOptions options;
+    options.cpu = cpu;
+    options.features = features;
+    options.conv = conv;
+    return options;
+  }
 };
 
 /// A contender, with what it computes and what must come out.
@@ -85,6 +105,7 @@ static std::vector<Contender> getPeers() {
 
 static std::vector<Workload> selectWorkloads(const Options &options) {
   std::vector<Workload> workloads = getLayers();
+  llvm::append_range(workloads, getRandomLayers(options.random, options.seed));
   llvm::append_range(workloads, getBlocks());
   llvm::append_range(workloads, getQuantized());
   if (options.model.empty() && !options.sizes.empty())
@@ -162,7 +183,9 @@ static Result race(const Workload &workload, ArrayRef<Entrant> entrants,
 
   using Clock = std::chrono::steady_clock;
   constexpr unsigned kMinRounds = 5;
-  bool hasLimit = threads == 1 && workload.family == Family::Layers;
+  bool hasLimit =
+      threads == 1 &&
+      llvm::is_contained({Family::Layers, Family::Random}, workload.family);
   std::vector<Times> times(workers.size());
   Times limitTimes;
   auto end = Clock::now() + std::chrono::duration<double>(seconds);
@@ -186,16 +209,9 @@ static Result race(const Workload &workload, ArrayRef<Entrant> entrants,
 
 static std::vector<Series> raceAll(ArrayRef<Workload> workloads,
                                    ArrayRef<Contender> peers,
-                                   const FmaLoop &limit,
-                                   const Options &options) {
-  DialectRegistry registry;
-  registerEverything(registry);
-  // Threads would not survive a fork.
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  CompileOptions compileOptions;
-  compileOptions.cpu = options.cpu;
-  compileOptions.features = options.features;
-  Contender own = getFuse(compileOptions);
+                                   const FmaLoop &limit, const Options &options,
+                                   MLIRContext &context) {
+  Contender own = getFuse(options.getCompileOptions());
 
   std::vector<Series> allSeries;
   for (unsigned threads : options.threads)
@@ -247,6 +263,15 @@ int main(int argc, char **argv) {
     exitOnError(
         llvm::createStringError("--threads takes counts from 1, not 0"));
   std::vector<Workload> workloads = selectWorkloads(options);
+  DialectRegistry registry;
+  registerEverything(registry);
+  // Threads would not survive a fork.
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  if (options.schedules) {
+    judgeSchedules(workloads, options.getCompileOptions(), options.seconds,
+                   context);
+    return 0;
+  }
   std::vector<Contender> peers = getPeers();
 
   Target target =
@@ -255,7 +280,8 @@ int main(int argc, char **argv) {
   // A worker that fails would flush a buffer once more.
   outs().SetUnbuffered();
   printContenders(target, peers, limit);
-  std::vector<Series> allSeries = raceAll(workloads, peers, limit, options);
+  std::vector<Series> allSeries =
+      raceAll(workloads, peers, limit, options, context);
   for (const Series &series : allSeries)
     printTables(outs(), series);
   if (!options.chart.empty())

@@ -164,32 +164,33 @@ static void explain(linalg::LinalgOp op) {
     remark << "'" << op->getName() << "' runs as a vector loop of its own";
 }
 
-/// Decoding whole panels pays only for many rows, and the fewest rows of a step
-/// wait for memory. If there may be few, those get a schedule of their own that
+/// Decoding whole panels pays only for many rows, and the fewest rows may wait
+/// for memory. If there may be few, those get a schedule of their own that
 /// reads the same panels.
 static void branchOnFewRows(GemmOp gemm, const Machine &machine) {
   constexpr int64_t kFewRows = 8;
   ScheduleAttr many = gemm.getScheduleAttr();
   GemmShape shape(gemm, many);
-  bool isStep = shape.isStep &&
-                (shape.columns.isConstant || shape.columns.keptWidth != 0);
-  if ((many.getPackN() != Packing::Decoded && !isStep) ||
+  bool isDecoded = many.getPackN() == Packing::Decoded;
+  if ((!isDecoded && !shape.areColumnsFar(machine)) ||
       shape.m.range.isKnown() ||
       shape.m.repeats * shape.m.range.fewest > kFewRows)
     return;
-  int64_t usual = isStep ? shape.m.range.fewest : kFewRows / 2;
+  int64_t usual =
+      isDecoded && !shape.isStep ? kFewRows / 2 : shape.m.range.fewest;
   SmallVector<ScheduleAttr> ranked =
       rankSchedules(gemm, machine, SizeHint{shape.m.main, usual});
   const ScheduleAttr *few = llvm::find_if(ranked, [&](ScheduleAttr other) {
+    if (other.getSwap() != many.getSwap() ||
+        (!isDecoded && other.getStages() == 1))
+      return false;
     // Rows that are read in place are best read whole, in one pass.
     if (!shape.columns.isConstant)
-      return other.getSwap() == many.getSwap() && other.getTileM() == usual &&
-             other.getStages() > 1 &&
+      return other.getTileM() == usual &&
              (other.getPackN() == Packing::Panels ||
               shape.n.size == other.getTileN() * other.getStages());
     return other.getPackN() == Packing::Panels &&
            other.getTileN() == many.getTileN() &&
-           other.getSwap() == many.getSwap() &&
            machine.findMicrokernel(other.getInstruction())->group ==
                machine.findMicrokernel(many.getInstruction())->group;
   });
@@ -199,11 +200,9 @@ static void branchOnFewRows(GemmOp gemm, const Machine &machine) {
   OpFoldResult rows = KernelView(gemm)
                           .getLoopSize(shape.m.main)
                           .materialize(builder, gemm.getLoc());
-  branchOnRows(
-      gemm, getValueOrCreateConstantIndexOp(builder, gemm.getLoc(), rows),
-      {0, many.getPackN() == Packing::Decoded ? kFewRows
-                                              : std::max<int64_t>(usual, 2)},
-      *few);
+  branchOnRows(gemm,
+               getValueOrCreateConstantIndexOp(builder, gemm.getLoc(), rows),
+               {0, isDecoded ? kFewRows : std::max<int64_t>(usual, 2)}, *few);
 }
 
 namespace {

@@ -47,6 +47,7 @@ public:
                llvm::divideCeil(shape.n.range.likely, choice.tileN)) {
     choice.packM = chooseRowPacking();
     choice.packN = chooseColumnPacking();
+    parts = chooseSplitK();
   }
 
   double estimateCycles() const;
@@ -68,6 +69,15 @@ private:
     return rowTiles > 1 && !instruction.finishesSums();
   }
   bool doesPanelStayCached() const;
+  /// The steps of K's main loop in a part of the sum.
+  int64_t getPartSize() const {
+    return parts == 1
+               ? shape.k.size
+               : llvm::alignTo(llvm::divideCeil(shape.k.range.likely, parts),
+                               GemmShape::kPartGranule);
+  }
+  double countLoads(const Factor &factor, const LoopGroup &lines,
+                    Packing packing) const;
   int64_t chooseBlockK() const;
   Split chooseSplit() const;
   int64_t chooseStages() const;
@@ -84,6 +94,8 @@ private:
   double columnBytes;
   /// The length of a sum, and how often a panel and a tile of rows are used.
   double depth, rowTiles, panels;
+  /// Of the sum.
+  int64_t parts = 1;
 };
 } // namespace
 
@@ -126,7 +138,10 @@ bool CostModel::doesPanelStayCached() const {
   int64_t stride = shape.k.getStride(shape.columns.strides),
           bytes = getElementBytes(shape.columns.elementType),
           width = choice.tileN * bytes;
-  if (stride <= 0 || width < 2 * machine.lineBytes)
+  constexpr double kFewTiles = 8;
+  bool canWasteLines = rowTiles <= kFewTiles &&
+                       depth * shape.n.range.likely * bytes <= machine.l2Bytes;
+  if (stride <= 0 || width < (canWasteLines ? 1 : 2) * machine.lineBytes)
     return false;
   int64_t spacing = (stride & -stride) * bytes;
   return spacing <= width || depth * spacing <= machine.l2Bytes / 2.0;
@@ -150,7 +165,10 @@ Packing CostModel::chooseColumnPacking() const {
       depth * shape.n.range.likely * getElementBytes(shape.columns.elementType);
   bool isCompact = bytes <= machine.l1Bytes ||
                    shape.k.getStride(shape.columns.strides) == choice.tileN;
-  bool hasTail = shape.n.range.likely % lanes != 0 && !machine.hasCheapMasks;
+  // A dear mask matters unless it is in one panel of many.
+  constexpr double kManyPanels = 8;
+  bool hasTail = shape.n.range.likely % lanes != 0 && !machine.hasCheapMasks &&
+                 panels < kManyPanels;
   // It takes many tiles of rows to repay the copy of a panel that stays cached.
   constexpr double kTilesToRepay = 32;
   bool isCopyWasted =
@@ -188,6 +206,16 @@ double CostModel::estimateBlocks(double sums, double vectors) const {
     each += 0.5;
   return shape.k.repeats *
          (sums * each / machine.multipliesPerCycle + kBlockCycles);
+}
+
+/// For a vector along the sum. One that straddles two cache lines takes two.
+double CostModel::countLoads(const Factor &factor, const LoopGroup &lines,
+                             Packing packing) const {
+  int64_t stride = packing == Packing::InPlace ? lines.getStride(factor.strides)
+                                               : shape.k.size;
+  bool isAligned =
+      lines.size == 1 || (ShapedType::isStatic(stride) && stride % lanes == 0);
+  return isAligned ? 1 : 1 + machine.vectorBits / 8.0 / machine.lineBytes;
 }
 
 double CostModel::estimateTile(int64_t rows, int64_t columns) const {
@@ -235,11 +263,30 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
                         : rows;
   if (choice.form == TileForm::Lanes)
     rowLoads = sums;
-  double loading = (rowLoads + vectors) / machine.loadsPerCycle;
-  // A dot tile's few columns stay in L1, and it is the rows that stream by.
-  double streamedBytes = isDot && isPanelReused()
-                             ? rows * getElementBytes(shape.sumType)
-                             : vectors * columnBytes;
+  double columnLoads = vectors;
+  if (isDot) {
+    rowLoads *= countLoads(shape.rows, shape.m, choice.packM);
+    columnLoads *= countLoads(shape.columns, shape.n, choice.packN);
+  }
+  double loading = (rowLoads + columnLoads) / machine.loadsPerCycle;
+  // A dot tile's rows stream by, and so do its columns unless they stay in L1.
+  double streamedBytes = vectors * columnBytes;
+  if (isDot && isPanelReused()) {
+    // Long runs come a third faster than the pieces of a panel.
+    constexpr double kRunGain = 1.33;
+    bool staysInL1 =
+        depth / parts * (rows + vectors) * columnBytes <= machine.l1Bytes;
+    streamedBytes = (rows * getElementBytes(shape.sumType) +
+                     (staysInL1 ? 0 : streamedBytes)) /
+                    kRunGain;
+  } else if (!isDot && choice.packN == Packing::InPlace &&
+             depth * shape.n.range.likely * columnBytes > machine.l1Bytes) {
+    // It fetches whole lines, of which it may use only a part.
+    streamedBytes =
+        (std::max<double>(vectors * columnBytes * lanes, machine.lineBytes) +
+         machine.lineBytes) /
+        lanes;
+  }
   double streaming =
       streamedBytes * lanes * instruction.group / machine.l2BytesPerCycle;
   // The three overlap, but never perfectly; and each step has its loop to pay.
@@ -248,7 +295,7 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
   double step = std::max({multiplying, loading, streaming}) +
                 kLeak * (loading + streaming) + kStepCycles;
   return strips * (steps * step + estimateBlocks(sums, vectors) + kTileCycles +
-                   sums * (isDot ? kDotCycles : 1));
+                   sums * (isDot ? kDotCycles : 1) * parts);
 }
 
 /// Cycles to move an element, along its layout and across it.
@@ -290,6 +337,21 @@ double CostModel::estimateCycles() const {
   if (instruction.unit->array && instruction.unit->array->movesSquares &&
       !shape.joined && wholeRows != 0 && m % choice.tileM != 0)
     cycles += 2 * kReshapeCycles * llvm::divideCeil(n, choice.tileN);
+  // A dot tile's first pass over a large factor waits for it, and the others
+  // leave memory idle.
+  constexpr double kMemoryBytesPerCycle = 12, kL3BytesPerCycle = 24,
+                   kL2sInL3 = 32;
+  if (double bytes = std::max(m, n) * depth * columnBytes;
+      choice.form == TileForm::Dot && bytes > machine.l2Bytes) {
+    double passes = m > n ? panels : rowTiles;
+    bool areBothFar =
+        std::min(m, n) * depth / parts * columnBytes > machine.l2Bytes / 2.0;
+    cycles += bytes /
+              (bytes > kL2sInL3 * machine.l2Bytes ? kMemoryBytesPerCycle
+                                                  : kL3BytesPerCycle) *
+              (1 - 1 / std::min(passes, 3.0)) *
+              (areBothFar ? std::sqrt(passes) : 1);
+  }
   // On average, an unknown N is half the likely one, and its last panel is half
   // padding.
   if (!shape.n.range.isKnown())
@@ -343,7 +405,7 @@ int64_t CostModel::chooseBlockK() const {
       panels > 2 && rowTiles <= kTilesToHideWait &&
       depth * shape.n.range.likely * columnBytes > machine.l2Bytes)
     limit = step * std::min(rowTiles * rowTiles, kTilesToHideWait);
-  return chooseBlock(shape.k.size, limit, step);
+  return chooseBlock(getPartSize(), limit, step);
 }
 
 /// Threads divide the larger operand, and all read the other.
@@ -369,12 +431,8 @@ Split CostModel::chooseSplit() const {
 
 /// Columns that are read once, and from far away, come best in several streams.
 int64_t CostModel::chooseStages() const {
-  constexpr int64_t kStreams = 4, kCachesAway = 16;
-  bool isFar = shape.isStep ||
-               (shape.columns.isConstant &&
-                depth * shape.n.repeats * shape.n.range.likely * columnBytes >
-                    kCachesAway * machine.l2Bytes);
-  if (!isFar || rowTiles > 1 ||
+  constexpr int64_t kStreams = 4;
+  if (!shape.areColumnsFar(machine) || rowTiles > 1 ||
       !shape.canStream(choice.form, choice.packN, instruction))
     return 1;
   int64_t count = shape.n.outer.empty() ? shape.n.range.likely / choice.tileN
@@ -390,20 +448,28 @@ int64_t CostModel::chooseSplitK() const {
   // Two tiles for each of 64 threads, and sums long enough to hide their
   // joining.
   constexpr double kEnoughSums = 1 << 14, kMinSteps = 512, kMinWork = 1 << 21;
-  double sums = shape.batchRepeats * shape.m.repeats * shape.m.range.likely *
-                shape.n.repeats * shape.n.range.likely;
+  double columns = shape.n.repeats * shape.n.range.likely,
+         sums = shape.batchRepeats * shape.m.repeats * shape.m.range.likely *
+                columns;
   if (!shape.canSplitSum() || instruction.unit->array ||
       !shape.m.range.isKnown() || !shape.n.range.isKnown() ||
-      !shape.k.range.isKnown() || sums * depth < kMinWork ||
-      shape.n.repeats * shape.n.range.likely > kEnoughSums / 16)
+      !shape.k.range.isKnown() || sums * depth < kMinWork)
     return 1;
-  return llvm::bit_floor<uint64_t>(std::clamp<double>(
-      std::min(kEnoughSums / sums, shape.k.range.likely / kMinSteps), 1,
-      GemmShape::kMaxSplit));
+  double wanted = columns > kEnoughSums / 16 ? 1 : kEnoughSums / sums;
+  // Columns are packed for all of a part's steps, so only a short part lets
+  // many share a block.
+  constexpr double kMaxSums = 1 << 17;
+  if (choice.form == TileForm::Outer && choice.packN == Packing::Panels &&
+      !shape.columns.isConstant && sums <= kMaxSums)
+    wanted = std::max(wanted,
+                      depth * columns * columnBytes / (machine.l2Bytes / 4.0));
+  return llvm::bit_floor<uint64_t>(
+      std::clamp<double>(std::min(wanted, shape.k.range.likely / kMinSteps), 1,
+                         GemmShape::kMaxSplit));
 }
 
 double CostModel::estimateBalance(int64_t threads) const {
-  double tiles = chooseSplitK() * shape.batchRepeats * rowTiles * panels;
+  double tiles = parts * shape.batchRepeats * rowTiles * panels;
   return tiles / (std::ceil(tiles / threads) * threads);
 }
 
@@ -411,8 +477,10 @@ ScheduleAttr CostModel::getSchedule() const {
   double l2 = machine.l2Bytes;
   const SumArray *array = instruction.unit->array;
   int64_t blockK = chooseBlockK();
-  bool splitsK = !instruction.finishesSums() &&
-                 (ShapedType::isDynamic(shape.k.size) || blockK < shape.k.size);
+  double partDepth = depth / parts;
+  bool splitsK =
+      !instruction.finishesSums() &&
+      (ShapedType::isDynamic(shape.k.size) || blockK < getPartSize());
   int64_t rowBytes = getElementBytes(shape.getOperandType(instruction));
   int64_t blockM =
       chooseBlock(shape.m.size,
@@ -430,20 +498,20 @@ ScheduleAttr CostModel::getSchedule() const {
   // columns had better come from beyond L2.
   bool areRowsDear = (choice.packM != Packing::InPlace && !shape.joined) ||
                      (shape.m.outer.empty() &&
-                      depth * shape.m.range.likely * rowBytes > 4 * l2);
+                      partDepth * shape.m.range.likely * rowBytes > 4 * l2);
   if (packsAtRunTime || !shape.m.outer.empty())
-    limitN = std::min(limitN,
-                      (areRowsDear ? 4 * l2 : l2 / 4) / (depth * columnBytes));
+    limitN = std::min(limitN, (areRowsDear ? 4 * l2 : l2 / 4) /
+                                  (partDepth * columnBytes));
   // Few rows read what is decoded only once, so it need not leave L1.
   if (shape.columns.isDecoded && packsAtRunTime &&
       choice.packM == Packing::InPlace && rowTiles <= 2)
-    limitN = machine.l1Bytes / 2.0 / (depth * columnBytes);
+    limitN = machine.l1Bytes / 2.0 / (partDepth * columnBytes);
   int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
 
   // Where all of a block's columns stay in L2 anyway, the results are best
   // written along whole rows.
   if (!splitsK && !array && !sumsBlocks() && choice.form == TileForm::Outer &&
-      depth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
+      partDepth * blockN * columnBytes <= l2 / 3 && blockN > 4 * choice.tileN &&
       !shape.isResultTransposed() && shape.m.outer.empty())
     blockM = choice.tileM * (ShapedType::isDynamic(shape.n.size) ? 4 : 1);
 
@@ -457,7 +525,7 @@ ScheduleAttr CostModel::getSchedule() const {
                          (shape.columns.isConstant ? shape.batchRepeats : 1)) *
               columnBytes >
           l2 / 2 &&
-      (splitsK || depth * choice.tileN * columnBytes <= l2 / 3);
+      (splitsK || partDepth * choice.tileN * columnBytes <= l2 / 3);
 
   int64_t unroll = array                            ? array->unroll
                    : choice.form == TileForm::Outer ? 4
@@ -467,11 +535,11 @@ ScheduleAttr CostModel::getSchedule() const {
     prefetch = depth * shape.n.range.likely * columnBytes > l2 / 2;
   }
   int64_t stages = chooseStages();
-  return ScheduleAttr::get(
-      shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
-      choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
-      choice.packN, unroll, prefetch && stages == 1, LoopOrder::ByColumns,
-      chooseSplit(), stages, chooseSplitK());
+  return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
+                           choice.form, shape.swap, choice.tileM, choice.tileN,
+                           blockM, blockN, blockK, choice.packM, choice.packN,
+                           unroll, prefetch && stages == 1,
+                           LoopOrder::ByColumns, chooseSplit(), stages, parts);
 }
 
 static void addCandidates(const GemmShape &shape,

@@ -7,6 +7,7 @@
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 
 #include "Analysis/KernelView.h"
+#include "CodeGen/CPU/Machine.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "CodeGen/Common/StridedView.h"
@@ -228,6 +229,16 @@ bool GemmShape::readsKeptPanels(TileForm form, int64_t tileN,
          (columns.keptWidth <= 1 ||
           (form == TileForm::Outer && tileN == columns.keptWidth &&
            instruction.group == 1));
+}
+
+bool GemmShape::areColumnsFar(const Machine &machine) const {
+  constexpr double kCachesAway = 8;
+  Type stored = columns.getStoredType();
+  double bytes = k.repeats * k.range.likely * n.repeats * n.range.likely *
+                 getElementBytes(stored) / countPerByte(stored);
+  return columns.keptWidth != 0 ||
+         (columns.isConstant &&
+          (isStep || bytes > kCachesAway * machine.l2Bytes));
 }
 
 bool GemmShape::canStream(TileForm form, Packing packN,

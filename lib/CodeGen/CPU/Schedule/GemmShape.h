@@ -109,6 +109,9 @@ struct GemmShape {
   bool readsKeptPanels(TileForm form, int64_t tileN,
                        const Microkernel &instruction) const;
 
+  /// Whether the columns outlast a call, but not in a cache near the core.
+  bool areColumnsFar(const Machine &machine) const;
+
   /// Whether such tiles can take turns at several blocks of columns.
   bool canStream(TileForm form, Packing packN,
                  const Microkernel &instruction) const;
@@ -118,6 +121,8 @@ struct GemmShape {
            columns.keptWidth <= 1;
   }
   static constexpr int64_t kMaxSplit = 64;
+  /// A part of a split sum has whole groups of any instruction.
+  static constexpr int64_t kPartGranule = 64;
 
   /// Whether the first result is contiguous along M instead of N.
   bool isResultTransposed() const;

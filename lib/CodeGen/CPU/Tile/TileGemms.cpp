@@ -586,9 +586,6 @@ void GemmTiler::emitPart(Part part) {
   });
 }
 
-/// A part of a split sum has whole groups of any instruction.
-static constexpr int64_t kStepsGranule = 64;
-
 LogicalResult GemmTiler::run() {
   assert(shape.suits(instruction) && "the schedule has been verified");
   createViews();
@@ -598,13 +595,16 @@ LogicalResult GemmTiler::run() {
 
   tileOperands = epilogueOperands;
   if (int64_t parts = schedule.getSplitK(); parts > 1) {
-    k = roundUp(ceilDiv(k, parts), kStepsGranule);
+    k = roundUp(ceilDiv(k, parts), GemmShape::kPartGranule);
     SmallVector<Index> sizes =
         join<Index>({Index(parts), epilogueOperands.back().getSizes()});
-    Value buffer = allocate(b,
-                            std::accumulate(sizes.begin(), sizes.end(),
-                                            Index(1), std::multiplies()),
-                            shape.sumType);
+    Value buffer =
+        allocate(b,
+                 std::accumulate(sizes.begin(), sizes.end(), Index(1),
+                                 [](Index count, Index size) {
+                                   return count * size.getUpperBound();
+                                 }),
+                 shape.sumType);
     splitSums = StridedView::contiguous(buffer, sizes);
   }
 
