@@ -7,7 +7,9 @@ fuse_add_library(FuseCodeGen
   CPU/Machine.cpp
   CPU/Microkernels/Generic/Generic.cpp
   CPU/Microkernels/Neon/Neon.cpp
+  CPU/Microkernels/Sme/Groups.cpp
   CPU/Microkernels/Sme/MatrixTile.cpp
+  CPU/Microkernels/Sme/MultiVectorTile.cpp
   CPU/Microkernels/Sme/Sme.cpp
   CPU/Microkernels/Sme/Streaming.cpp
   CPU/Microkernels/Sme/Transpose.cpp
@@ -34,6 +36,7 @@ fuse_add_library(FuseCodeGen
   CPU/Tile/PackState.cpp
   CPU/Tile/PackedConstants.cpp
   CPU/Tile/Packing.cpp
+  CPU/Tile/SharedModes.cpp
   CPU/Tile/TileGemms.cpp
   CPU/Tile/TileViews.cpp
   CPU/Tile/TilesToLinalg.cpp

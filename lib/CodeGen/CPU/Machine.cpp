@@ -22,6 +22,8 @@ void Machine::setCore(ArrayRef<Core> cores, double ports) {
   Core core = known != cores.end()
                   ? *known
                   : Core{"", 32, 512, 2 * vectorBits, 2 * vectorBits};
+  if (core.scalableMultiplyBits != 0)
+    scalableGain = double(core.scalableMultiplyBits) / core.multiplyBits;
   l1Bytes = core.l1KiB * 1024;
   l2Bytes = core.l2KiB * 1024;
   multipliesPerCycle = std::min(ports, double(core.multiplyBits) / vectorBits);

@@ -18,6 +18,9 @@ struct Core {
   int64_t l1KiB, l2KiB;
   /// The vector bits that it multiplies, and loads, in a cycle.
   unsigned multiplyBits, loadBits;
+  /// The bits that its scalable vectors multiply in a cycle, or 0 if that is
+  /// not known.
+  unsigned scalableMultiplyBits = 0;
 };
 
 struct Machine {
@@ -57,6 +60,8 @@ struct Machine {
   int64_t l1Bytes, l2Bytes, lineBytes = 64;
   /// Each is for whole vectors.
   double multipliesPerCycle, loadsPerCycle;
+  /// How many times as many bits scalable vectors multiply, if that is known.
+  std::optional<double> scalableGain;
   double multiplyLatency = 4, l2BytesPerCycle = 24;
 
   /// All that the architecture defines, from the least preferred.

@@ -36,6 +36,10 @@ struct SumArray {
   /// The cycles for a tile of so many rows and columns, and trips of its loop.
   /// Without it, the array is taken to beat any vectors.
   double (*estimateTile)(int64_t rows, int64_t columns, double trips) = nullptr;
+  /// So many rows, or fewer, need no square: they have kernels of their own.
+  int64_t fewRows = 0;
+  /// Whether it can sum the blocks of quantized weights, in bytes or nibbles.
+  bool sumsBlocks = false;
 };
 
 /// A state in which a whole function runs. It has only its unit's vectors, no
@@ -130,7 +134,8 @@ void addGeneric(Machine &machine);
 
 bool areAny(const Products &products);
 bool areFloats(const Products &products);
-/// bf16 into f32.
+/// f16, and bf16, into f32.
+bool areHalves(const Products &products);
 bool areBrainHalves(const Products &products);
 /// 8-bit integers into i32: of any signedness, of the same, and of opposite.
 bool areBytes(const Products &products);

@@ -247,6 +247,10 @@ double CostModel::estimateTile(int64_t rows, int64_t columns) const {
                                     : depth * columns * columnBytes /
                                           machine.l2BytesPerCycle) +
            sums;
+  // A group of vectors takes a quarter of a square's time, and has twice its
+  // columns.
+  if (array && shape.hasFewRowsFor(*array))
+    return steps * rows * llvm::divideCeil(columns, array->side * lanes) / 8;
   if (array)
     return steps * llvm::divideCeil(rows, array->side * lanes) *
            llvm::divideCeil(columns, array->side * lanes);
@@ -532,7 +536,7 @@ ScheduleAttr CostModel::getSchedule() const {
                                                     : 1;
   if (sumsBlocks()) {
     unroll = Microkernel::kMaxRun;
-    prefetch = depth * shape.n.range.likely * columnBytes > l2 / 2;
+    prefetch = !array && depth * shape.n.range.likely * columnBytes > l2 / 2;
   }
   int64_t stages = chooseStages();
   return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
@@ -569,14 +573,17 @@ static void addCandidates(const GemmShape &shape,
     return;
   const SumArray *array = instruction.unit->array;
   // Only an array has tiles that a row of an image fails to fill.
-  if (shape.joined && !(array && array->movesSquares &&
-                        shape.hasWholeGroups(shape.rows, instruction)))
+  if (shape.joined &&
+      !(array && (!array->movesSquares ||
+                  shape.hasWholeGroups(shape.rows, instruction))))
     return;
   if (array) {
     auto getSide = [&](int64_t size) {
       return std::min<int64_t>(llvm::alignTo(size, lanes),
                                array->maxTileSide * lanes);
     };
+    if (shape.hasFewRowsFor(*array))
+      return add(TileForm::Outer, m, 2 * array->maxTileSide * lanes);
     if (!array->movesSquares)
       return add(TileForm::Outer, getSide(m), getSide(n));
     if (shape.isTooNarrowFor(*array))
@@ -613,20 +620,49 @@ static void addCandidates(const GemmShape &shape,
   }
 }
 
-/// The best unit that has an instruction for these operands, but for one that
-/// competes by its cost. The model asked for integer products where both
-/// factors are bytes.
-static const Unit *chooseUnit(const GemmShape &shape, const Machine &machine) {
+/// The products that `unit` adds in a cycle for each lane of a fixed vector's
+/// pipe, by its best instruction for `shape`.
+static double estimateRate(const Unit *unit, const GemmShape &shape,
+                           const Machine &machine) {
+  // A core that has scalable vectors is taken to be built for them.
+  constexpr double kUnknownGain = 16;
+  double best = 0;
   for (const Microkernel &instruction : machine.microkernels)
-    if (shape.withBytesFor(instruction).productType != shape.sumType)
+    if (instruction.unit == unit && shape.suits(instruction) &&
+        shape.m.range.likely >= instruction.rowsPerVector)
+      best = std::max(best, instruction.group / instruction.cost);
+  return unit->isScalable ? best * machine.scalableGain.value_or(kUnknownGain)
+                          : best;
+}
+
+/// An array that these `shapes` fill, unless it competes by its cost, or else
+/// the fastest vectors. Fixed ones win a tie, since they take their rows by
+/// lanes. The model asked for integer products where both factors are bytes.
+static const Unit *chooseUnit(ArrayRef<GemmShape> shapes,
+                              const GemmShape &shape, const Machine &machine) {
+  auto multipliesBytes = [&](const Microkernel &instruction) {
+    return shape.withBytesFor(instruction).productType != shape.sumType;
+  };
+  bool wantsBytes = llvm::any_of(machine.microkernels, multipliesBytes);
+  for (const Microkernel &instruction : machine.microkernels)
+    if (const SumArray *array = instruction.unit->array;
+        array && !array->estimateTile &&
+        (wantsBytes ? multipliesBytes(instruction)
+                    : shape.suits(instruction)) &&
+        llvm::any_of(shapes, [&](const GemmShape &own) {
+          return !own.hasLanes &&
+                 !own.withBytesFor(instruction).isTooNarrowFor(*array);
+        }))
       return instruction.unit;
-  for (const Unit *unit : llvm::reverse(machine.units))
-    for (const Microkernel &instruction : machine.microkernels)
-      if (instruction.unit == unit && shape.suits(instruction) &&
-          !(unit->array &&
-            (unit->array->estimateTile || shape.isTooNarrowFor(*unit->array))))
-        return unit;
-  llvm_unreachable("mul_add suits any operands");
+  if (wantsBytes)
+    return llvm::find_if(machine.microkernels, multipliesBytes)->unit;
+  return *llvm::max_element(
+      machine.units, [&](const Unit *lhs, const Unit *rhs) {
+        auto getRate = [&](const Unit *unit) {
+          return unit->array ? 0 : estimateRate(unit, shape, machine);
+        };
+        return getRate(lhs) < getRate(rhs);
+      });
 }
 
 SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
@@ -657,7 +693,7 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
     return shape.columns.isConstant && shape.rows.isDecoded;
   });
   const Unit *unit = chooseUnit(
-      weighted == shapes.end() ? shapes.front() : *weighted, machine);
+      shapes, weighted == shapes.end() ? shapes.front() : *weighted, machine);
   SmallVector<Candidate> candidates;
   std::deque<GemmShape> suited;
   for (const GemmShape &shape : shapes) {

@@ -215,8 +215,12 @@ GemmShape GemmShape::withBytesFor(const Microkernel &instruction) const {
 
 bool GemmShape::canSumBlocks(const Microkernel &instruction) const {
   // The blocks' sums stay in registers only if their size is known.
-  return hasNarrowColumns && !hasLanes && !instruction.unit->isScalable &&
-         !instruction.unit->array && sumType.isF32() && columns.affine &&
+  const SumArray *array = instruction.unit->array;
+  bool hasRoom =
+      array ? array->sumsBlocks && productType != sumType && countPlanes() <= 2
+            : !instruction.unit->isScalable;
+  return hasNarrowColumns && !hasLanes && hasRoom && sumType.isF32() &&
+         columns.affine &&
          columns.getStoredType().getIntOrFloatBitWidth() <= 8 &&
          !columns.getStoredType().isInteger(1) &&
          (productType != sumType || instruction.operandBits == 0) &&

@@ -10,6 +10,7 @@
 #include "Analysis/Decoding.h"
 #include "Analysis/SizeRange.h"
 #include "CodeGen/CPU/Machine.h"
+#include "CodeGen/Common/Globals.h"
 #include "Support/SubBytes.h"
 
 namespace mlir::fuse {
@@ -102,9 +103,20 @@ struct GemmShape {
 
   /// Whether the product would leave most of `array` empty.
   bool isTooNarrowFor(const SumArray &array) const {
-    return std::min(m.range.likely, n.range.likely) < array.minLines ||
+    return (std::min(m.range.likely, n.range.likely) < array.minLines &&
+            !hasFewRowsFor(array)) ||
            k.size == 0;
   }
+  /// Whether `array` has a kernel for just so many rows, and the columns to
+  /// fill it.
+  bool hasFewRowsFor(const SumArray &array) const {
+    return ShapedType::isStatic(m.size) && m.size <= array.fewRows &&
+           n.range.likely >= array.rowStep &&
+           (columns.isConstant || columns.keptWidth > 1) &&
+           getElementBytes(productType) == 4 &&
+           (productType != sumType || rows.elementType == columns.elementType);
+  }
+
   /// Whether such tiles can read a factor that a state keeps in panels.
   bool readsKeptPanels(TileForm form, int64_t tileN,
                        const Microkernel &instruction) const;

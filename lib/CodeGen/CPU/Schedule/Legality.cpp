@@ -26,7 +26,7 @@ int64_t mlir::fuse::countRegisters(int64_t rows, int64_t vectors,
   int64_t held = usesLaneOperands(instruction, machine)
                      ? rows / instruction.rowsPerVector + vectors / 2
                  : rows == 1 ? 1
-                             : vectors;
+                             : vectors * instruction.rowsPerVector;
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 
@@ -115,11 +115,12 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
       (schedule.getPackM() == Packing::Joined && !shape.joined))
     return refuse()
            << "only the rows of a small image of a known size can be 'joined'";
-  if (shape.joined && (schedule.getTileM() > shape.m.size ||
-                       schedule.getBlockM() < shape.m.size ||
-                       schedule.getBlockK() < shape.k.size ||
-                       schedule.getOrder() != LoopOrder::ByColumns ||
-                       schedule.getForm() != TileForm::Outer))
+  if (shape.joined &&
+      ((schedule.getTileM() > shape.m.size && !instruction->finishesSums()) ||
+       schedule.getBlockM() < shape.m.size ||
+       schedule.getBlockK() < shape.k.size ||
+       schedule.getOrder() != LoopOrder::ByColumns ||
+       schedule.getForm() != TileForm::Outer))
     return refuse()
            << "its " << shape.m.size
            << " joined rows must fill a tile of the outer form, and be one "
@@ -139,8 +140,8 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
                    schedule.getPackN() == Packing::Decoded;
   const SumArray *array = instruction->unit->array;
   if (instruction->needsPanels() &&
-      (schedule.getPackM() != Packing::Panels || !hasPanels ||
-       schedule.getTileM() % instruction->rowsPerVector != 0))
+      ((schedule.getPackM() != Packing::Panels && !(shape.joined && array)) ||
+       !hasPanels || schedule.getTileM() % instruction->rowsPerVector != 0))
     return refuse() << "'" << instruction->name
                     << "' takes several rows at once, so it needs both "
                        "operands in panels of whole vectors";
@@ -148,10 +149,11 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
   int64_t lanes = isDot ? 1
                         : machine.getPanelLanes(*instruction,
                                                 getElementBytes(shape.sumType));
-  if (array && std::max(schedule.getTileM(), schedule.getTileN()) >
-                   array->maxTileSide * lanes)
-    return refuse() << "tile_m and tile_n can be at most "
-                    << array->maxTileSide * lanes;
+  // A tile takes as many squares as it needs, unless it moves them whole.
+  int64_t maxSide =
+      (array && array->movesSquares ? array->maxTileSide : 4) * lanes;
+  if (array && std::max(schedule.getTileM(), schedule.getTileN()) > maxSide)
+    return refuse() << "tile_m and tile_n can be at most " << maxSide;
   if (schedule.getTileN() % lanes != 0)
     return refuse() << "tile_n (" << schedule.getTileN()
                     << ") is not a multiple of a vector's " << lanes
@@ -173,7 +175,8 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
   if (instruction->group == 1)
     return success();
   if (schedule.getBlockK() % instruction->group != 0 || !hasPanels ||
-      ((schedule.getPackM() == Packing::InPlace || shape.joined) &&
+      ((schedule.getPackM() == Packing::InPlace ||
+        (shape.joined && !instruction->needsPanels())) &&
        !shape.hasWholeGroups(shape.rows, *instruction)))
     return refuse()
            << "'" << instruction->name << "' takes " << instruction->group

@@ -99,7 +99,7 @@ void NarrowColumns::allocateBlocks(Index blockM, Index blockN) {
   Index count = blockM * static_cast<int64_t>(shape.k.repeats);
   rowSums = allocate(b, count, shape.productType);
   rowTerms =
-      allocate(b, count, getConstantZero() ? shape.productType : shape.sumType);
+      allocate(b, count, startsFromTerms() ? shape.productType : shape.sumType);
 }
 
 SmallVector<TiledFactor> NarrowColumns::getParameters(ArrayRef<Index> outer,
@@ -179,7 +179,8 @@ void NarrowColumns::enterRows(ArrayRef<Index> outer, Span lines) {
             b, arith::AddIOp::create(b, scalars[1], term).getResult());
       });
   emitElementwise(b, sums, blockTerms, [&](ValueRange sum) -> Values {
-    if (std::optional<int64_t> zero = getConstantZero())
+    if (std::optional<int64_t> zero = getConstantZero();
+        zero && startsFromTerms())
       return {arith::MulIOp::create(
           b, sum.front(), arith::ConstantIntOp::create(b, -*zero, 32))};
     return {widen(b, sum.front(), shape.sumType, /*isUnsigned=*/false)};
@@ -213,8 +214,7 @@ void NarrowColumns::emitBlock(const Stream &stream, ArrayRef<Index> block,
   auto createLine = [&] {
     return StridedView::contiguous(scratch(room, shape.sumType), width);
   };
-  bool startsFromTerms = multipliesBytes() && rowSums && getConstantZero();
-  bool needsZeros = getConstantZero() != 0 && !startsFromTerms;
+  bool needsZeros = getConstantZero() != 0 && !startsFromTerms();
 
   // Fixes the dimensions that follow the lines.
   auto atBlock = [&](StridedView view) {
@@ -258,13 +258,17 @@ void NarrowColumns::emitBlock(const Stream &stream, ArrayRef<Index> block,
     tile.prefetch = views.prefetch->at(block);
   if (needsZeros && !multipliesBytes())
     tile.zeros = emitLine(createZero);
-  if (startsFromTerms)
+  if (startsFromTerms())
     emitElementwise(b, byRows(blockTerms), blockSums,
                     [](ValueRange term) { return Values(term); });
   bool isUnsigned = multipliesBytes() ? shape.columns.isUnsigned
                                       : affine.isUnsigned() || tile.planes > 1;
-  tile.create(b, schedule, /*startsFromZero=*/!startsFromTerms,
-              multipliesBytes() && shape.rows.isUnsigned, isUnsigned);
+  auto createTile = [&] {
+    return tile.create(b, schedule, /*startsFromZero=*/!startsFromTerms(),
+                       multipliesBytes() && shape.rows.isUnsigned, isUnsigned);
+  };
+  if (!instruction.finishesSums())
+    createTile();
 
   SmallVector<StridedView> inputs = {
       blockSums, views.sums, byColumns(emitLine([&](ValueRange elements) {
@@ -277,6 +281,9 @@ void NarrowColumns::emitBlock(const Stream &stream, ArrayRef<Index> block,
                    })),
                    byRows(blockTerms)});
   llvm::append_range(inputs, llvm::map_range(rowParameters, byRows));
+  OpBuilder::InsertionGuard guard(b);
+  if (instruction.finishesSums())
+    b.createBlock(&createTile().getEpilogue());
   emitElementwise(b, inputs, views.sums, [&](ValueRange elements) -> Values {
     Value sum = widen(b, elements[0], shape.sumType,
                       /*isUnsigned=*/false),

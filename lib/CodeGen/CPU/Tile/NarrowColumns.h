@@ -60,6 +60,11 @@ private:
   void emitBlock(const Stream &stream, ArrayRef<Index> block, Index row,
                  Index column, Scratch scratch);
   bool multipliesBytes() const { return shape.productType != shape.sumType; }
+  /// Whether a block's integer sums start from what the zero point takes off
+  /// them.
+  bool startsFromTerms() const {
+    return rowSums && getConstantZero() && !instruction.finishesSums();
+  }
   static const AffineDecoding &getAffine(const Factor &factor);
   /// What packing adds to each stored integer.
   int64_t getOffset() const;

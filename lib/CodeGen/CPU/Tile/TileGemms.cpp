@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
+#include "CodeGen/CPU/Tile/SharedModes.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <numeric>
 
@@ -65,7 +66,8 @@ public:
         lanes(
             machine.getPanelLanes(instruction, getElementBytes(shape.sumType))),
         rows(b, shape, shape.rows, shape.m,
-             {schedule.getPackM(), schedule.getTileM(), instruction.group},
+             {instruction.needsPanels() ? Packing::Panels : schedule.getPackM(),
+              schedule.getTileM(), instruction.group},
              shape.getOperandType(instruction)),
         columns(b, shape, shape.columns, shape.n,
                 shape.hasNarrowColumns
@@ -280,7 +282,8 @@ void GemmTiler::emitBlocks(ArrayRef<CacheBlock> blocks) {
   auto forEachRowTile = [&](function_ref<void(Span)> body) {
     // No sum is used yet, so the last tile may repeat some instead of being
     // short.
-    if (int64_t height = schedule.getTileM(); shape.joined)
+    if (int64_t height = schedule.getTileM();
+        shape.joined && !instruction.needsPanels())
       return emitLoop(b, 0, m, height, [&](Index begin) {
         body({min(begin, m - height), height});
       });
@@ -444,10 +447,15 @@ void GemmTiler::emitTiles(ArrayRef<CacheBlock> blocks, Span tileM, Span tileN) {
 
   if (hasSteps && isOneTile) {
     TileOp tile = contract(blocks, tiles, tileM, tileN, ownsSums);
-    if (ownsSums && !panelSums) {
+    if (ownsSums && (!panelSums || instruction.finishesSums())) {
       OpBuilder::InsertionGuard guard(b);
       b.createBlock(&tile.getEpilogue());
-      return finish();
+      if (!panelSums)
+        return finish();
+      // Such sums reach memory only through an epilogue.
+      StridedView sums = tiles.front().sums.slice(0, 0, tileM.size);
+      emitElementwise(b, sums, sums,
+                      [](ValueRange sum) { return Values(sum); });
     }
   } else if (hasSteps) {
     SmallVector<int64_t> heights =
@@ -656,6 +664,7 @@ struct TileGemmsPass : TargetPass<fuse::impl::TileGemmsBase<TileGemmsPass>> {
         signalPassFailure();
     });
     constants.redirectGathers();
+    shareModes(getOperation(), machine);
   }
 };
 } // namespace

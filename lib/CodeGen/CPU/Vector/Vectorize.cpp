@@ -62,7 +62,9 @@ static const Microkernel *findMicrokernel(TileOp tile, const Machine &machine) {
   if (tile.getColumns().getType().getShape().back() != instruction->group)
     return decline("its groups of steps have another size");
   if ((tile.getColumnBits() || tile.getZeros()) &&
-      (instruction->unit->array ||
+      ((instruction->unit->array &&
+        (!instruction->unit->array->sumsBlocks || tile.getZeros() ||
+         tile.getPlanes() != 2 || instruction->group != 4)) ||
        tile.getSchedule().getForm() != TileForm::Outer ||
        (tile.getZeros() && instruction->group != 1) ||
        tile.getSchedule().getUnroll() % tile.getPlanes() != 0 ||

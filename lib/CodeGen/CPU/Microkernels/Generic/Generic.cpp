@@ -19,6 +19,11 @@ bool fuse::areFloats(const Products &products) {
   return isa<FloatType>(products.sum);
 }
 
+bool fuse::areHalves(const Products &products) {
+  return products.sum.isF32() && products.rows.isF16() &&
+         products.columns.isF16();
+}
+
 bool fuse::areBrainHalves(const Products &products) {
   return products.sum.isF32() && products.rows.isBF16() &&
          products.columns.isBF16();

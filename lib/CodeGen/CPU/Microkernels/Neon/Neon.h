@@ -19,6 +19,20 @@ Value emitDot(ImplicitLocOpBuilder &b, const MultiplyAddOperands &operands);
 Value emitOffsetDot(ImplicitLocOpBuilder &b,
                     const MultiplyAddOperands &operands);
 
+Value emitBrainDot(ImplicitLocOpBuilder &b,
+                   const MultiplyAddOperands &operands);
+Value emitMatrixMultiply(ImplicitLocOpBuilder &b,
+                         const MultiplyAddOperands &operands);
+Value emitBrainMatrixMultiply(ImplicitLocOpBuilder &b,
+                              const MultiplyAddOperands &operands);
+
+/// Calls an intrinsic of NEON, or for scalable vectors of SVE.
+Value call(ImplicitLocOpBuilder &b, const Twine &name,
+           const MultiplyAddOperands &operands);
+
+/// Matrices have no form for signed rows and unsigned columns.
+bool areOrderedBytes(const Products &products);
+
 } // namespace mlir::fuse::neon
 
 #endif // FUSE_LIB_CODEGEN_CPU_MICROKERNELS_NEON_NEON_H

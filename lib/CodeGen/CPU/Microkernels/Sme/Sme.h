@@ -17,6 +17,11 @@ constexpr int64_t kSide = 2;
 /// Emits outer products, whose rows go through the epilogue on their way out.
 void emitTile(ImplicitLocOpBuilder &b, TileOp tile, const Machine &machine);
 
+/// Likewise with SME2, which moves groups of vectors, and sums a few rows in
+/// vectors of ZA.
+void emitMultiVectorTile(ImplicitLocOpBuilder &b, TileOp tile,
+                         const Machine &machine);
+
 /// If `op` is a copy that transposes words, as packing rows does, emits it
 /// through a ZA tile.
 LogicalResult emitTransposingCopy(ImplicitLocOpBuilder &b, linalg::LinalgOp op,

@@ -161,6 +161,32 @@ void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
                     groups * views.prefetch->dims.back().stride.getStatic());
 }
 
+/// Interleaves two vectors by pairs of lanes, or undoes that.
+static std::pair<Value, Value> exchangePairs(ImplicitLocOpBuilder &b,
+                                             Value first, Value second,
+                                             bool interleaves) {
+  auto type = cast<VectorType>(first.getType());
+  if (!type.isScalable())
+    return {vector::ShuffleOp::create(b, first, second, {0, 1, 4, 5}),
+            vector::ShuffleOp::create(b, first, second, {2, 3, 6, 7})};
+  VectorType pairs = Lanes(2, /*isScalable=*/true).getType(b.getI64Type()),
+             both = Lanes(4, /*isScalable=*/true).getType(b.getI64Type());
+  Value halves[] = {vector::BitCastOp::create(b, pairs, first),
+                    vector::BitCastOp::create(b, pairs, second)};
+  if (interleaves) {
+    Value all = vector::InterleaveOp::create(b, halves[0], halves[1]);
+    for (auto [index, half] : llvm::enumerate(halves))
+      half = vector::ScalableExtractOp::create(b, pairs, all, 2 * index);
+  } else {
+    Value all = arith::ConstantOp::create(b, b.getZeroAttr(both));
+    for (auto [index, half] : llvm::enumerate(halves))
+      all = vector::ScalableInsertOp::create(b, half, all, 2 * index);
+    llvm::copy(vector::DeinterleaveOp::create(b, all).getResults(), halves);
+  }
+  return {vector::BitCastOp::create(b, type, halves[0]),
+          vector::BitCastOp::create(b, type, halves[1])};
+}
+
 /// Converts between vectors of four columns, in rows of `length`, and vectors
 /// of two rows by two columns.
 Values RegisterTileEmitter::exchangeBlocks(ValueRange vectors, int64_t length,
@@ -175,10 +201,8 @@ Values RegisterTileEmitter::exchangeBlocks(ValueRange vectors, int64_t length,
           to(start + 2 * column, start + 2 * column + 1);
       if (!intoBlocks)
         std::swap(from, to);
-      exchanged[to.first] = vector::ShuffleOp::create(
-          b, vectors[from.first], vectors[from.second], {0, 1, 4, 5});
-      exchanged[to.second] = vector::ShuffleOp::create(
-          b, vectors[from.first], vectors[from.second], {2, 3, 6, 7});
+      std::tie(exchanged[to.first], exchanged[to.second]) = exchangePairs(
+          b, vectors[from.first], vectors[from.second], intoBlocks);
     }
   }
   return exchanged;
@@ -230,9 +254,18 @@ void RegisterTileEmitter::emitGroups(ArrayRef<Columns> strip, Step first,
                          whole.times(2)),
             index % 2 != 0);
       Index stride = views.columns.dims[0].stride;
-      Index at = step.columns +
-                 stride * (strip[index / side].first + index % side * side);
-      Lanes lanes = side == 1 ? strip[index].lanes : Lanes(side);
+      const Columns &part = strip[index / side];
+      Index first = part.first;
+      Lanes lanes = part.lanes;
+      if (side != 1) {
+        // Two vectors of blocks share the columns of one vector of a row.
+        lanes = Lanes(whole.count / side, whole.isScalable);
+        Index skipped = lanes.getLength(b) * (index % side);
+        first = first + skipped;
+        if (whole.isScalable && part.lanes.active)
+          lanes = lanes.limitTo(*part.lanes.active - skipped);
+      }
+      Index at = step.columns + stride * first;
       Value column = takePlane(
           columns.load(at, group == 1 ? stride : 1, lanes.times(group)),
           offset % views.planes);
