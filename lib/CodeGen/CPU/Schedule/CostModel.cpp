@@ -508,7 +508,7 @@ ScheduleAttr CostModel::getSchedule() const {
                                   (partDepth * columnBytes));
   // Few rows read what is decoded only once, so it need not leave L1.
   if (shape.columns.isDecoded && packsAtRunTime &&
-      choice.packM == Packing::InPlace && rowTiles <= 2)
+      (choice.packM == Packing::InPlace || array) && rowTiles <= 2)
     limitN = machine.l1Bytes / 2.0 / (partDepth * columnBytes);
   int64_t blockN = chooseBlock(shape.n.size, limitN, choice.tileN);
 

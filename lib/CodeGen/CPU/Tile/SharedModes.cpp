@@ -62,6 +62,45 @@ static bool canShareMode(Operation *loop, const Machine &machine,
          hasMode && !needsLibrary(loop);
 }
 
+/// The last op of `block` that may use `buffer`, or `last` if that is later.
+static Operation *findLastUse(Value buffer, Block &block, Operation *last) {
+  for (Operation *user : buffer.getUsers()) {
+    if (user->hasTrait<OpTrait::IsTerminator>())
+      return &block.back();
+    if (Operation *op = block.findAncestorOpInBlock(*user);
+        last->isBeforeInBlock(op))
+      last = op;
+    for (Value view : user->getResults())
+      if (isa<MemRefType>(view.getType()))
+        last = findLastUse(view, block, last);
+  }
+  return last;
+}
+
+/// The memory plan cannot see inside a kernel, so equal buffers that are needed
+/// one after the other become one first.
+static void reuseBuffers(ArrayRef<Operation *> allocations) {
+  SmallVector<std::pair<Operation *, Operation *>> lives;
+  for (Operation *op :
+       llvm::make_filter_range(allocations, llvm::IsaPred<memref::AllocOp>)) {
+    Operation *last = findLastUse(op->getResult(0), *op->getBlock(), op);
+    auto *idle =
+        llvm::find_if(lives, [&](std::pair<Operation *, Operation *> life) {
+          auto [earlier, end] = life;
+          return earlier->getBlock() == op->getBlock() &&
+                 end->isBeforeInBlock(op) &&
+                 llvm::equal(earlier->getResultTypes(), op->getResultTypes()) &&
+                 llvm::equal(earlier->getOperands(), op->getOperands());
+        });
+    if (idle == lives.end()) {
+      lives.emplace_back(op, last);
+    } else {
+      op->replaceAllUsesWith(idle->first);
+      idle->second = last;
+    }
+  }
+}
+
 static void makeKernel(Operation *loop) {
   ImplicitLocOpBuilder b(loop->getLoc(), loop);
   Block *body = beginKernel(b).getBody();
@@ -87,8 +126,13 @@ void fuse::shareModes(Operation *root, const Machine &machine) {
     if (!isa<scf::ForOp, scf::WhileOp>(op) ||
         !canShareMode(op, machine, allocations))
       return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
-    for (Operation *invariant : allocations)
-      invariant->moveBefore(op);
+    reuseBuffers(allocations.getArrayRef());
+    for (Operation *invariant : allocations) {
+      if (invariant->use_empty())
+        invariant->erase();
+      else
+        invariant->moveBefore(op);
+    }
     loops.push_back(op);
     return WalkResult::skip();
   });

@@ -75,16 +75,15 @@ SmallVector<Values> MultiVectorTileEmitter::loadSteps(const StridedView &view,
                                                       bool isDense) {
   SmallVector<Values> steps;
   for (int64_t step = 0; step < count; step = llvm::size(steps)) {
+    Index start = at + view.dims[views.getGroupsDim()].stride * step;
     if (!isDense) {
-      steps.push_back(groups.load(
-          view,
-          at + view.dims[views.getGroupsDim()].stride * step + line * group,
-          vectors, (view.dims[0].size - line) * group));
+      steps.push_back(groups.load(view, start + line * group, vectors,
+                                  (view.dims[0].size - line) * group));
       continue;
     }
     Values all =
-        groups.load(view, at + length * (vectors * group * step),
-                    std::min<int64_t>(count - step, 2) * vectors, std::nullopt);
+        groups.load(view, start, std::min<int64_t>(count - step, 2) * vectors,
+                    std::nullopt);
     for (ArrayRef<Value> rest = all; !rest.empty();
          rest = rest.drop_front(vectors))
       steps.emplace_back(rest.take_front(vectors));
@@ -134,12 +133,7 @@ void MultiVectorTileEmitter::contract(Index row, Index column, bool isDense) {
         // As many steps as one load takes, so that the registers suffice.
         for (int64_t offset = 0, atOnce = 2 * views.planes; offset < count;
              offset += atOnce) {
-          Step step =
-              isDense ? Step{first.rows + length * (kSide * group * offset),
-                             first.columns + length * (kSide * group * offset /
-                                                       views.planes),
-                             0}
-                      : views.advance(first, views.getGroupsDim(), offset);
+          Step step = views.advance(first, views.getGroupsDim(), offset);
           int64_t steps = std::min(atOnce, count - offset);
           SmallVector<Values> rows =
               loadSteps(views.rows, step.rows, steps, row, kSide, isDense);
