@@ -30,6 +30,17 @@ llvm::Expected<OwningOpRef<ModuleOp>>
 importOnnx(StringRef contents, StringRef path, MLIRContext &context,
            const OnnxOptions &options = {});
 
+/// A node that cannot be imported.
+struct OnnxObstacle {
+  std::string node, reason;
+};
+
+/// Lists all such nodes of a model. What follows one is judged by the type that
+/// the model's `value_info` gives its results, and is an obstacle too if there
+/// is none.
+llvm::Expected<std::vector<OnnxObstacle>>
+findOnnxObstacles(StringRef contents, StringRef path, MLIRContext &context);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_IMPORT_ONNX_H

@@ -9,7 +9,10 @@ fuse_add_library(FuseOnnx
   Ops/Attention.cpp
   Ops/AttentionOps.cpp
   Ops/ConvOps.cpp
+  Ops/ConvTransposeOps.cpp
+  Ops/EinsumOps.cpp
   Ops/ElementwiseOps.cpp
+  Ops/FusedOps.cpp
   Ops/GatherOps.cpp
   Ops/LossOps.cpp
   Ops/MatmulOps.cpp
@@ -19,6 +22,8 @@ fuse_add_library(FuseOnnx
   Ops/PoolOps.cpp
   Ops/Reduction.cpp
   Ops/ReductionOps.cpp
+  Ops/ResizeOps.cpp
+  Ops/ScatterOps.cpp
   Ops/ShapeOps.cpp
   Ops/WideSums.cpp
   Ops/Window.cpp

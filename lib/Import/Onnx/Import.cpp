@@ -49,6 +49,9 @@ public:
 
   Error declareInputs(const OnnxOptions &options);
   Expected<OwningOpRef<ModuleOp>> import();
+  /// Instead of both: imports as many nodes as it can, and returns the others.
+  std::vector<OnnxObstacle> survey(const OnnxOptions &options);
+  bool hasMetDataDependentShape() const { return isDataDependent; }
 
 private:
   Error declareInput(const onnx::ValueInfoProto &input,
@@ -58,6 +61,9 @@ private:
   LogicalResult importNode(importer::Builder &builder,
                            const onnx::NodeProto &proto, int64_t opset);
   Tensor lookUp(importer::Builder &builder, StringRef name);
+  bool isSkipped(StringRef guard) const;
+  LogicalResult importNodes(importer::Builder &builder);
+  Tensor standIn(importer::Builder &builder, StringRef name);
 
   const Model &model;
   const onnx::GraphProto &graph;
@@ -72,6 +78,19 @@ private:
       sizeLabels;
   Symbols symbols;
   DenseMap<StringRef, Tensor> values;
+  /// The values of branches that are known not to be taken.
+  DenseSet<StringRef> skipped;
+  std::string failedNode;
+  bool isDataDependent = false;
+
+  struct Survey {
+    std::vector<OnnxObstacle> obstacles;
+    DenseMap<StringRef, const onnx::ValueInfoProto *> types;
+    DenseSet<StringRef> usedValues;
+    /// The arguments that stand for the results of obstacles.
+    DenseMap<StringRef, unsigned> standIns;
+  };
+  std::optional<Survey> surveyed;
 };
 } // namespace
 
@@ -176,6 +195,9 @@ Tensor GraphImporter::lookUp(importer::Builder &builder, StringRef name) {
   if (Tensor known = values.lookup(name))
     return known;
   const onnx::TensorProto *initializer = initializers.lookup(name);
+  if (!initializer && surveyed)
+    return builder.fail(
+        "the rank of '{0}' is not known, or its type is not supported", name);
   if (!initializer)
     return builder.fail(
         "the value '{0}' is an optional output that is not supported", name);
@@ -220,9 +242,13 @@ static LogicalResult verifyOpsAfter(importer::Builder &builder,
 LogicalResult GraphImporter::importNode(importer::Builder &builder,
                                         const onnx::NodeProto &proto,
                                         int64_t opset) {
+  if (std::string op = describeUnsupportedOp(proto, opset, table); !op.empty())
+    return builder.fail("{0} is not supported", op);
   SmallVector<Tensor> inputs;
   for (const std::string &name : proto.input())
-    inputs.push_back(name.empty() ? Tensor() : lookUp(builder, name));
+    inputs.push_back(name.empty() || skipped.contains(name)
+                         ? Tensor()
+                         : lookUp(builder, name));
   const OpInfo &info = table.at(getOpName(proto));
   if (!builder.getError().empty() || failed(checkInputs(builder, info, inputs)))
     return failure();
@@ -234,6 +260,8 @@ LogicalResult GraphImporter::importNode(importer::Builder &builder,
     return failure();
   for (auto [name, tensor] :
        llvm::zip_equal(proto.output(), node.getOutputs())) {
+    if (!tensor && surveyed && surveyed->usedValues.contains(name))
+      return builder.fail("its output '{0}' is not supported", name);
     if (!tensor)
       continue;
     if (Error error = checkShape(tensor.getShape()))
@@ -271,6 +299,53 @@ static Shape getArgumentShape(const Argument &argument,
   return shape;
 }
 
+bool GraphImporter::isSkipped(StringRef guard) const {
+  Tensor isTaken = values.lookup(guard);
+  return !guard.empty() && (skipped.contains(guard) ||
+                            (isTaken && isTaken.getScalarValue() == 0.0));
+}
+
+/// A new argument in place of the value `name`; null if its type is unknown.
+Tensor GraphImporter::standIn(importer::Builder &builder, StringRef name) {
+  Block &body = *builder.getBlock();
+  if (!surveyed->standIns.contains(name)) {
+    const onnx::ValueInfoProto *type = surveyed->types.lookup(name);
+    if (!type || llvm::errorToBool(declareInput(*type, {"?"}, {})))
+      return {};
+    surveyed->standIns[name] =
+        body.addArgument(arguments.back().type, fileLoc).getArgNumber();
+  }
+  unsigned index = surveyed->standIns.at(name);
+  return builder.wrap(body.getArgument(index),
+                      getArgumentShape(arguments[index], symbols));
+}
+
+LogicalResult GraphImporter::importNodes(importer::Builder &builder) {
+  skipped.clear();
+  if (surveyed)
+    surveyed->obstacles.clear();
+  for (const auto &[node, opset, guard] : model.nodes) {
+    if (isSkipped(guard)) {
+      skipped.insert_range(node->output());
+      continue;
+    }
+    builder.setLoc(NameLoc::get(builder.getStringAttr(getNodeName(*node))));
+    if (succeeded(importNode(builder, *node, opset)))
+      continue;
+    if (!surveyed) {
+      failedNode = llvm::formatv("node '{0}' ({1}, opset {2})",
+                                 getNodeName(*node), node->op_type(), opset);
+      isDataDependent = builder.getError().starts_with(kDataDependent);
+      return failure();
+    }
+    surveyed->obstacles.push_back(
+        {getNodeName(*node).str(), builder.takeError()});
+    for (const std::string &name : node->output())
+      values[name] = standIn(builder, name);
+  }
+  return success();
+}
+
 Error GraphImporter::buildFunction(ModuleOp module) {
   OpBuilder outer(module.getBodyRegion());
   SmallVector<Type> types =
@@ -298,12 +373,10 @@ Error GraphImporter::buildFunction(ModuleOp module) {
                                          getArgumentShape(argument, symbols));
   }
 
-  for (auto [node, opset] : model.nodes) {
-    builder.setLoc(NameLoc::get(builder.getStringAttr(getNodeName(*node))));
-    if (failed(importNode(builder, *node, opset)))
-      return makeError("node '{0}' ({1}, opset {2}): {3}", getNodeName(*node),
-                       node->op_type(), opset, builder.getError());
-  }
+  if (failed(importNodes(builder)))
+    return makeError("{0}: {1}", failedNode, builder.getError());
+  if (surveyed)
+    return Error::success();
 
   builder.setLoc(fileLoc);
   SmallVector<Value> results;
@@ -327,7 +400,7 @@ Expected<OwningOpRef<ModuleOp>> GraphImporter::import() {
   auto unknown = llvm::find_if(model.nodes, [](const VersionedNode &node) {
     return node.opset > kNewestOpset;
   });
-  if (unknown != model.nodes.end())
+  if (unknown != model.nodes.end() && !surveyed)
     emitWarning(fileLoc)
         << "opset " << unknown->opset
         << " is newer than Fuse knows; its ops follow the rules of opset "
@@ -348,28 +421,81 @@ Expected<OwningOpRef<ModuleOp>> GraphImporter::import() {
   }
 }
 
+std::vector<OnnxObstacle> GraphImporter::survey(const OnnxOptions &options) {
+  surveyed.emplace();
+  for (const auto *list : {&graph.value_info(), &graph.output()})
+    for (const onnx::ValueInfoProto &value : *list)
+      surveyed->types.try_emplace(value.name(), &value);
+  for (const onnx::ValueInfoProto &output : graph.output())
+    surveyed->usedValues.insert(output.name());
+  for (const VersionedNode &node : model.nodes)
+    surveyed->usedValues.insert_range(node.proto->input());
+  surveyed->usedValues.erase("");
+
+  // An input that cannot be declared makes obstacles of its users.
+  llvm::StringSet<> placeholders = findPlaceholders(graph);
+  for (const onnx::ValueInfoProto &input : graph.input())
+    if (!initializers.contains(input.name()) || options.keepInitializerInputs)
+      llvm::consumeError(declareInput(input, placeholders, options));
+  llvm::cantFail(import());
+  return std::move(surveyed->obstacles);
+}
+
 static Expected<OwningOpRef<ModuleOp>> importModel(StringRef contents,
                                                    StringRef path,
                                                    MLIRContext &context,
                                                    const OnnxOptions &options) {
   OpTable table = createOpTable();
-  Expected<Model> model = readModel(contents, table);
+  Expected<Model> model = readModel(contents);
   if (!model)
     return model.takeError();
-  GraphImporter graph(*model, table, path, context);
-  if (Error error = graph.declareInputs(options))
-    return error;
-  return graph.import();
+  std::string message = listUnsupportedOps(*model, table);
+  bool isFirstNamed = message.empty();
+  if (message.empty()) {
+    GraphImporter graph(*model, table, path, context);
+    if (Error error = graph.declareInputs(options))
+      return error;
+    Expected<OwningOpRef<ModuleOp>> module = graph.import();
+    if (module || !graph.hasMetDataDependentShape())
+      return module;
+    message = llvm::toString(module.takeError());
+  } else {
+    message = "it has unsupported ops:" + message;
+  }
+  for (const OnnxObstacle &obstacle :
+       GraphImporter(*model, table, path, context).survey(options))
+    if (StringRef(obstacle.reason).starts_with(kDataDependent) &&
+        !std::exchange(isFirstNamed, false))
+      message += llvm::formatv("\n  a data-dependent shape in node '{0}'",
+                               obstacle.node);
+  return makeError("{0}\nONNX Runtime can run those nodes, and Fuse the rest: "
+                   "see docs/onnxruntime.md",
+                   message);
+}
+
+static void loadDialects(MLIRContext &context) {
+  context
+      .loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
+                   func::FuncDialect, FuseDialect, linalg::LinalgDialect,
+                   math::MathDialect, scf::SCFDialect, tensor::TensorDialect>();
+}
+
+Expected<std::vector<OnnxObstacle>>
+fuse::findOnnxObstacles(StringRef contents, StringRef path,
+                        MLIRContext &context) {
+  loadDialects(context);
+  Expected<Model> model = readModel(contents);
+  if (!model)
+    return makeError("cannot load '{0}': {1}", path,
+                     llvm::toString(model.takeError()));
+  return GraphImporter(*model, createOpTable(), path, context).survey({});
 }
 
 Expected<OwningOpRef<ModuleOp>> fuse::importOnnx(StringRef contents,
                                                  StringRef path,
                                                  MLIRContext &context,
                                                  const OnnxOptions &options) {
-  context
-      .loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
-                   func::FuncDialect, FuseDialect, linalg::LinalgDialect,
-                   math::MathDialect, scf::SCFDialect, tensor::TensorDialect>();
+  loadDialects(context);
   Expected<OwningOpRef<ModuleOp>> module =
       importModel(contents, path, context, options);
   if (!module)

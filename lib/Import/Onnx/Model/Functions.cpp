@@ -7,6 +7,8 @@
 #include "Import/Onnx/Model/Model.h"
 #include "Support/Errors.h"
 
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <map>
 
 using namespace mlir;
@@ -58,6 +60,9 @@ static void bindAttributes(NodeProto &node, const NodeProto &call,
   google::protobuf::RepeatedPtrField<AttributeProto> attributes;
   attributes.Swap(node.mutable_attribute());
   for (AttributeProto &attr : attributes) {
+    if (attr.has_g())
+      for (NodeProto &inner : *attr.mutable_g()->mutable_node())
+        bindAttributes(inner, call, function);
     if (attr.ref_attr_name().empty()) {
       *node.add_attribute() = std::move(attr);
     } else if (std::optional<AttributeProto> argument =
@@ -66,6 +71,27 @@ static void bindAttributes(NodeProto &node, const NodeProto &call,
       *node.add_attribute() = std::move(*argument);
     }
   }
+}
+
+using RenameFn = function_ref<void(std::string &)>;
+static void renameValues(onnx::GraphProto &graph, RenameFn rename);
+
+/// Applies `rename` to each name of a value in `node` and its subgraphs.
+static void renameValues(NodeProto &node, RenameFn rename) {
+  llvm::for_each(*node.mutable_input(), rename);
+  llvm::for_each(*node.mutable_output(), rename);
+  for (AttributeProto &attr : *node.mutable_attribute())
+    if (attr.has_g())
+      renameValues(*attr.mutable_g(), rename);
+}
+
+static void renameValues(onnx::GraphProto &graph, RenameFn rename) {
+  for (NodeProto &node : *graph.mutable_node())
+    renameValues(node, rename);
+  for (onnx::TensorProto &initializer : *graph.mutable_initializer())
+    rename(*initializer.mutable_name());
+  for (onnx::ValueInfoProto &output : *graph.mutable_output())
+    rename(*output.mutable_name());
 }
 
 /// The version of each domain, where the default one is "".
@@ -104,25 +130,98 @@ public:
   std::vector<VersionedNode> takeNodes() { return std::move(nodes); }
 
 private:
+  void add(NodeProto node, int64_t opset) {
+    nodes.push_back({&(*graph.add_node() = std::move(node)), opset, guard});
+  }
+  /// Adds an op with one input and one output.
+  void add(StringRef op, const std::string &input, const std::string &output);
   Error appendBody(const NodeProto &call, const FunctionProto &function,
                    const Opsets &opsets, unsigned depth);
+  Error appendBranches(NodeProto &node, const Opsets &opsets, unsigned depth);
 
   onnx::GraphProto &graph;
   std::map<std::tuple<StringRef, StringRef, SmallVector<StringRef>>,
            const FunctionProto *>
       functions;
   std::vector<VersionedNode> nodes;
+  std::string guard;
   int numCalls = 0;
   size_t numBytes = 0;
 };
 } // namespace
 
+void Inliner::add(StringRef op, const std::string &input,
+                  const std::string &output) {
+  NodeProto node;
+  node.set_op_type(op.str());
+  node.add_input(input);
+  node.add_output(output);
+  add(std::move(node), kNewestOpset);
+}
+
+///   y = If(c) { then: t = A(x) } { else: e = B(x) }
+///
+/// becomes
+///
+///   yes = Identity(c)  t = A(x), if yes
+///   no = Not(c)        e = B(x), if no
+///   y = If(yes, no, t, e)
+Error Inliner::appendBranches(NodeProto &node, const Opsets &opsets,
+                              unsigned depth) {
+  if (node.input_size() != 1)
+    return makeError("node '{0}' (If) must have one input", getNodeName(node));
+  std::string condition = node.input(0);
+  std::vector<std::string> results;
+  node.clear_input();
+  for (auto [name, test] : {std::pair("then_branch", "Identity"),
+                            std::pair("else_branch", "Not")}) {
+    StringRef wanted = name;
+    auto attr = llvm::find_if(
+        *node.mutable_attribute(),
+        [&](const AttributeProto &own) { return own.name() == wanted; });
+    if (attr == node.mutable_attribute()->end() ||
+        attr->g().output_size() != node.output_size())
+      return makeError("node '{0}' (If) needs a '{1}' with {2} outputs",
+                       getNodeName(node), wanted, node.output_size());
+    onnx::GraphProto &branch = *attr->mutable_g();
+
+    // Both branches may define the same names.
+    llvm::StringSet<> defined;
+    for (const NodeProto &inner : branch.node())
+      defined.insert_range(inner.output());
+    for (const onnx::TensorProto &initializer : branch.initializer())
+      defined.insert(initializer.name());
+    std::string prefix = llvm::formatv("{0}#{1}/", wanted, numCalls++);
+    renameValues(branch, [&](std::string &value) {
+      if (!value.empty() && defined.contains(value))
+        value = prefix + value;
+    });
+
+    add(test, condition, prefix);
+    node.add_input(prefix);
+    llvm::SaveAndRestore enter(guard, prefix);
+    for (onnx::TensorProto &initializer : *branch.mutable_initializer())
+      *graph.add_initializer() = std::move(initializer);
+    for (NodeProto &inner : *branch.mutable_node())
+      if (Error error = append(std::move(inner), opsets, depth))
+        return error;
+    for (const onnx::ValueInfoProto &output : branch.output())
+      results.push_back(output.name());
+  }
+  node.mutable_input()->Add(results.begin(), results.end());
+  node.clear_attribute();
+  return Error::success();
+}
+
 Error Inliner::append(NodeProto node, const Opsets &opsets, unsigned depth) {
   auto callee = functions.find(
       {node.domain(), node.op_type(), getNewerField(node, kNodeOverloadField)});
   if (callee == functions.end()) {
-    NodeProto &added = *graph.add_node() = std::move(node);
-    nodes.push_back({&added, opsets.lookup(normalizeDomain(added.domain()))});
+    if (getOpName(node) == "If")
+      if (Error error = appendBranches(node, opsets, depth))
+        return error;
+    int64_t opset = opsets.lookup(normalizeDomain(node.domain()));
+    add(std::move(node), opset);
     return Error::success();
   }
   if (depth == kMaxCallDepth)
@@ -149,8 +248,7 @@ Error Inliner::appendBody(const NodeProto &call, const FunctionProto &function,
 
   for (NodeProto node : function.node()) {
     node.set_name((getNodeName(call) + "/" + getNodeName(node)).str());
-    llvm::for_each(*node.mutable_input(), rename);
-    llvm::for_each(*node.mutable_output(), rename);
+    renameValues(node, rename);
     bindAttributes(node, call, function);
     numBytes += node.ByteSizeLong();
     if (numCalls + graph.node_size() > kMaxNodes || numBytes > kMaxInlinedBytes)
@@ -161,12 +259,9 @@ Error Inliner::appendBody(const NodeProto &call, const FunctionProto &function,
       return error;
   }
   for (auto [inner, outer] : llvm::zip(function.output(), call.output())) {
-    NodeProto &copy = *graph.add_node();
-    copy.set_op_type("Identity");
-    copy.add_input(inner);
-    rename(*copy.mutable_input(0));
-    copy.add_output(outer);
-    nodes.push_back({&copy, kNewestOpset});
+    std::string result = inner;
+    rename(result);
+    add("Identity", result, outer);
   }
   return Error::success();
 }

@@ -140,9 +140,9 @@ static Expected<std::vector<int>> sortLiveNodes(const onnx::GraphProto &graph) {
 // Ops
 //===----------------------------------------------------------------------===//
 
-/// Empty if the op of `node` is supported.
-static std::string describeUnsupportedOp(const NodeProto &node, int64_t opset,
-                                         const OpTable &table) {
+std::string importer::describeUnsupportedOp(const NodeProto &node,
+                                            int64_t opset,
+                                            const OpTable &table) {
   std::string name = getOpName(node);
   auto entry = table.find(name);
   if (entry == table.end())
@@ -153,26 +153,33 @@ static std::string describeUnsupportedOp(const NodeProto &node, int64_t opset,
   return "";
 }
 
-static Error checkOps(const Model &model, const OpTable &table) {
+std::string importer::listUnsupportedOps(const Model &model,
+                                         const OpTable &table) {
   llvm::MapVector<std::string, SmallVector<StringRef>,
                   std::map<std::string, unsigned>>
       uses;
-  for (auto [node, opset] : model.nodes)
-    if (std::string op = describeUnsupportedOp(*node, opset, table);
-        !op.empty())
-      uses[op].push_back(getNodeName(*node));
-  if (uses.empty())
-    return Error::success();
-  std::string list;
-  for (const auto &[op, nodes] : uses) {
-    list += llvm::formatv("\n  {0} in node '{1}'", op, nodes.front());
-    if (nodes.size() > 1)
-      list += llvm::formatv(" and {0} more", nodes.size() - 1);
+  std::vector<VersionedNode> nodes = model.nodes;
+  for (size_t next = 0; next < nodes.size(); ++next) {
+    const NodeProto &node = *nodes[next].proto;
+    int64_t opset = nodes[next].opset;
+    if (std::string op = describeUnsupportedOp(node, opset, table); !op.empty())
+      uses[op].push_back(getNodeName(node));
+    // The body of a loop.
+    for (const onnx::AttributeProto &attr : node.attribute())
+      for (const NodeProto &inner : attr.g().node())
+        nodes.push_back({&inner, isDefaultDomain(inner.domain()) ? opset : 1});
   }
-  return makeError("it has unsupported ops:{0}", list);
+
+  std::string list;
+  for (const auto &[op, names] : uses) {
+    list += llvm::formatv("\n  {0} in node '{1}'", op, names.front());
+    if (names.size() > 1)
+      list += llvm::formatv(" and {0} more", names.size() - 1);
+  }
+  return list;
 }
 
-Expected<Model> importer::readModel(StringRef contents, const OpTable &table) {
+Expected<Model> importer::readModel(StringRef contents) {
   auto proto = std::make_shared<onnx::ModelProto>();
   if (Error error = parse(contents, *proto))
     return error;
@@ -193,7 +200,6 @@ Expected<Model> importer::readModel(StringRef contents, const OpTable &table) {
   Model model{proto, {}};
   for (int index : *order)
     model.nodes.push_back((*nodes)[index]);
-  if (Error error = checkOps(model, table))
-    return error;
+
   return model;
 }

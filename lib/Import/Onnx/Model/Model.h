@@ -24,20 +24,27 @@ struct VersionedNode {
   const onnx::NodeProto *proto;
   /// The version of its domain, in the model or function that it comes from.
   int64_t opset;
+  /// In a branch of an If: the boolean value that says whether it is taken.
+  std::string guard = std::string();
 };
 
-/// A model whose graph is acyclic, defines each name once, and has only ops
-/// that can be imported.
+/// A model whose graph is acyclic, and defines each name once.
 struct Model {
   std::shared_ptr<const onnx::ModelProto> proto;
   /// The nodes that the outputs depend on, each after its inputs.
   std::vector<VersionedNode> nodes;
 };
 
-llvm::Expected<Model> readModel(StringRef contents, const OpTable &table);
+llvm::Expected<Model> readModel(StringRef contents);
 
-/// Replaces calls of the functions that `model` defines by their nodes, and
-/// returns all nodes of its graph.
+/// Empty if the op of `node` is supported.
+std::string describeUnsupportedOp(const onnx::NodeProto &node, int64_t opset,
+                                  const OpTable &table);
+/// A line for each such op of `model`, after a line break.
+std::string listUnsupportedOps(const Model &model, const OpTable &table);
+
+/// Replaces calls of the functions that `model` defines by their nodes, moves
+/// the branches of each If before it, and returns all nodes of its graph.
 llvm::Expected<std::vector<VersionedNode>>
 inlineFunctions(onnx::ModelProto &model);
 

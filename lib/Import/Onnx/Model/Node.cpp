@@ -41,11 +41,9 @@ FailureOr<Shape> Node::getSizesInput(size_t index) {
     return builder.fail("the input '{0}' must hold integers, but is a {1}",
                         name, input.getType());
   if (!input.isKnown())
-    return builder.fail(
-        "the result has a data-dependent shape: the input '{0}' is not a short "
-        "list "
-        "that follows from constants and the sizes of the model's inputs",
-        name);
+    return builder.fail("{0}: the input '{1}' is not a short list that follows "
+                        "from constants and the sizes of the model's inputs",
+                        kDataDependent, name);
   return Shape(input.getElements());
 }
 
@@ -74,6 +72,25 @@ FailureOr<SmallVector<int64_t>> Node::getIntsInput(size_t index) {
 bool Node::hasOutput(size_t index) const {
   return index < outputs.size() &&
          !proto.output(static_cast<int>(index)).empty();
+}
+
+Tensor Node::applyOp(StringRef name, const Tensor &input,
+                     ArrayRef<std::pair<StringRef, double>> attributes) {
+  if (!input)
+    return {};
+  onnx::NodeProto other;
+  other.add_input();
+  other.add_output("result");
+  for (auto [key, value] : attributes) {
+    AttributeProto &attr = *other.add_attribute();
+    attr.set_name(key.str());
+    attr.set_type(AttributeProto::FLOAT);
+    attr.set_f(static_cast<float>(value));
+  }
+  Node node(other, 10, input, builder, weights);
+  return succeeded(createOpTable().at(name).import(builder, node))
+             ? node.outputs.front()
+             : Tensor();
 }
 
 LogicalResult Node::setOutput(const Tensor &tensor, size_t index) {

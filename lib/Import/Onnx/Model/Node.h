@@ -18,6 +18,10 @@ namespace mlir::fuse::importer {
 
 class Weights;
 
+/// How the error of a node starts, if its result's shape depends on data.
+constexpr StringLiteral kDataDependent =
+    "the result has a data-dependent shape";
+
 /// What an op's importer reads, and where it puts the results.
 class Node {
 public:
@@ -84,6 +88,10 @@ public:
   LogicalResult setOutput(const Tensor &tensor, size_t index = 0);
   ArrayRef<Tensor> getOutputs() const { return outputs; }
 
+  /// Imports the op `name`, as of opset 10, for this one input.
+  Tensor applyOp(StringRef name, const Tensor &input,
+                 ArrayRef<std::pair<StringRef, double>> attributes);
+
 private:
   const onnx::AttributeProto *findAttr(StringRef name, int type);
 
@@ -115,7 +123,10 @@ using OpTable = llvm::StringMap<OpInfo>;
 void addActivationOps(OpTable &table);
 void addAttentionOps(OpTable &table);
 void addConvOps(OpTable &table);
+void addConvTransposeOps(OpTable &table);
+void addEinsumOps(OpTable &table);
 void addElementwiseOps(OpTable &table);
+void addFusedOps(OpTable &table);
 void addGatherOps(OpTable &table);
 void addLossOps(OpTable &table);
 void addMatmulOps(OpTable &table);
@@ -125,6 +136,8 @@ void addPoolOps(OpTable &table);
 void addQuantizedOps(OpTable &table);
 void addBlockQuantizedOps(OpTable &table);
 void addReductionOps(OpTable &table);
+void addResizeOps(OpTable &table);
+void addScatterOps(OpTable &table);
 void addShapeOps(OpTable &table);
 
 OpTable createOpTable();

@@ -142,6 +142,16 @@ static LogicalResult checkWeights(Builder &builder, Node &node,
   return requireShape(builder, weights, declared, "weights");
 }
 
+Tensor convolve(Builder &builder, const Tensor &image, const Tensor &weights,
+                const Window &window, int64_t groups) {
+  if (!image || !weights)
+    return {};
+  auto create = window.size() == 1   ? createConv1D
+                : window.size() == 2 ? createConv2D
+                                     : createConvND;
+  return create(builder, {image, weights, window, groups});
+}
+
 Tensor convolve(Builder &builder, Node &node, const Tensor &image,
                 const Tensor &weights, const Tensor &bias) {
   int64_t groups = node.getInt("group", 1);
@@ -154,10 +164,7 @@ Tensor convolve(Builder &builder, Node &node, const Tensor &image,
   if (failed(window))
     return {};
 
-  auto create = window->size() == 1   ? createConv1D
-                : window->size() == 2 ? createConv2D
-                                      : createConvND;
-  Tensor result = create(builder, {image, weights, *window, groups});
+  Tensor result = convolve(builder, image, weights, *window, groups);
   if (bias)
     result = apply<AddOp>(builder, result,
                           alignWithChannels(builder, bias, image.getRank()));

@@ -263,16 +263,50 @@ static LogicalResult importCastLike(Builder &builder, Node &node) {
       builder.convert(node.getInput(0), node.getInput(1).getElementType()));
 }
 
+/// `inlineFunctions` has made its inputs the condition, its negation, and the
+/// results of each branch. Those of a branch that is not taken are null.
+static LogicalResult importIf(Builder &builder, Node &node) {
+  Tensor condition = builder.getScalar(node.getInput(0), "the condition");
+  if (!condition)
+    return failure();
+  for (size_t index : llvm::seq(node.getNumOutputs())) {
+    Tensor onTrue = node.getInput(2 + index),
+           onFalse = node.getInput(2 + node.getNumOutputs() + index);
+    Tensor result;
+    if (std::optional<double> known = condition.getScalarValue()) {
+      result = *known != 0 ? onTrue : onFalse;
+    } else if (onTrue && onFalse) {
+      if (onTrue.getShape() != onFalse.getShape())
+        return builder.fail("{0}: its branches give {1} and {2}",
+                            kDataDependent, toString(onTrue.getShape()),
+                            toString(onFalse.getShape()));
+      if (failed(requireSameType(builder, {onTrue, onFalse})))
+        return failure();
+      result = select(builder, condition, onTrue, onFalse);
+    }
+    if (failed(node.setOutput(result, index)))
+      return builder.fail("a branch lacks its output {0}", index);
+  }
+  return success();
+}
+
 void addElementwiseOps(OpTable &table) {
   constexpr unsigned kVariadic = OpInfo::kVariadic;
   table["Abs"] = {importAs<AbsOp>, 1, 1};
+  table["Acos"] = {importMath<math::AcosOp>, 1, 1};
+  table["Acosh"] = {importMath<math::AcoshOp>, 1, 1};
   table["Add"] = {importAs<AddOp>, 2, 2};
   table["And"] = {importLogic<importAs<MulOp>>, 2, 2};
+  table["Asin"] = {importMath<math::AsinOp>, 1, 1};
+  table["Asinh"] = {importMath<math::AsinhOp>, 1, 1};
+  table["Atan"] = {importMath<math::AtanOp>, 1, 1};
+  table["Atanh"] = {importMath<math::AtanhOp>, 1, 1};
   table["Cast"] = {importCast, 1, 1};
   table["CastLike"] = {importCastLike, 2, 2};
   table["Ceil"] = {importMath<math::CeilOp>, 1, 1};
   table["Clip"] = {importClip, 1, 3};
   table["Cos"] = {importMath<math::CosOp>, 1, 1};
+  table["Cosh"] = {importMath<math::CoshOp>, 1, 1};
   table["Div"] = {importAs<DivOp>, 2, 2};
   table["Equal"] = {importComparison<Predicate::Equal>, 2, 2};
   table["Erf"] = {importFloatAs<ErfOp>, 1, 1};
@@ -280,6 +314,7 @@ void addElementwiseOps(OpTable &table) {
   table["Floor"] = {importMath<math::FloorOp>, 1, 1};
   table["Greater"] = {importComparison<Predicate::Greater>, 2, 2};
   table["GreaterOrEqual"] = {importComparison<Predicate::GreaterOrEqual>, 2, 2};
+  table["If"] = {importIf, 2, /*maxInputs=*/INT_MAX, 1};
   table["IsInf"] = {importIsInf, 1, 1};
   table["IsNaN"] = {importIsNaN, 1, 1};
   table["Less"] = {importComparison<Predicate::Less>, 2, 2};
@@ -300,9 +335,11 @@ void addElementwiseOps(OpTable &table) {
   table["Sigmoid"] = {importFloatAs<SigmoidOp>, 1, 1};
   table["Sign"] = {importSign, 1, 1};
   table["Sin"] = {importMath<math::SinOp>, 1, 1};
+  table["Sinh"] = {importMath<math::SinhOp>, 1, 1};
   table["Sqrt"] = {importFloatAs<SqrtOp>, 1, 1};
   table["Sub"] = {importAs<SubOp>, 2, 2};
   table["Sum"] = {importVariadic<AddOp>, 1, kVariadic};
+  table["Tan"] = {importMath<math::TanOp>, 1, 1};
   table["Tanh"] = {importFloatAs<TanhOp>, 1, 1};
   table["Where"] = {importWhere, 3, 3};
   table["Xor"] = {importLogic<importComparison<Predicate::NotEqual>>, 2, 2};

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Import/Onnx/Model/Node.h"
+#include "Import/Onnx/Ops/Arithmetic.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::fuse::importer {
 
@@ -304,11 +306,47 @@ static LogicalResult importTrilu(Builder &builder, Node &node) {
       {isKept, input, Tensor::getScalar(input.getElementType(), 0)}));
 }
 
+/// DepthToSpace if it `expands`, and SpaceToDepth otherwise.
+template <bool expands>
+static LogicalResult importBlockShuffle(Builder &builder, Node &node) {
+  Tensor input = node.getInput(0);
+  int64_t side = node.getInt("blocksize", 0);
+  StringRef mode = node.getString("mode", "DCR");
+  if (input.getRank() != 4 || side < 1 || !llvm::isInt<24>(side) ||
+      (mode != "DCR" && mode != "CRD"))
+    return builder.fail(
+        "cannot move blocks of {0} in mode '{1}' in an input of shape {2}",
+        side, mode, toString(input.getShape()));
+  Size batch = input.getSize(0),
+       channels = floorDiv(input.getSize(1), expands ? side * side : 1),
+       height = floorDiv(input.getSize(2), expands ? 1 : side),
+       width = floorDiv(input.getSize(3), expands ? 1 : side);
+  Shape deep = {batch, channels * side * side, height, width},
+        wide = {batch, channels, height * side, width * side};
+  if (failed(
+          requireShape(builder, input, expands ? deep : wide, "whole blocks")))
+    return failure();
+  Shape blocks = {batch, channels, height, side, width, side};
+  // From those dimensions to their order in the deep form.
+  SmallVector<int64_t> order = mode == "DCR"
+                                   ? SmallVector<int64_t>{0, 3, 5, 1, 2, 4}
+                                   : SmallVector<int64_t>{0, 1, 3, 5, 2, 4};
+  if (expands) {
+    blocks = applyPermutation(ArrayRef(blocks), order);
+    order = invertPermutationVector(order);
+  }
+  return node.setOutput(
+      builder.reshape(builder.transpose(builder.reshape(input, blocks), order),
+                      expands ? wide : deep));
+}
+
 void addMovementOps(OpTable &table) {
   table["Concat"] = {importConcat, 1, OpInfo::kVariadic, 4};
+  table["DepthToSpace"] = {importBlockShuffle</*expands=*/true>, 1, 1, 1};
   table["Expand"] = {importExpand, 2, 2, 8};
   table["Pad"] = {importPad, 1, 4, 2};
   table["Slice"] = {importSlice, 1, 5, 1};
+  table["SpaceToDepth"] = {importBlockShuffle</*expands=*/false>, 1, 1, 1};
   table["Split"] = {importSplit, 1, 2, 2};
   table["Tile"] = {importTile, 2, 2, 6};
   table["Transpose"] = {importTranspose, 1, 1, 1};

@@ -6,6 +6,7 @@
 
 #include "Import/Onnx/Model/Node.h"
 #include "Import/Onnx/Ops/Arithmetic.h"
+#include "Import/Onnx/Ops/Products.h"
 #include "Import/Onnx/Ops/Reduction.h"
 
 namespace mlir::fuse::importer {
@@ -146,6 +147,50 @@ static LogicalResult importSkipNorm(Builder &builder, Node &node) {
       builder, sum, scale, beta, node.getFloat("epsilon", 1e-12F), isCentered));
 }
 
+/// The sum of the embeddings of words, positions and segments, normalized.
+static LogicalResult importEmbedNorm(Builder &builder, Node &node) {
+  Tensor words = node.getInput(0), segments = node.getInput(1),
+         scale = node.getInput(5), bias = node.getInput(6),
+         mask = node.getInput(7), positions = node.getInput(8);
+  if (words.getRank() != 2 || !node.getInput(2) || !node.getInput(3) ||
+      !scale || !bias || (segments && !node.getInput(4)))
+    return builder.fail("needs a matrix of tokens, a table for each kind of "
+                        "index, a scale and a bias");
+  auto embed = [&](size_t table, const Tensor &indices) -> Tensor {
+    if (node.getInput(table).getRank() != 2)
+      return builder.fail("its input {0} must be a matrix", table);
+    return gather(builder, node.getInput(table), indices, 0);
+  };
+  Type index = builder.getI32Type();
+  Tensor sum = apply<AddOp>(
+      builder, embed(2, words),
+      embed(3, positions ? positions
+                         : builder.count(0, {1, words.getSize(1)}, index)));
+  if (segments)
+    sum = apply<AddOp>(builder, sum, embed(4, segments));
+  if (failed(node.setOutput(sum, 2)) || failed(requireFloats(builder, sum)) ||
+      failed(requireSameType(builder, {sum, scale, bias})) ||
+      failed(requireShape(builder, mask, words.getShape(), "a mask")) ||
+      failed(requireShape(builder, scale, sum.getShape().back(), "a scale")) ||
+      failed(requireShape(builder, bias, sum.getShape().back(), "a bias")))
+    return failure();
+  // It only says whether the next output is used.
+  (void)node.getInt("mask_index_type", 0);
+  Tensor lengths =
+      mask ? builder.reshape(
+                 reduce(builder, Combiner::Sum,
+                        builder.convert(
+                            compare(builder, Predicate::Equal, mask, 1), index),
+                        {1}),
+                 words.getSize(0))
+           : builder.broadcast(Tensor::getScalar(index, 0), words.getSize(0));
+  if (failed(node.setOutput(lengths, 1)))
+    return failure();
+  return node.setOutput(createRowNorm(builder, sum, scale, bias,
+                                      node.getFloat("epsilon", 1e-12F),
+                                      /*isCentered=*/true));
+}
+
 /// Softmax and LogSoftmax.
 template <typename OpTy>
 static LogicalResult importSoftmax(Builder &builder, Node &node) {
@@ -235,8 +280,38 @@ static LogicalResult importInstanceNormalization(Builder &builder, Node &node) {
                          node.getInput(2));
 }
 
+static LogicalResult importGroupNormalization(Builder &builder, Node &node) {
+  Tensor input = node.getInput(0);
+  int64_t groups = node.getInt("num_groups", 0);
+  FailureOr<Type> stashType = getStashType(builder, node);
+  if (failed(stashType) || failed(requireMinRank(builder, input, 2)))
+    return failure();
+  if (groups < 1 || groups > INT32_MAX)
+    return builder.fail("cannot have {0} groups", groups);
+  Shape grouped(input.getShape());
+  grouped[1] = floorDiv(grouped[1], groups);
+  grouped.insert(grouped.begin() + 1, groups);
+  // Before opset 21, a group's channels share their scale and bias.
+  Shape parameters = {groups, node.getOpset() < 21 ? 1 : grouped[2]};
+  if (failed(builder.unify(grouped[2] * groups, input.getSize(1),
+                           "the channels of all groups and of the input")) ||
+      failed(checkLists(builder, node, getProduct(parameters))))
+    return failure();
+  parameters.resize(grouped.size() - 1, 1);
+  Tensor wide = stashType->isF64() ? builder.convert(input, *stashType)
+                                   : widen(builder, input);
+  Normalized normalized = normalize(builder, builder.reshape(wide, grouped), 2,
+                                    getEpsilon(node), /*isCentered=*/true);
+  Tensor result = applyAffine(builder, normalized.values,
+                              builder.reshape(node.getInput(1), parameters),
+                              builder.reshape(node.getInput(2), parameters));
+  return node.setOutput(builder.reshape(
+      builder.convert(result, input.getElementType()), input.getShape()));
+}
+
 void addNormOps(OpTable &table) {
   table["BatchNormalization"] = {importBatchNormalization, 5, 5};
+  table["GroupNormalization"] = {importGroupNormalization, 3, 3, 18};
   table["InstanceNormalization"] = {importInstanceNormalization, 3, 3};
   table["LayerNormalization"] = {importNorm</*isCentered=*/true>, 2, 3};
   table["LogSoftmax"] = {importSoftmax<LogSoftmaxOp>, 1, 1};
@@ -245,6 +320,8 @@ void addNormOps(OpTable &table) {
   for (StringRef name : {"SimplifiedLayerNormalization",
                          "com.microsoft.SimplifiedLayerNormalization"})
     table[name] = {importNorm</*isCentered=*/false>, 2, 2, /*minOpset=*/1};
+  table["com.microsoft.EmbedLayerNormalization"] = {importEmbedNorm, 1, 9,
+                                                    /*minOpset=*/1};
   table["com.microsoft.SkipLayerNormalization"] = {
       importSkipNorm</*isCentered=*/true>, 3, 5, /*minOpset=*/1};
   table["com.microsoft.SkipSimplifiedLayerNormalization"] = {

@@ -14,7 +14,10 @@ OpTable importer::createOpTable() {
   addActivationOps(table);
   addAttentionOps(table);
   addConvOps(table);
+  addConvTransposeOps(table);
+  addEinsumOps(table);
   addElementwiseOps(table);
+  addFusedOps(table);
   addGatherOps(table);
   addLossOps(table);
   addMatmulOps(table);
@@ -24,6 +27,8 @@ OpTable importer::createOpTable() {
   addQuantizedOps(table);
   addBlockQuantizedOps(table);
   addReductionOps(table);
+  addResizeOps(table);
+  addScatterOps(table);
   addShapeOps(table);
   return table;
 }

@@ -8,6 +8,7 @@
 #define FUSE_LIB_IMPORT_ONNX_OPS_PRODUCTS_H
 
 #include "Import/Onnx/Model/Node.h"
+#include "Import/Onnx/Ops/Window.h"
 
 namespace mlir::fuse::importer {
 
@@ -24,6 +25,10 @@ Tensor getGemmFactor(Builder &builder, Node &node, const Tensor &factor,
 /// As Conv, with the attributes of `node`. `bias` is optional.
 Tensor convolve(Builder &builder, Node &node, const Tensor &image,
                 const Tensor &weights, const Tensor &bias);
+
+/// Likewise, by a `window` that has been checked, and without a bias.
+Tensor convolve(Builder &builder, const Tensor &image, const Tensor &weights,
+                const Window &window, int64_t groups);
 
 /// As Gather, along a normalized axis.
 Tensor gather(Builder &builder, const Tensor &data, const Tensor &indices,

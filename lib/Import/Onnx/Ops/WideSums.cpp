@@ -33,7 +33,7 @@ static bool isArithmetic(const NodeProto &node) {
 WideSums::WideSums(const Model &model) {
   for (const onnx::ValueInfoProto &output : model.proto->graph().output())
     roundedValues.insert(output.name());
-  for (auto [node, opset] : model.nodes)
+  for (const auto &[node, opset, guard] : model.nodes)
     if (!isArithmetic(*node) && node->op_type() != "Shape" &&
         node->op_type() != "Size")
       roundedValues.insert(node->input().begin(), node->input().end());

@@ -47,6 +47,7 @@ public:
     return {};
   }
   StringRef getError() const { return error; }
+  std::string takeError() { return std::exchange(error, {}); }
 
   //===--------------------------------------------------------------------===//
   // Sizes
