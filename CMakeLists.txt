@@ -9,6 +9,7 @@ option(FUSE_ENABLE_ONNX "Build the ONNX importer" ON)
 option(FUSE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FUSE_BUILD_BENCHMARKS "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FUSE_BUILD_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
+set(FUSE_ONNXRUNTIME_DIR "" CACHE PATH "Where ONNX Runtime is installed, for the provider")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

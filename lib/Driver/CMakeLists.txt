@@ -12,7 +12,9 @@ fuse_add_library(FuseDriver
   Emit/Header.cpp
   Emit/Identifiers.cpp
   Emit/Link.cpp
+  Emit/MachineCode.cpp
   Emit/OpenMP.cpp
+  Emit/ParallelFor.cpp
   Emit/Weights.cpp
   Files.cpp
   Registration.cpp
@@ -20,6 +22,7 @@ fuse_add_library(FuseDriver
   Run/Calling.cpp
   Run/DeviceMemory.cpp
   Run/Executable.cpp
+  Run/Image.cpp
   Run/Npy.cpp
   Run/Tensor.cpp
   Run/Timing.cpp
@@ -29,6 +32,9 @@ fuse_add_library(FuseDriver
   Tune/Search.cpp
   Tune/Tuner.cpp
   LINK FuseCodeGenPipelines)
+
+set_source_files_properties(Run/Image.cpp PROPERTIES
+  COMPILE_DEFINITIONS FUSE_VERSION="${PROJECT_VERSION}")
 
 if(FUSE_ENABLE_ONNX)
   target_link_libraries(FuseDriver PUBLIC FuseOnnx)

@@ -36,6 +36,8 @@ let Visibility = [CompileTool, RunTool, TuneTool] in {
       "Run the kernels on an NVIDIA GPU, such as sm_80; buffers are its memory">;
   defm threads : Valued<"threads", "N|auto",
       "The number of threads; auto follows OMP_NUM_THREADS (default: 1; fuse-run: auto)">;
+  def parallel_for : Switch<"parallel-for",
+      "Take those threads from a function of the caller's, not from OpenMP">;
   defm weights : Valued<"weights", "auto|f32|f16|bf16|int8|int4",
       "Store weights in this type, at a loss (default: auto, which loses none)">;
   defm activations : Valued<"activations", "f32|bf16|int8",

@@ -130,6 +130,7 @@ void Tool::parseArgs(int argc, char **argv) {
 CompileOptions Tool::getCompileOptions() const {
   CompileOptions options;
   options.threads = args.getLastArgValue(OPT_threads, "1");
+  options.parallelFor = args.hasArg(OPT_parallel_for);
   options.entry = args.getLastArgValue(OPT_entry);
   options.name = args.getLastArgValue(OPT_name);
   options.triple = args.getLastArgValue(OPT_target);

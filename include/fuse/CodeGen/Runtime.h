@@ -33,8 +33,8 @@ enum class Status {
 
 /// What follows a model's name in the other functions that it may export.
 constexpr llvm::StringLiteral kEntrySuffixes[] = {
-    "_workspace_size", "_output_shapes", "_invoke",  "_on_stream",
-    "_release",        "_state_size",    "_describe"};
+    "_workspace_size", "_output_shapes", "_invoke",   "_on_stream",
+    "_release",        "_state_size",    "_describe", "_set_parallel_for"};
 
 constexpr unsigned kWorkspaceAlignment = 64;
 

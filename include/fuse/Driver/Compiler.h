@@ -69,7 +69,13 @@ struct CompileOptions {
   std::vector<std::string> lastOnly = std::vector<std::string>();
   /// "direct", or "winograd" for fewer multiplications where that is faster.
   std::string conv = "direct";
+  /// Whether threads come from a function that the caller gives to
+  /// `NAME_set_parallel_for`, and not from OpenMP.
+  bool parallelFor = false;
 };
+
+/// Fails if a value in `options` has no meaning. `compile` checks this too.
+llvm::Error checkOptions(const CompileOptions &options);
 
 /// Fails, and lists the names that there are, if `given` has one that is not
 /// among `sizes`.

@@ -20,6 +20,7 @@ class LLJIT;
 namespace mlir::fuse {
 
 class DeviceMemory;
+struct Image;
 
 /// A program's object code, loaded into this process. The program's context
 /// must outlive it.
@@ -27,7 +28,15 @@ class Executable {
 public:
   static llvm::Expected<std::unique_ptr<Executable>>
   load(const Program &program, ArrayRef<std::string> libraries = {});
+  /// Loads code that was saved through the C API. The `bytes` and the `context`
+  /// must outlive the result.
+  static llvm::Expected<std::unique_ptr<Executable>>
+  loadSaved(StringRef bytes, MLIRContext &context);
   ~Executable();
+
+  using ParallelFor = void (*)(void *context, size_t count,
+                               void (*task)(void *data, size_t index),
+                               void *data);
 
   /// The C functions, with their dynamic sizes in an array.
   struct EntryPoints {
@@ -36,6 +45,8 @@ public:
     int (*getOutputShapes)(const int64_t *sizes, int64_t *dims);
     /// Null if the model has no state.
     size_t (*getStateSize)(const int64_t *sizes);
+    /// Null unless it was compiled with `CompileOptions::parallelFor`.
+    void (*setParallelFor)(ParallelFor function, void *context) = nullptr;
   };
 
   const Signature &getSignature() const { return signature; }
@@ -52,7 +63,8 @@ private:
   friend class Call;
   Executable();
 
-  llvm::Error addProgram(const Program &program);
+  static llvm::Expected<std::unique_ptr<Executable>> create();
+  llvm::Error link(const Image &image);
 
   std::unique_ptr<llvm::orc::LLJIT> jit;
   /// Where the code finds large weights. Those that were misaligned are copies.

@@ -18,6 +18,7 @@
 #include "Dialect/Fuse/IR/Markers.h"
 #include "Driver/Compile/Generation.h"
 #include "Driver/Emit/Describe.h"
+#include "Driver/Emit/ParallelFor.h"
 #include "Support/SubBytes.h"
 #include "Target/Threads.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -243,6 +244,23 @@ static llvm::Error checkGpu(const CompileOptions &options) {
   return cuda::Device::find(options.gpu).takeError();
 }
 
+llvm::Error fuse::checkOptions(const CompileOptions &options) {
+  if (llvm::Error error = Threads::parse(options.threads).takeError())
+    return error;
+  if (llvm::Error error = parseWeightType(options.weights).takeError())
+    return error;
+  if (llvm::Error error =
+          parseActivationType(options.activations, options.weights).takeError())
+    return error;
+  if (options.conv != "direct" && options.conv != "winograd")
+    return makeError("--conv can be direct or winograd, but not '{0}'",
+                     options.conv);
+  if (options.parallelFor && options.threads == "auto")
+    return makeError(
+        "--threads=auto follows OpenMP, so --parallel-for needs a number");
+  return checkGpu(options);
+}
+
 llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
                                       const CompileOptions &options) {
   llvm::Expected<Program> program =
@@ -254,6 +272,8 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
   for (StringRef formula : formulas.getAs<ArrayAttr>(program->signature.name)
                                .getAsValueRange<StringAttr>())
     program->signature.outputSizes.push_back(formula.str());
+  if (options.parallelFor)
+    useParallelFor(*program);
   addDescription(*program);
   return program;
 }
@@ -261,7 +281,7 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
 llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
                                           CompileOptions options,
                                           PipelineBuilder buildPipeline) {
-  if (llvm::Error error = checkGpu(options))
+  if (llvm::Error error = checkOptions(options))
     return error;
   // The CPU has little to do then, so any will do.
   if (!options.gpu.empty() && options.triple.empty())
@@ -270,16 +290,6 @@ llvm::Expected<Program> fuse::compileWith(OwningOpRef<ModuleOp> model,
       Target::get(options.triple, options.cpu, options.features);
   if (!target)
     return target.takeError();
-  if (llvm::Error error = Threads::parse(options.threads).takeError())
-    return error;
-  if (llvm::Error error = parseWeightType(options.weights).takeError())
-    return error;
-  if (llvm::Error error =
-          parseActivationType(options.activations, options.weights).takeError())
-    return error;
-  if (options.conv != "direct" && options.conv != "winograd")
-    return makeError("--conv can be direct or winograd, but not '{0}'",
-                     options.conv);
   llvm::Expected<func::FuncOp> entry = selectEntry(*model, options.entry);
   if (!entry)
     return entry.takeError();

@@ -10,13 +10,12 @@
 #include "Driver/Emit/Link.h"
 #include "Support/Errors.h"
 
+#include "Driver/Emit/MachineCode.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/ScopedPrinter.h"
@@ -56,21 +55,6 @@ Expected<OutputKind> fuse::getOutputKind(StringRef path) {
 bool fuse::isObjectCode(OutputKind kind) {
   return kind == OutputKind::SharedLibrary || kind == OutputKind::Archive ||
          kind == OutputKind::Object;
-}
-
-static Expected<std::unique_ptr<llvm::TargetMachine>>
-createTargetMachine(const Target &target) {
-  std::string message;
-  const llvm::Target *backend =
-      llvm::TargetRegistry::lookupTarget(target.getTriple(), message);
-  if (!backend)
-    return llvm::createStringError(message);
-  llvm::TargetOptions options;
-  // Only an explicit llvm.fmuladd becomes an FMA.
-  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
-  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      target.getTriple(), target.getCpu(), target.getFeatures(), options,
-      llvm::Reloc::PIC_));
 }
 
 static void setFunctionAttributes(llvm::Function &function,
@@ -147,25 +131,14 @@ static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   return Error::success();
 }
 
-static Expected<std::string> generateCode(llvm::Module &module,
-                                          llvm::TargetMachine &machine,
-                                          llvm::CodeGenFileType type) {
-  SmallString<0> code;
-  llvm::raw_svector_ostream os(code);
-  llvm::legacy::PassManager pm;
-  if (machine.addPassesToEmitFile(pm, os, /*DwoOut=*/nullptr, type))
-    return makeError("LLVM cannot emit code for {0}",
-                     machine.getTargetTriple().str());
-  pm.run(module);
-  return std::string(code);
-}
-
-/// Returns LLVM IR or assembly if `kind` is that, and otherwise an object.
-/// `source` stands for the program's module, and refers to `weights` unless its
-/// user supplies the table.
-static Expected<std::string> runLLVM(const Program &program, ModuleOp source,
-                                     OutputKind kind,
-                                     const Weights &weights = {}) {
+/// Returns LLVM IR or assembly if `kind` is that, and otherwise objects:
+/// several only for a shared library. `source` stands for the program's module,
+/// and refers to `weights` unless its user supplies the table, which is in the
+/// first object.
+static Expected<std::vector<std::string>> runLLVM(const Program &program,
+                                                  ModuleOp source,
+                                                  OutputKind kind,
+                                                  const Weights &weights = {}) {
   auto machine = createTargetMachine(program.target);
   if (!machine)
     return machine.takeError();
@@ -180,15 +153,29 @@ static Expected<std::string> runLLVM(const Program &program, ModuleOp source,
   if (Error error = optimize(**module, **machine))
     return error;
   if (kind == OutputKind::LLVM)
-    return llvm::to_string(**module);
-  // Only now, so that LLVM never sees how small the section seems.
+    return std::vector{llvm::to_string(**module)};
+
+  program.options.onProgress("generating machine code");
+  // The table comes only now, so that LLVM never sees how small the section
+  // seems.
+  if (kind == OutputKind::SharedLibrary)
+    return generateObjects(**module, program.target, [&](llvm::Module &first) {
+      if (weights.empty())
+        return;
+      defineWeightTable(first, weights);
+      llvm::GlobalVariable &table = *first.getNamedGlobal(kWeightTableName);
+      table.setLinkage(llvm::GlobalValue::ExternalLinkage);
+      table.setVisibility(llvm::GlobalValue::HiddenVisibility);
+    });
   if (!weights.empty())
     defineWeightTable(**module, weights);
-  program.options.onProgress("generating machine code");
-  return generateCode(**module, **machine,
-                      kind == OutputKind::Assembly
-                          ? llvm::CodeGenFileType::AssemblyFile
-                          : llvm::CodeGenFileType::ObjectFile);
+  Expected<std::string> code = generateCode(
+      **module, **machine,
+      kind == OutputKind::Assembly ? llvm::CodeGenFileType::AssemblyFile
+                                   : llvm::CodeGenFileType::ObjectFile);
+  if (!code)
+    return code.takeError();
+  return std::vector{std::move(*code)};
 }
 
 static bool hasLargeData(const Program &program) {
@@ -198,8 +185,8 @@ static bool hasLargeData(const Program &program) {
 }
 
 /// Runs LLVM on the whole program, weights included.
-static Expected<std::string> emitWhole(const Program &program,
-                                       OutputKind kind) {
+static Expected<std::vector<std::string>> emitWhole(const Program &program,
+                                                    OutputKind kind) {
   // Leaves room for the code within the reach of a 32-bit offset.
   constexpr uint64_t kMaxBytes = 2'000'000'000;
   uint64_t bytes = countWeightBytes(*program.module);
@@ -213,7 +200,7 @@ static Expected<std::string> emitWhole(const Program &program,
   std::string text;
   llvm::raw_string_ostream os(text);
   program.module.get().print(os);
-  return text;
+  return std::vector{std::move(text)};
 }
 
 Expected<BareObject> fuse::emitBareObject(const Program &program) {
@@ -221,39 +208,48 @@ Expected<BareObject> fuse::emitBareObject(const Program &program) {
   OwningOpRef<ModuleOp> source = program.module.get().clone();
   if (hasLargeData(program))
     object.weights = detachWeights(*source);
-  if (Error error =
-          runLLVM(program, *source, OutputKind::Object).moveInto(object.code))
+  if (Error error = runLLVM(program, *source, OutputKind::SharedLibrary)
+                        .moveInto(object.parts))
     return error;
   return object;
 }
 
-/// Emits the object that an output of `kind` is made from.
-static Error emitObject(const Program &program, OutputKind kind,
-                        OutputFile &file) {
-  if (!hasLargeData(program))
-    return emitWhole(program, kind).moveInto(file.contents);
-  OwningOpRef<ModuleOp> source = program.module.get().clone();
-  Weights weights = detachWeights(*source);
-  if (Error error =
-          runLLVM(program, *source, kind, weights).moveInto(file.contents))
+/// Emits an output of `kind`, or the objects that it is made from.
+static Expected<std::vector<OutputFile>>
+emitParts(const Program &program, OutputKind kind, StringRef path) {
+  OwningOpRef<ModuleOp> source;
+  Weights weights;
+  if (isObjectCode(kind) && hasLargeData(program)) {
+    source = program.module.get().clone();
+    weights = detachWeights(*source);
+  }
+  Expected<std::vector<std::string>> parts =
+      source ? runLLVM(program, *source, kind, weights)
+             : emitWhole(program, kind);
+  if (!parts)
+    return parts.takeError();
+  std::vector<OutputFile> files;
+  for (std::string &part : *parts)
+    files.push_back({path.str(), std::move(part)});
+  if (Error error = weights.empty() ? Error::success()
+                                    : attachWeights(files.front(), weights))
     return error;
-  return weights.empty() ? Error::success() : attachWeights(file, weights);
+  return files;
 }
 
 Expected<OutputFile> fuse::emitFile(const Program &program, OutputKind kind,
                                     StringRef path) {
-  OutputFile file{path.str(), ""};
-  if (Error error = isObjectCode(kind)
-                        ? emitObject(program, kind, file)
-                        : emitWhole(program, kind).moveInto(file.contents))
-    return error;
+  Expected<std::vector<OutputFile>> parts = emitParts(program, kind, path);
+  if (!parts)
+    return parts.takeError();
   const llvm::Triple &triple = program.target.getTriple();
   if (kind == OutputKind::Archive)
-    return makeArchive(std::move(file), program.signature.name, triple);
+    return makeArchive(std::move(parts->front()), program.signature.name,
+                       triple);
   if (kind != OutputKind::SharedLibrary)
-    return file;
+    return std::move(parts->front());
   program.options.onProgress("linking");
-  return linkSharedLibrary(file, triple,
+  return linkSharedLibrary(*parts, triple,
                            /*allowUndefined=*/!program.getOffloads().empty(),
                            program.needsOpenMP());
 }

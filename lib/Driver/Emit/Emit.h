@@ -14,7 +14,7 @@ namespace mlir::fuse {
 
 /// Object code that leaves its table of weights undefined, if it has one.
 struct BareObject {
-  std::string code;
+  std::vector<std::string> parts;
   Weights weights;
 };
 

@@ -88,6 +88,16 @@ typedef struct fuse_tensor {{
  * status, which the model then returns. */
 )";
 
+constexpr const char *kParallelForFormat = R"(
+/* Gives the model its threads. parallel_for must call task(data, index) for each
+ * index below count, in any order or at once, and return when all have. Set it
+ * while no call runs. With NULL, as at first, calls use only their own thread. */
+void {0}_set_parallel_for(
+    void (*parallel_for)(void *context, size_t count,
+                         void (*task)(void *data, size_t index), void *data),
+    void *context);
+)";
+
 constexpr const char *kGpuFormat = R"(
 /* The buffers and the workspace are device memory, for a GPU of {1} or later.
  * {0} uses the current CUDA context, or else the first device's primary one,
@@ -203,6 +213,8 @@ std::string fuse::emitHeader(const Program &program) {
           : formatv(kGpuFormat, signature.name, gpu, buffers + sizes).str();
   if (signature.hasState)
     more += formatv(kStateFormat, signature.name, sizesAlone, sizeNames.back());
+  if (program.options.parallelFor)
+    more += formatv(kParallelForFormat, signature.name);
   return formatv(
       kHeaderFormat, signature.name, program.target.getTriple().str(),
       program.target.getCpu(), kWorkspaceAlignment,

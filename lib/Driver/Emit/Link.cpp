@@ -121,7 +121,7 @@ mlir::fuse::runCCompiler(const Triple &triple, const OutputFile &object,
   return createStringError(messages + suggestPackages(messages, triple));
 }
 
-Expected<OutputFile> mlir::fuse::linkSharedLibrary(const OutputFile &object,
+Expected<OutputFile> mlir::fuse::linkSharedLibrary(ArrayRef<OutputFile> objects,
                                                    const Triple &triple,
                                                    bool allowUndefined,
                                                    bool needsOpenMP) {
@@ -137,6 +137,15 @@ Expected<OutputFile> mlir::fuse::linkSharedLibrary(const OutputFile &object,
                                         allowUndefined ? "-Wl,-z,undefs"
                                                        : "-Wl,-z,defs",
                                         "-lm"};
+  std::vector<TemporaryFile> others;
+  for (const OutputFile &other : objects.drop_front()) {
+    Expected<TemporaryFile> written = TemporaryFile::create("o", other);
+    if (!written)
+      return written.takeError();
+    arguments.insert(arguments.begin(),
+                     others.emplace_back(std::move(*written)).getPath());
+  }
+  const OutputFile &object = objects.front();
   if (needsOpenMP)
     arguments.push_back(("-l:" + kOpenMPLibrary).str());
   // A program records a library's SONAME in place of its path, and then has to

@@ -20,7 +20,7 @@ llvm::Expected<OutputFile> makeArchive(OutputFile object, llvm::StringRef name,
 
 /// Returns a shared library, linked by the system's C compiler, which knows
 /// where the target's libc and libm are.
-llvm::Expected<OutputFile> linkSharedLibrary(const OutputFile &object,
+llvm::Expected<OutputFile> linkSharedLibrary(llvm::ArrayRef<OutputFile> objects,
                                              const llvm::Triple &triple,
                                              bool allowUndefined,
                                              bool needsOpenMP);

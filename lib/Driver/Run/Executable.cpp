@@ -22,6 +22,7 @@
 #include "llvm/TargetParser/Host.h"
 
 #include "Driver/Run/DeviceMemory.h"
+#include "Driver/Run/Image.h"
 #include <chrono>
 
 using namespace mlir;
@@ -158,12 +159,20 @@ static Error addOffloads(orc::LLJIT &jit, const Program &program,
              : jit.getMainJITDylib().define(orc::absoluteSymbols(symbols));
 }
 
-Error Executable::addProgram(const Program &program) {
-  Expected<BareObject> object = emitBareObject(program);
-  if (!object)
-    return object.takeError();
+template <typename Function>
+static Error lookUp(orc::LLJIT &jit, StringRef name, Function *&function) {
+  Expected<orc::ExecutorAddr> address = jit.lookup(name);
+  if (address)
+    function = address->toPtr<Function *>();
+  return address.takeError();
+}
+
+Error Executable::link(const Image &image) {
+  if (Error error = image.needsOpenMP ? loadOpenMP() : Error::success())
+    return error;
+  signature = image.signature;
   llvm::Align alignment(kWorkspaceAlignment);
-  for (StringRef bytes : object->weights) {
+  for (StringRef bytes : image.object.weights) {
     if (llvm::isAddrAligned(alignment, bytes.data())) {
       weightTable.push_back(bytes.data());
       continue;
@@ -186,17 +195,29 @@ Error Executable::addProgram(const Program &program) {
   if (Error error =
           jit->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
     return error;
-  if (Error error = jit->addIRModule(createAdapters(program.signature)))
+  if (Error error = jit->addIRModule(createAdapters(signature)))
     return error;
-  return jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object->code));
-}
+  for (StringRef part : image.object.parts)
+    if (Error error =
+            jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(part)))
+      return error;
 
-template <typename Function>
-static Error lookUp(orc::LLJIT &jit, StringRef name, Function *&function) {
-  Expected<orc::ExecutorAddr> address = jit.lookup(name);
-  if (address)
-    function = address->toPtr<Function *>();
-  return address.takeError();
+  const std::string &name = signature.name;
+  if (Error error = lookUp(*jit, name + "_invoke", entryPoints.invoke))
+    return error;
+  if (Error error = lookUp(*jit, getAdapterName(name + "_workspace_size"),
+                           entryPoints.getWorkspaceSize))
+    return error;
+  if (signature.hasState)
+    if (Error error = lookUp(*jit, getAdapterName(name + "_state_size"),
+                             entryPoints.getStateSize))
+      return error;
+  if (image.hasParallelFor)
+    if (Error error = lookUp(*jit, name + "_set_parallel_for",
+                             entryPoints.setParallelFor))
+      return error;
+  return lookUp(*jit, getAdapterName(name + "_output_shapes"),
+                entryPoints.getOutputShapes);
 }
 
 Executable::Executable() = default;
@@ -206,14 +227,35 @@ Executable::~Executable() {
     release();
 }
 
+Expected<std::unique_ptr<Executable>> Executable::create() {
+  std::unique_ptr<Executable> created(new Executable);
+  if (Error error = orc::LLJITBuilder().create().moveInto(created->jit))
+    return error;
+  return created;
+}
+
+Expected<std::unique_ptr<Executable>>
+Executable::loadSaved(StringRef bytes, MLIRContext &context) {
+  Expected<Image> image = readImage(bytes, context);
+  if (!image)
+    return image.takeError();
+  if (Error error = checkHostCanRun(image->target))
+    return error;
+  std::unique_ptr<Executable> loaded;
+  if (Error error = create().moveInto(loaded))
+    return error;
+  if (Error error = loaded->link(*image))
+    return error;
+  return loaded;
+}
+
 Expected<std::unique_ptr<Executable>>
 Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (Error error = checkHostCanRun(program.target))
     return error;
-  if (Error error = program.needsOpenMP() ? loadOpenMP() : Error::success())
+  std::unique_ptr<Executable> loaded;
+  if (Error error = create().moveInto(loaded))
     return error;
-  std::unique_ptr<Executable> loaded(new Executable);
-  loaded->signature = program.signature;
   if (auto kernels = program.module.get()->getAttrOfType<ArrayAttr>(
           kProfileKernelsAttrName))
     llvm::append_range(loaded->kernels, kernels.getAsRange<LocationAttr>());
@@ -221,28 +263,18 @@ Executable::load(const Program &program, ArrayRef<std::string> libraries) {
   if (auto originals = program.module.get()->getAttrOfType<DenseI64ArrayAttr>(
           kProfileOriginalsAttrName))
     loaded->originals.assign(originals.asArrayRef());
-  if (Error error = orc::LLJITBuilder().create().moveInto(loaded->jit))
+  if (Error error = addOffloads(*loaded->jit, program, libraries))
     return error;
-  orc::LLJIT &jit = *loaded->jit;
-  const std::string &name = program.signature.name;
-  if (Error error = addOffloads(jit, program, libraries))
+  Expected<BareObject> object = emitBareObject(program);
+  if (!object)
+    return object.takeError();
+  if (Error error =
+          loaded->link({std::move(*object), program.signature, program.target,
+                        program.needsOpenMP(), program.options.parallelFor}))
     return error;
-  if (Error error = loaded->addProgram(program))
-    return error;
-  if (Error error = lookUp(jit, name + "_invoke", loaded->entryPoints.invoke))
-    return error;
-  if (Error error = lookUp(jit, getAdapterName(name + "_workspace_size"),
-                           loaded->entryPoints.getWorkspaceSize))
-    return error;
-  if (Error error = lookUp(jit, getAdapterName(name + "_output_shapes"),
-                           loaded->entryPoints.getOutputShapes))
-    return error;
-  if (program.signature.hasState)
-    if (Error error = lookUp(jit, getAdapterName(name + "_state_size"),
-                             loaded->entryPoints.getStateSize))
-      return error;
   if (!program.options.gpu.empty())
-    if (Error error = lookUp(jit, name + "_release", loaded->release))
+    if (Error error = lookUp(*loaded->jit, program.signature.name + "_release",
+                             loaded->release))
       return error;
   program.options.onProgress("");
   return loaded;
