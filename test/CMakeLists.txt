@@ -3,6 +3,11 @@ set(has_benchmark False)
 if(TARGET fuse-benchmark)
   set(has_benchmark True)
 endif()
+set(has_onnxruntime False)
+find_library(onnxruntime onnxruntime NO_CACHE HINTS ${FUSE_ONNXRUNTIME_DIR}/lib)
+if(TARGET FuseProvider AND onnxruntime)
+  set(has_onnxruntime True)
+endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-fuse
@@ -43,7 +48,6 @@ add_executable(fuse-capi-test CAPI/CApiTest.c)
 target_link_libraries(fuse-capi-test PRIVATE FuseCAPI $<TARGET_FILE:MLIRCAPIIR>)
 set_target_properties(fuse-capi-test PROPERTIES
   LINKER_LANGUAGE CXX
-  LINKER_LANGUAGE CXX
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(check-fuse FusePlugin fuse-capi-test fuse-lsp-server)
 
@@ -58,4 +62,13 @@ if(FUSE_ENABLE_ONNX)
     LINK FuseOnnxTesting onnx)
   add_dependencies(check-fuse
     fuse-onnx-backend-test fuse-onnx-sizes-test fuse-onnx-test)
+endif()
+
+if(has_onnxruntime)
+  add_executable(fuse-provider-test Provider/ProviderTest.cpp)
+  fuse_set_options(fuse-provider-test)
+  target_link_libraries(fuse-provider-test PRIVATE FuseOnnxRuntimeApi ${onnxruntime})
+  set_target_properties(fuse-provider-test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(check-fuse FuseProvider fuse-provider-test)
 endif()

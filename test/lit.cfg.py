@@ -40,6 +40,8 @@ if config.has_assertions:
     config.available_features.add("asserts")
 if config.has_benchmark:
     config.available_features.add("benchmark")
+if config.has_onnxruntime:
+    config.available_features.add("onnxruntime")
 
 if shutil.which("script"):
     config.available_features.add("script")

@@ -12,7 +12,7 @@
 #include "fuse/Driver/Registration.h"
 
 #include "CAPI/Options.h"
-#include "Driver/Run/Image.h"
+#include "Driver/Run/CodeImage.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -22,7 +22,7 @@ fuse_add_library(FuseDriver
   Run/Calling.cpp
   Run/DeviceMemory.cpp
   Run/Executable.cpp
-  Run/Image.cpp
+  Run/CodeImage.cpp
   Run/Npy.cpp
   Run/Tensor.cpp
   Run/Timing.cpp
@@ -33,7 +33,7 @@ fuse_add_library(FuseDriver
   Tune/Tuner.cpp
   LINK FuseCodeGenPipelines)
 
-set_source_files_properties(Run/Image.cpp PROPERTIES
+set_source_files_properties(Run/CodeImage.cpp PROPERTIES
   COMPILE_DEFINITIONS FUSE_VERSION="${PROJECT_VERSION}")
 
 if(FUSE_ENABLE_ONNX)

@@ -90,11 +90,75 @@ static void testError(void) {
   fuseModelDestroy(model);
 }
 
+static void runBackwards(void *tasks, size_t count,
+                         void (*task)(void *, size_t), void *data) {
+  *(size_t *)tasks += count;
+  while (count--)
+    task(data, count);
+}
+
+static void testSavedInPool(void) {
+  FuseOptions *options = fuseOptionsCreate();
+  puts(fuseOptionsSet(options, "speed", "11"));
+  puts(fuseOptionsSet(options, "conv", "fast"));
+  if (fuseOptionsSet(options, "threads", "3") ||
+      fuseOptionsSet(options, "parallel-for", "1") ||
+      fuseOptionsSet(options, "size-hint", "size0=300"))
+    puts("a good option was refused");
+  const char *text =
+      "func.func @f(%x: tensor<?x256xf32>) -> tensor<?x256xf32> {\n"
+      "  %w = arith.constant dense<0.5> : tensor<256x256xf32>\n"
+      "  %y = fuse.matmul %x, %w : (tensor<?x256xf32>, tensor<256x256xf32>) -> "
+      "tensor<?x256xf32>\n"
+      "  return %y : tensor<?x256xf32>\n}";
+  FuseModel *compiled =
+      fuseModelCompileWithOptions(text, strlen(text), "f.mlir", options);
+  fuseOptionsDestroy(options);
+  MlirStringRef saved = fuseModelSave(compiled);
+  FuseModel *model = fuseModelLoad(saved.data, saved.length);
+  FuseModel *cut = fuseModelLoad(saved.data, saved.length - 1);
+  puts(fuseModelGetError(cut));
+  fuseModelDestroy(cut);
+  fuseModelDestroy(compiled);
+
+  static float x[300][256], y[300][256];
+  for (int row = 0; row < 300; ++row)
+    x[row][row % 256] = (float)row;
+  void *buffers[] = {x, y};
+  int64_t dims[] = {300, 256}, wrong[] = {300, 255}, rows = 0;
+  puts(fuseStatusGetMessage(fuseModelGetSizes(model, wrong, &rows)));
+  size_t tasks = 0;
+  int failures =
+      fuseModelGetSizes(model, dims, &rows) |
+      fuseModelRunInParallel(model, buffers, &rows, NULL, runBackwards, &tasks);
+  for (int index = 0; index < 300 * 256; ++index)
+    failures += y[index / 256][index % 256] != (float)(index >> 8) / 2;
+  printf("pool: %d tasks, %d failures\n", (int)tasks, failures);
+  fuseModelDestroy(model);
+}
+
+static void printObstacle(void *context, const char *node, const char *reason) {
+  printf("obstacle: %s: %s\n", node ? node : "the model", reason);
+}
+
+static void testObstacles(void) {
+  // y = Det(x)
+  static const char bytes[] =
+      "\10\10:"
+      "\64\12\13\12\1x\22\1y\42\3Det\22\1gZ\20\12\1x\22\13\12\11\10\1\22\5\12\3"
+      "\22\1nb\20\12\1y\22\13\12\11\10\1\22\5\12\3\22\1nB\4\12\0\20\15";
+  fuseOnnxFindObstacles(bytes, sizeof bytes - 1, "det.onnx", printObstacle,
+                        NULL);
+  fuseOnnxFindObstacles(bytes, 9, "cut.onnx", printObstacle, NULL);
+}
+
 int main(void) {
   testDialect();
   testRun();
   testNames();
   testOnnx();
   testError();
+  testSavedInPool();
+  testObstacles();
   return 0;
 }

@@ -20,7 +20,7 @@ class LLJIT;
 namespace mlir::fuse {
 
 class DeviceMemory;
-struct Image;
+struct CodeImage;
 
 /// A program's object code, loaded into this process. The program's context
 /// must outlive it.
@@ -64,7 +64,7 @@ private:
   Executable();
 
   static llvm::Expected<std::unique_ptr<Executable>> create();
-  llvm::Error link(const Image &image);
+  llvm::Error link(const CodeImage &image);
 
   std::unique_ptr<llvm::orc::LLJIT> jit;
   /// Where the code finds large weights. Those that were misaligned are copies.

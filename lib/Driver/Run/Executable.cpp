@@ -21,8 +21,8 @@
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/TargetParser/Host.h"
 
+#include "Driver/Run/CodeImage.h"
 #include "Driver/Run/DeviceMemory.h"
-#include "Driver/Run/Image.h"
 #include <chrono>
 
 using namespace mlir;
@@ -167,7 +167,7 @@ static Error lookUp(orc::LLJIT &jit, StringRef name, Function *&function) {
   return address.takeError();
 }
 
-Error Executable::link(const Image &image) {
+Error Executable::link(const CodeImage &image) {
   if (Error error = image.needsOpenMP ? loadOpenMP() : Error::success())
     return error;
   signature = image.signature;
@@ -236,7 +236,7 @@ Expected<std::unique_ptr<Executable>> Executable::create() {
 
 Expected<std::unique_ptr<Executable>>
 Executable::loadSaved(StringRef bytes, MLIRContext &context) {
-  Expected<Image> image = readImage(bytes, context);
+  Expected<CodeImage> image = readImage(bytes, context);
   if (!image)
     return image.takeError();
   if (Error error = checkHostCanRun(image->target))

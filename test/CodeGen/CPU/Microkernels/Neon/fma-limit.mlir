@@ -3,7 +3,7 @@
 
 // DEFINE: %{cpu} =
 // DEFINE: %{pipes} =
-// DEFINE: %{model} = fuse-compile %s -o %t.s --target=aarch64-linux-gnu --cpu=%{cpu} --features=-sve \
+// DEFINE: %{model} = fuse-compile %s -o %t.s --target=aarch64-linux-gnu --cpu=%{cpu} \
 // DEFINE:   && %S/../../../../../scripts/inner-loop fmla %t.s > %t.loop.s \
 // DEFINE:   && grep -c fmla %t.loop.s > %t.out \
 // DEFINE:   && llvm-mca -mtriple=aarch64 -mcpu=%{cpu} -iterations=200 %t.loop.s | grep "Total Cycles" >> %t.out \

@@ -1,4 +1,4 @@
-// RUN: fuse-opt %s --fuse-set-target="target=aarch64-linux-gnu cpu=apple-m4" --fuse-optimize --fuse-bufferize \
+// RUN: fuse-opt %s --fuse-set-target="target=aarch64-linux-gnu features=+sme" --fuse-optimize --fuse-bufferize \
 // RUN:   --fuse-choose-schedules --fuse-tile-gemms --fuse-outline-kernels --fuse-vectorize --cse --split-input-file \
 // RUN:   | FileCheck %s --implicit-check-not=linalg.
 

@@ -1,10 +1,10 @@
-//===- Image.cpp - Compiled code as bytes to save -------------------------===//
+//===- CodeImage.cpp - Compiled code as bytes to save ---------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver/Run/Image.h"
+#include "Driver/Run/CodeImage.h"
 
 #include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
@@ -106,7 +106,7 @@ static Signature readSignature(const json::Object &model,
   return signature;
 }
 
-Expected<Image> fuse::readImage(StringRef bytes, MLIRContext &context) {
+Expected<CodeImage> fuse::readImage(StringRef bytes, MLIRContext &context) {
   if (bytes.size() < kHeaderStart || !bytes.starts_with(kMagic))
     return makeError("these bytes are not code that Fuse saved");
   if (llvm::support::endian::read64le(bytes.data() + kMagic.size()) !=
@@ -139,8 +139,8 @@ Expected<Image> fuse::readImage(StringRef bytes, MLIRContext &context) {
     else
       object.weights.push_back(piece);
   }
-  return Image{std::move(object),
-               readSignature(*header.getObject("model"), context),
-               std::move(*target), header.getBoolean("openmp") == true,
-               header.getBoolean("parallel_for") == true};
+  return CodeImage{std::move(object),
+                   readSignature(*header.getObject("model"), context),
+                   std::move(*target), header.getBoolean("openmp") == true,
+                   header.getBoolean("parallel_for") == true};
 }

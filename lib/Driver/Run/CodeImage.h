@@ -1,11 +1,11 @@
-//===- Image.h - Compiled code as bytes to save ---------------------------===//
+//===- CodeImage.h - Compiled code as bytes to save -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FUSE_LIB_DRIVER_RUN_IMAGE_H
-#define FUSE_LIB_DRIVER_RUN_IMAGE_H
+#ifndef FUSE_LIB_DRIVER_RUN_CODEIMAGE_H
+#define FUSE_LIB_DRIVER_RUN_CODEIMAGE_H
 
 #include "Driver/Emit/Emit.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -13,7 +13,7 @@
 namespace mlir::fuse {
 
 /// All that it takes to run a program.
-struct Image {
+struct CodeImage {
   BareObject object;
   Signature signature;
   Target target;
@@ -26,8 +26,8 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 writeImage(const Program &program);
 
 /// The weights of the result lie in `bytes`.
-llvm::Expected<Image> readImage(StringRef bytes, MLIRContext &context);
+llvm::Expected<CodeImage> readImage(StringRef bytes, MLIRContext &context);
 
 } // namespace mlir::fuse
 
-#endif // FUSE_LIB_DRIVER_RUN_IMAGE_H
+#endif // FUSE_LIB_DRIVER_RUN_CODEIMAGE_H
