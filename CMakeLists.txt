@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(Fuse VERSION 0.1.0 LANGUAGES C CXX)
+project(Fuse VERSION 0.2.0 LANGUAGES C CXX)
 
 option(FUSE_WERROR "Treat the compiler's warnings as errors" OFF)
 option(FUSE_ENABLE_ASSERTIONS "Keep assertions and debug traces in a release build" OFF)

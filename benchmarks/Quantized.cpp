@@ -13,7 +13,6 @@
 namespace mlir::fuse::benchmark {
 
 using Name = Graph::Name;
-using llvm::formatv;
 
 namespace {
 /// Builds one layer on an input of f32.

@@ -110,7 +110,8 @@ static size_t measureWord(const char *text) {
     ++length;
   // In some vocabularies, a digit takes no space.
   const char *next = text + length;
-  int takesSpace = *next && strncmp(next, "<|", 2) != 0 && (classify(*next) != '0' || find(" 1", 2) >= 0);
+  int takesSpace = *next && strncmp(next, "<|", 2) != 0 &&
+                   (classify(*next) != '0' || find(" 1", 2) >= 0);
   return length - (kind == ' ' && length > 1 && takesSpace);
 }
 

@@ -41,8 +41,9 @@ static bool agree(const Ort::Value &got, const Ort::Value &expected) {
       expected.GetTensorTypeAndShapeInfo().GetShape())
     return false;
   const auto *first = got.GetTensorData<float>();
-  return std::equal(first, first + got.GetTensorSizeInBytes() / sizeof(float),
-                    expected.GetTensorData<float>(), [](float lhs, float rhs) {
+  size_t count = got.GetTensorTypeAndShapeInfo().GetElementCount();
+  return std::equal(first, first + count, expected.GetTensorData<float>(),
+                    [](float lhs, float rhs) {
                       return std::abs(lhs - rhs) <= 1e-3F * (1 + std::abs(rhs));
                     });
 }

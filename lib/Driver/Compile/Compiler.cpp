@@ -23,10 +23,13 @@
 #include "Target/Threads.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
@@ -189,9 +192,9 @@ namespace {
 struct ProgressReporter : PassInstrumentation {
   explicit ProgressReporter(const CompileOptions &options) : options(options) {}
 
-  void runBeforePass(Pass *pass, Operation *) override {
-    // The adaptors that nest passes have no name.
-    if (!pass->getArgument().empty())
+  void runBeforePass(Pass *pass, Operation *op) override {
+    // Passes on functions run on other threads, and their adaptor has no name.
+    if (isa<ModuleOp>(op) && !pass->getArgument().empty())
       options.onProgress(pass->getArgument());
   }
 
@@ -217,7 +220,20 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
   pipeline.stateType = options.stateType;
   pipeline.conv = options.conv;
 
-  PassManager pm(model.getContext());
+  // Kernels are lowered on all cores, unless that would shuffle a trace. The
+  // threads end with the compile, so that a caller may fork.
+  MLIRContext *context = model.getContext();
+  bool wasThreaded = context->isMultithreadingEnabled();
+  if (!wasThreaded && !options.printPasses && !llvm::DebugFlag)
+    context->enableMultithreading();
+  llvm::scope_exit restore([&] {
+    if (!wasThreaded)
+      context->disableMultithreading();
+  });
+
+  PassManager pm(context);
+  // Verifying after each pass would double their time.
+  pm.enableVerifier(options.printPasses);
   buildPipeline(pm, pipeline);
   pm.addInstrumentation(std::make_unique<ProgressReporter>(options));
   if (options.timePasses)
@@ -229,7 +245,7 @@ LogicalResult fuse::lower(ModuleOp model, const CompileOptions &options,
         /*printModuleScope=*/false, /*printAfterOnlyOnChange=*/true,
         /*printAfterOnlyOnFailure=*/false, llvm::errs(),
         OpPrintingFlags().elideLargeElementsAttrs().elideLargeResourceString());
-  return pm.run(model);
+  return success(succeeded(pm.run(model)) && succeeded(verify(model)));
 }
 
 static llvm::Error checkGpu(const CompileOptions &options) {

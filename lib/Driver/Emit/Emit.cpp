@@ -16,23 +16,12 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-/// The code arrives tiled, vectorized and unrolled, so LLVM only tidies it.
-/// A tile's sums can move to registers once their descriptors have folded away.
-constexpr llvm::StringLiteral kLLVMPipeline =
-    "always-inline,"
-    "function(sroa,early-cse,simplifycfg),"
-    "ipsccp,deadargelim,globaldce,constmerge,cgscc(function-attrs),"
-    "function(instcombine<no-verify-fixpoint>,sroa,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,"
-    "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 Expected<OutputKind> fuse::getOutputKind(StringRef path) {
   std::optional<OutputKind> kind =
@@ -112,25 +101,6 @@ translate(const Program &program, ModuleOp source,
   return module;
 }
 
-static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(callGraph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, callGraph, modules);
-
-  llvm::ModulePassManager pm;
-  if (Error error = builder.parsePassPipeline(pm, kLLVMPipeline))
-    return error;
-  pm.run(module, modules);
-  return Error::success();
-}
-
 /// Returns LLVM IR or assembly if `kind` is that, and otherwise objects:
 /// several only for a shared library. `source` stands for the program's module,
 /// and refers to `weights` unless its user supplies the table, which is in the
@@ -150,8 +120,9 @@ static Expected<std::vector<std::string>> runLLVM(const Program &program,
   if (kind != OutputKind::SharedLibrary &&
       program.target.getTriple().isOSBinFormatELF())
     protectEntryPoints(**module);
-  if (Error error = optimize(**module, **machine))
-    return error;
+  optimizeCalls(**module, **machine);
+  if (kind != OutputKind::SharedLibrary)
+    optimizeFunctions(**module, **machine);
   if (kind == OutputKind::LLVM)
     return std::vector{llvm::to_string(**module)};
 

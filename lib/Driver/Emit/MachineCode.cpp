@@ -12,6 +12,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/ThreadPool.h"
 #include "llvm/Transforms/Utils/SplitModule.h"
 
@@ -35,6 +36,39 @@ fuse::createTargetMachine(const Target &target) {
       llvm::Reloc::PIC_));
 }
 
+static void runPasses(StringRef pipeline, llvm::Module &module,
+                      llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+
+  llvm::ModulePassManager pm;
+  llvm::cantFail(builder.parsePassPipeline(pm, pipeline));
+  pm.run(module, modules);
+}
+
+void fuse::optimizeCalls(llvm::Module &module, llvm::TargetMachine &machine) {
+  runPasses("always-inline,function(sroa,early-cse,simplifycfg),"
+            "ipsccp,deadargelim,globaldce,constmerge,cgscc(function-attrs)",
+            module, machine);
+}
+
+// A tile's sums can move to registers once their descriptors have folded away.
+void fuse::optimizeFunctions(llvm::Module &module,
+                             llvm::TargetMachine &machine) {
+  runPasses("function(instcombine<no-verify-fixpoint>,sroa,simplifycfg,"
+            "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,"
+            "vector-combine,instcombine<no-verify-fixpoint>,adce,simplifycfg)",
+            module, machine);
+}
+
 Expected<std::string> fuse::generateCode(llvm::Module &module,
                                          llvm::TargetMachine &machine,
                                          llvm::CodeGenFileType type) {
@@ -53,6 +87,7 @@ static Expected<std::string> generateObject(llvm::Module &module,
   auto machine = createTargetMachine(target);
   if (!machine)
     return machine.takeError();
+  optimizeFunctions(module, **machine);
   return generateCode(module, **machine, llvm::CodeGenFileType::ObjectFile);
 }
 

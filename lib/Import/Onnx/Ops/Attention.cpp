@@ -46,7 +46,8 @@ Tensor rotate(Builder &builder, const Tensor &heads, const Tensor &cos,
       failed(requireMinRank(builder, cos, 1)) ||
       failed(requireShape(builder, sin, cos.getShape(), "sines")))
     return {};
-  Size pairs = cos.getShape().back(), depth = heads.getSize(3);
+  Size pairs = cos.getShape().back();
+  const Size &depth = heads.getSize(3);
   if (failed(requireBroadcastsTo(builder, cos,
                                  {heads.getSize(0), heads.getSize(2), pairs},
                                  "cosines")) ||

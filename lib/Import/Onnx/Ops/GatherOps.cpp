@@ -104,7 +104,7 @@ Tensor gather(Builder &builder, const Tensor &data, const Tensor &indices,
       return source;
     });
   Size length = getProduct(indices.getShape());
-  if (std::optional<Size> start = indices.getCountStart();
+  if (const std::optional<Size> &start = indices.getCountStart();
       start && (length == 1 || isAtMost(0, *start)))
     return builder.reshape(gatherRun(builder, data, axis, *start, length),
                            shape);
