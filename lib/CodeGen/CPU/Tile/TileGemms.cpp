@@ -396,10 +396,15 @@ TileOp GemmTiler::contract(ArrayRef<CacheBlock> blocks,
   };
   if (all.size() == 1)
     return create(all.front().views);
-  constexpr int64_t kGroupsPerTurn = 16;
+  // After a longer turn, the other streams' requests would have run dry.
+  constexpr int64_t kBytesPerTurn = 1024, kMaxGroups = 16;
+  int64_t groups = std::clamp<int64_t>(
+      kBytesPerTurn / (schedule.getTileN() * instruction.group *
+                       getElementBytes(shape.columns.elementType)),
+      1, kMaxGroups);
   unsigned dim = all.front().views.getGroupsDim();
-  forEachBlock(b, {0, all.front().views.getGroups()}, kGroupsPerTurn,
-               [&](Span turn) {
+  forEachBlock(b, {0, all.front().views.getGroups()},
+               llvm::PowerOf2Ceil(groups), [&](Span turn) {
                  for (NarrowColumns::Stream stream : all) {
                    stream.views.rows =
                        stream.views.rows.slice(dim, turn.begin, turn.size);
