@@ -7,10 +7,9 @@
 #include "CodeGen/CPU/Schedule/CostModel.h"
 
 #include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/Common/Globals.h"
 #include "llvm/Support/DebugLog.h"
-
-#include "CodeGen/CPU/Threads/Parts.h"
 #include <cmath>
 #include <deque>
 
@@ -582,6 +581,9 @@ static void addCandidates(const GemmShape &shape,
       return std::min<int64_t>(llvm::alignTo(size, lanes),
                                array->maxTileSide * lanes);
     };
+    if (shape.columns.keptWidth > 1)
+      return add(TileForm::Outer, shape.hasFewRowsFor(*array) ? m : getSide(m),
+                 shape.columns.keptWidth);
     if (shape.hasFewRowsFor(*array))
       return add(TileForm::Outer, m, 2 * array->maxTileSide * lanes);
     if (!array->movesSquares)
@@ -620,6 +622,13 @@ static void addCandidates(const GemmShape &shape,
   }
 }
 
+static bool hasTileForKeptPanels(const GemmShape &shape,
+                                 const Microkernel &instruction,
+                                 const Machine &machine) {
+  int64_t width = std::max(shape.rows.keptWidth, shape.columns.keptWidth);
+  return width <= 1 || hasTileOfWidth(width, shape, instruction, machine);
+}
+
 /// The products that `unit` adds in a cycle for each lane of a fixed vector's
 /// pipe, by its best instruction for `shape`.
 static double estimateRate(const Unit *unit, const GemmShape &shape,
@@ -629,7 +638,8 @@ static double estimateRate(const Unit *unit, const GemmShape &shape,
   double best = 0;
   for (const Microkernel &instruction : machine.microkernels)
     if (instruction.unit == unit && shape.suits(instruction) &&
-        shape.m.range.likely >= instruction.rowsPerVector)
+        shape.m.range.likely >= instruction.rowsPerVector &&
+        hasTileForKeptPanels(shape, instruction, machine))
       best = std::max(best, instruction.group / instruction.cost);
   return unit->isScalable ? best * machine.scalableGain.value_or(kUnknownGain)
                           : best;
@@ -649,6 +659,7 @@ static const Unit *chooseUnit(ArrayRef<GemmShape> shapes,
         array && !array->estimateTile &&
         (wantsBytes ? multipliesBytes(instruction)
                     : shape.suits(instruction)) &&
+        hasTileForKeptPanels(shape, instruction, machine) &&
         llvm::any_of(shapes, [&](const GemmShape &own) {
           return !own.hasLanes &&
                  !own.withBytesFor(instruction).isTooNarrowFor(*array);
@@ -702,6 +713,7 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
           suited.emplace_back(shape.withBytesFor(instruction));
       const SumArray *array = instruction.unit->array;
       if (own.suits(instruction) &&
+          hasTileForKeptPanels(own, instruction, machine) &&
           (array == unit->array || (array && array->estimateTile)))
         addCandidates(own, instruction, unit, machine, candidates);
     }

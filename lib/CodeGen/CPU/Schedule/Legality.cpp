@@ -30,6 +30,16 @@ int64_t mlir::fuse::countRegisters(int64_t rows, int64_t vectors,
   return rows * vectors + held + 1 + instruction.temporaries;
 }
 
+bool mlir::fuse::hasTileOfWidth(int64_t width, const GemmShape &shape,
+                                const Microkernel &instruction,
+                                const Machine &machine) {
+  int64_t lanes =
+      machine.getPanelLanes(instruction, getElementBytes(shape.sumType));
+  const SumArray *array = instruction.unit->array;
+  return instruction.group == 1 && width % lanes == 0 &&
+         (!array || width <= array->maxTileSide * lanes);
+}
+
 static std::optional<StringRef>
 findDecodingObstacle(const GemmShape &shape, ScheduleAttr schedule,
                      const Microkernel &instruction) {

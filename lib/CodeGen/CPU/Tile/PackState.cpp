@@ -4,17 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/KernelView.h"
 #include "CodeGen/CPU/Machine.h"
 #include "CodeGen/CPU/Schedule/CostModel.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Tile/ViewOps.h"
 #include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
-#include "Analysis/KernelView.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -100,13 +100,16 @@ static std::optional<int64_t> chooseWidth(OpOperand &factor, Size length,
       shape.n.getStride(columns.strides) != depth ||
       !(KernelView(gemm).getLoopSize(shape.n.main) == length))
     return std::nullopt;
-  // A width that suits these few rows suits many too.
+  // A width that suits these few rows suits many too, if their unit has it.
+  const Microkernel &forMany = *machine.findMicrokernel(
+      rankSchedules(gemm, machine).front().getInstruction());
   constexpr int64_t kFewRows = 3;
   for (ScheduleAttr schedule : rankSchedules(
            gemm, machine,
            SizeHint{shape.m.main, std::max(shape.m.range.fewest, kFewRows)}))
     if (schedule.getSwap() == swap && schedule.getForm() == TileForm::Outer &&
-        StateOp::kGranule % schedule.getTileN() == 0)
+        StateOp::kGranule % schedule.getTileN() == 0 &&
+        hasTileOfWidth(schedule.getTileN(), shape, forMany, machine))
       return machine.findMicrokernel(schedule.getInstruction())->group == 1
                  ? std::optional(schedule.getTileN())
                  : std::nullopt;
