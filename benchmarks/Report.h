@@ -8,7 +8,6 @@
 #define FUSE_BENCHMARKS_REPORT_H
 
 #include "Workload.h"
-
 #include "llvm/ADT/StringMap.h"
 
 namespace mlir::fuse::benchmark {

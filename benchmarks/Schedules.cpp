@@ -8,7 +8,6 @@
 
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Tuner.h"
-
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"

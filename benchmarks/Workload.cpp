@@ -7,7 +7,6 @@
 #include "Workload.h"
 
 #include "fuse/Driver/Files.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"

@@ -11,7 +11,6 @@
 #include "fuse/Driver/Registration.h"
 #include "fuse/Driver/Timing.h"
 #include "fuse/Support/InitProgram.h"
-
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"

@@ -13,7 +13,6 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Pipelines/Graph.h"
 #include "fuse/Pipelines/Registration.h"
-
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"

@@ -6,13 +6,12 @@
 
 #include "fuse-c/Model.h"
 
+#include "CAPI/Options.h"
 #include "Driver/ElementTypes.h"
 #include "Driver/Emit/Statuses.h"
+#include "Driver/Run/CodeImage.h"
 #include "fuse/Driver/Executable.h"
 #include "fuse/Driver/Registration.h"
-
-#include "CAPI/Options.h"
-#include "Driver/Run/CodeImage.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -9,7 +9,6 @@
 #include "Driver/TemporaryFile.h"
 #include "Support/Errors.h"
 #include "Support/MappedPages.h"
-
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SourceMgr.h"

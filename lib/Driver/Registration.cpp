@@ -7,7 +7,6 @@
 #include "fuse/Driver/Registration.h"
 
 #include "fuse/Pipelines/Registration.h"
-
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"

@@ -8,7 +8,6 @@
 
 #include "Driver/TemporaryFile.h"
 #include "Support/Errors.h"
-
 #include "llvm/Support/Program.h"
 
 using namespace llvm;

@@ -7,7 +7,6 @@
 #include "Driver/TemporaryFile.h"
 
 #include "Support/Errors.h"
-
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"

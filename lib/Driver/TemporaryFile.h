@@ -8,7 +8,6 @@
 #define FUSE_LIB_DRIVER_TEMPORARYFILE_H
 
 #include "fuse/Driver/Files.h"
-
 #include "llvm/ADT/StringRef.h"
 
 #include <utility>

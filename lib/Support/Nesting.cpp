@@ -7,7 +7,6 @@
 #include "Support/Nesting.h"
 
 #include "Support/Errors.h"
-
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"

@@ -8,7 +8,6 @@
 #include "fuse/Dialect/Fuse/Transforms/Composites.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Driver/Registration.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"

@@ -6,7 +6,6 @@
 
 #include "GraphBuilder.h"
 #include "Support/Testing.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/AsmState.h"
 

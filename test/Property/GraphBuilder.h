@@ -9,7 +9,6 @@
 
 #include "Estimate.h"
 #include "RandomGraph.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 

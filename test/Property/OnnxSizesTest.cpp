@@ -12,14 +12,12 @@
 
 #include "fuse/Driver/Registration.h"
 #include "fuse/Import/Onnx.h"
-
 #include "mlir/IR/Diagnostics.h"
+#include "onnx/defs/parser.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
-
-#include "onnx/defs/parser.h"
 
 #include <random>
 

@@ -6,11 +6,9 @@
 
 #include "RandomGraph.h"
 #include "Support/Testing.h"
-
 #include "fuse/Driver/Emulator.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
-
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -13,9 +13,7 @@
 #include "MathRules.h"
 #include "RowRules.h"
 #include "TensorRules.h"
-
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"

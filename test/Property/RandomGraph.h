@@ -8,7 +8,6 @@
 #define FUSE_TEST_PROPERTY_RANDOMGRAPH_H
 
 #include "fuse/Driver/Tensor.h"
-
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 

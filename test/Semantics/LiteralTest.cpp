@@ -16,7 +16,6 @@
 
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Diagnostics.h"

@@ -6,7 +6,6 @@
 
 #include "Simulator/Launch.h"
 #include "Simulator/Numbers.h"
-
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringSwitch.h"

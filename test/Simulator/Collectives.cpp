@@ -6,7 +6,6 @@
 
 #include "Simulator/Accesses.h"
 #include "Simulator/Numbers.h"
-
 #include "llvm/ADT/Sequence.h"
 
 #include <cstring>

@@ -8,7 +8,6 @@
 #define FUSE_TEST_SIMULATOR_NUMBERS_H
 
 #include "Simulator/Program.h"
-
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 

@@ -8,7 +8,6 @@
 
 #include "Simulator/Launch.h"
 #include "Support/Errors.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 

@@ -8,7 +8,6 @@
 
 #include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"

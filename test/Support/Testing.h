@@ -10,7 +10,6 @@
 #include "fuse/Driver/Compiler.h"
 #include "fuse/Driver/Executable.h"
 #include "fuse/Driver/Tensor.h"
-
 #include "mlir/IR/BuiltinAttributeInterfaces.h"
 
 #include <string>

@@ -9,19 +9,17 @@
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Support/InitProgram.h"
-
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Option/Option.h"
+#include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
-
-#include "llvm/Support/DynamicLibrary.h"
 #include <cstdlib>
 
 using namespace mlir;

@@ -9,7 +9,6 @@
 
 #include "Common/Progress.h"
 #include "fuse/Driver/Compiler.h"
-
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"

@@ -8,7 +8,6 @@
 #include "fuse/Driver/Compiler.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Support/InitProgram.h"
-
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

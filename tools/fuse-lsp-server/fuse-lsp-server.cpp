@@ -6,7 +6,6 @@
 
 #include "fuse/Driver/Registration.h"
 #include "fuse/Support/InitProgram.h"
-
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "llvm/Support/LogicalResult.h"

@@ -7,10 +7,9 @@
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Registration.h"
 #include "fuse/Support/InitProgram.h"
-#include "llvm/Support/CommandLine.h"
-
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace mlir;
 

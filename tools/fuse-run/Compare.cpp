@@ -7,7 +7,6 @@
 #include "Compare.h"
 
 #include "fuse/CodeGen/Weights.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/Format.h"

@@ -13,7 +13,6 @@
 #include "fuse/Driver/Files.h"
 #include "fuse/Driver/Timing.h"
 #include "fuse/Support/InitProgram.h"
-
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

@@ -7,7 +7,6 @@
 #include "Common/Tool.h"
 #include "fuse/Driver/Tuner.h"
 #include "fuse/Support/InitProgram.h"
-
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Signals.h"
 

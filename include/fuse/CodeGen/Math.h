@@ -8,7 +8,6 @@
 #define FUSE_CODEGEN_MATH_H
 
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/IR/PatternMatch.h"
 
 #include <functional>

@@ -10,7 +10,6 @@
 #include "fuse/Dialect/Fuse/IR/Names.h"
 #include "fuse/Driver/Files.h"
 #include "fuse/Target/Target.h"
-
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/OwningOpRef.h"

@@ -9,7 +9,6 @@
 #include "CodeGen/Common/Math/Rewriting.h"
 #include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_COMMON_BACKEND_H
 
 #include "CodeGen/Common/TargetAnalysis.h"
-
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::fuse {

@@ -7,7 +7,6 @@
 #include "CodeGen/Common/Kernels.h"
 
 #include "Dialect/Fuse/IR/Markers.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 

@@ -9,7 +9,6 @@
 
 #include "CodeGen/Common/Index.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::fuse {

@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_COMMON_LANES_H
 
 #include "CodeGen/Common/Index.h"
-
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::fuse {

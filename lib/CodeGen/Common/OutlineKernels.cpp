@@ -9,7 +9,6 @@
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -8,7 +8,6 @@
 #include "Dialect/Fuse/IR/Markers.h"
 #include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::fuse {

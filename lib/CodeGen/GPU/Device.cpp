@@ -8,7 +8,6 @@
 
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Support/Errors.h"
-
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

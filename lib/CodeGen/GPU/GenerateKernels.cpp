@@ -11,7 +11,6 @@
 #include "CodeGen/GPU/Schedule/Schedules.h"
 #include "Support/SubBytes.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

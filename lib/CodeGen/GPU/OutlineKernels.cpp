@@ -7,7 +7,6 @@
 #include "Dialect/Fuse/IR/Markers.h"
 #include "Dialect/Fuse/Transforms/FunctionPool.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -9,7 +9,6 @@
 #include "CodeGen/GPU/Kernels/Attention.h"
 #include "CodeGen/GPU/Schedule/Schedules.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Transforms/Passes.h"
 

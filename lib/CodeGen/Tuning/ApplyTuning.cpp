@@ -5,10 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Backends.h"
+#include "CodeGen/Common/RowBranch.h"
 #include "CodeGen/Tuning/TuningFile.h"
 #include "fuse/CodeGen/Passes.h"
-
-#include "CodeGen/Common/RowBranch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

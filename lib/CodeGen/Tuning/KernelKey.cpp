@@ -7,7 +7,6 @@
 #include "CodeGen/Tuning/KernelKey.h"
 
 #include "CodeGen/CPU/Threads/Parts.h"
-
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_TUNING_KERNELKEY_H
 
 #include "CodeGen/CPU/Schedule/GemmShape.h"
-
 #include "CodeGen/Common/RowBranch.h"
 #include <optional>
 

@@ -8,7 +8,6 @@
 
 #include "Support/Errors.h"
 #include "fuse/Support/SourceFile.h"
-
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/JSON.h"

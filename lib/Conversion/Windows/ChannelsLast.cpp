@@ -6,7 +6,6 @@
 
 #include "Conversion/Windows/Windows.h"
 #include "fuse/Conversion/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"

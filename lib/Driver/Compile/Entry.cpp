@@ -9,7 +9,6 @@
 #include "Driver/Compile/SystemNames.h"
 #include "Driver/Emit/Identifiers.h"
 #include "Support/Errors.h"
-
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
 

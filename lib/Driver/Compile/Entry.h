@@ -8,7 +8,6 @@
 #define FUSE_LIB_DRIVER_COMPILE_ENTRY_H
 
 #include "fuse/Driver/Compiler.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::fuse {

@@ -8,7 +8,6 @@
 
 #include "Support/Errors.h"
 #include "fuse/Dialect/Fuse/IR/Names.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

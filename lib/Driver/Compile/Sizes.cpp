@@ -6,7 +6,6 @@
 
 #include "Driver/Compile/Entry.h"
 #include "Support/Errors.h"
-
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Pass/PassManager.h"

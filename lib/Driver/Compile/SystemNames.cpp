@@ -7,7 +7,6 @@
 #include "Driver/Compile/SystemNames.h"
 
 #include "Driver/Emit/OpenMP.h"
-
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/Support/DynamicLibrary.h"

@@ -7,7 +7,6 @@
 #include "Driver/Emit/Describe.h"
 
 #include "Driver/Emit/Statuses.h"
-
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/ScopedPrinter.h"

@@ -8,9 +8,8 @@
 
 #include "Driver/Emit/Emit.h"
 #include "Driver/Emit/Link.h"
-#include "Support/Errors.h"
-
 #include "Driver/Emit/MachineCode.h"
+#include "Support/Errors.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"

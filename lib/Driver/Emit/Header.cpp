@@ -12,7 +12,6 @@
 #include "Driver/Emit/Statuses.h"
 #include "Support/SubBytes.h"
 #include "Target/Threads.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -11,7 +11,6 @@
 #include "Driver/Subprocess.h"
 #include "Support/Errors.h"
 #include "Target/Architecture.h"
-
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"

@@ -8,7 +8,6 @@
 #define FUSE_LIB_DRIVER_EMIT_LINK_H
 
 #include "Driver/TemporaryFile.h"
-
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/TargetParser/Triple.h"
 

@@ -9,7 +9,6 @@
 #include "Support/Errors.h"
 #include "Target/Threads.h"
 #include "fuse/Driver/Executable.h"
-
 #include "llvm/Support/DynamicLibrary.h"
 
 using namespace mlir;

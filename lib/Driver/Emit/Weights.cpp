@@ -7,7 +7,6 @@
 #include "Driver/Emit/Weights.h"
 
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/StringExtras.h"

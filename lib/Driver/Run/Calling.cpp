@@ -8,7 +8,6 @@
 
 #include "Driver/Emit/Statuses.h"
 #include "Support/Errors.h"
-
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;

@@ -7,7 +7,6 @@
 #include "Driver/Run/DeviceMemory.h"
 
 #include "Support/Errors.h"
-
 #include "llvm/Support/DynamicLibrary.h"
 
 using namespace mlir;

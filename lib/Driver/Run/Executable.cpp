@@ -9,10 +9,11 @@
 #include "Driver/Emit/Emit.h"
 #include "Driver/Emit/OpenMP.h"
 #include "Driver/Run/Calling.h"
+#include "Driver/Run/CodeImage.h"
+#include "Driver/Run/DeviceMemory.h"
 #include "Support/Errors.h"
 #include "Target/Architecture.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
@@ -20,9 +21,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/TargetParser/Host.h"
-
-#include "Driver/Run/CodeImage.h"
-#include "Driver/Run/DeviceMemory.h"
 #include <chrono>
 
 using namespace mlir;

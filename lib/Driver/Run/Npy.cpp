@@ -9,7 +9,6 @@
 #include "Driver/ElementTypes.h"
 #include "Support/Errors.h"
 #include "Support/SubBytes.h"
-
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/StringExtras.h"

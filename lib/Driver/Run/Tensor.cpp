@@ -10,7 +10,6 @@
 #include "Support/Errors.h"
 #include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/Format.h"

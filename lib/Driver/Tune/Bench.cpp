@@ -15,7 +15,6 @@
 #include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
 #include "fuse/Driver/Timing.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

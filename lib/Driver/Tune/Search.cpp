@@ -8,7 +8,6 @@
 
 #include "CodeGen/Backends.h"
 #include "Driver/Tune/Bench.h"
-
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"

@@ -7,15 +7,13 @@
 #include "fuse/Driver/Tuner.h"
 
 #include "Analysis/KernelView.h"
+#include "CodeGen/Backends.h"
 #include "Driver/Compile/Lowering.h"
 #include "Driver/Tune/Bench.h"
 #include "Driver/Tune/Search.h"
 #include "Support/Errors.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-
 #include "llvm/Support/FileSystem.h"
-
-#include "CodeGen/Backends.h"
 #include <chrono>
 
 using namespace mlir;

@@ -6,13 +6,12 @@
 
 #include "fuse/Pipelines/CodeGen.h"
 
+#include "CodeGen/Backends.h"
 #include "CodeGen/CPU/Stages.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "fuse/Pipelines/Graph.h"
-
-#include "CodeGen/Backends.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Transforms/Passes.h"
 

@@ -8,9 +8,8 @@
 #define FUSE_TEST_IMPORT_ONNX_CASE_H
 
 #include "mlir/IR/BuiltinOps.h"
-#include "llvm/Support/Error.h"
-
 #include "onnx/onnx_pb.h"
+#include "llvm/Support/Error.h"
 
 #include <vector>
 

@@ -13,12 +13,11 @@
 #include "fuse/Driver/Registration.h"
 #include "fuse/Import/Onnx.h"
 #include "mlir/IR/Diagnostics.h"
+#include "onnx/defs/parser.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
-
-#include "onnx/defs/parser.h"
 
 using namespace mlir;
 using namespace mlir::fuse;

@@ -6,14 +6,13 @@
 
 #include "CodeGen/CPU/Machine.h"
 #include "CodeGen/CPU/Rows/BlockLoops.h"
+#include "CodeGen/CPU/Rows/LiveColumns.h"
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/Common/Globals.h"
-#include "fuse/CodeGen/Passes.h"
-
-#include "CodeGen/CPU/Rows/LiveColumns.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "Support/SubBytes.h"
+#include "fuse/CodeGen/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"

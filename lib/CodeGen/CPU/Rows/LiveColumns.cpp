@@ -9,7 +9,6 @@
 #include "CodeGen/Common/Globals.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -9,7 +9,6 @@
 
 #include "CodeGen/Common/Index.h"
 #include "CodeGen/Common/RowGroup.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace mlir::fuse {

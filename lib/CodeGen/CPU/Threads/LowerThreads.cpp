@@ -7,7 +7,6 @@
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"

@@ -7,7 +7,6 @@
 #include "CodeGen/CPU/Threads/Parts.h"
 
 #include "Dialect/Fuse/IR/Markers.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/DebugLog.h"
 

@@ -9,7 +9,6 @@
 #include "CodeGen/Common/Widen.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/DebugLog.h"
 

@@ -10,7 +10,6 @@
 #include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/Math/Library.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

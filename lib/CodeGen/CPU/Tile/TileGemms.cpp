@@ -8,15 +8,13 @@
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Tile/FactorPlan.h"
 #include "CodeGen/CPU/Tile/NarrowColumns.h"
+#include "CodeGen/CPU/Tile/SharedModes.h"
 #include "CodeGen/CPU/Tile/TileViews.h"
 #include "CodeGen/CPU/Tile/ViewOps.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-
-#include "CodeGen/CPU/Tile/SharedModes.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <numeric>
 

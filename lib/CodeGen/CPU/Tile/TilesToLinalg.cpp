@@ -4,12 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CodeGen/CPU/Tile/Packing.h"
 #include "CodeGen/CPU/Tile/TileViews.h"
 #include "CodeGen/Common/Widen.h"
 #include "fuse/CodeGen/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-
-#include "CodeGen/CPU/Tile/Packing.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

@@ -19,7 +19,6 @@
 #include "CodeGen/Common/Combiner.h"
 #include "CodeGen/Common/PairwiseSums.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

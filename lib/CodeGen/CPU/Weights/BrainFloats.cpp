@@ -10,7 +10,6 @@
 #include "CodeGen/CPU/Machine.h"
 #include "CodeGen/Common/Globals.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"

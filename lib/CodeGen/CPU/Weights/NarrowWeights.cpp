@@ -5,17 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Schedule/GemmShape.h"
+#include "CodeGen/CPU/Weights/Blocks.h"
 #include "CodeGen/CPU/Weights/WeightValues.h"
 #include "CodeGen/Common/Globals.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
+#include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
 #include "Support/Errors.h"
+#include "Support/Reindex.h"
 #include "Target/Architecture.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Weights.h"
-
-#include "CodeGen/CPU/Weights/Blocks.h"
-#include "Dialect/Fuse/Transforms/Quantized/Decoders.h"
-#include "Support/Reindex.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -12,7 +12,6 @@
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/DebugLog.h"
 #include "llvm/Support/FormatVariadic.h"

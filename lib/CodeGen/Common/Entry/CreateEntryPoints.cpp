@@ -5,11 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Common/Entry/CpuCheck.h"
+#include "CodeGen/Common/Entry/EntryPointBuilder.h"
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/CodeGen/Runtime.h"
-
-#include "CodeGen/Common/Entry/EntryPointBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

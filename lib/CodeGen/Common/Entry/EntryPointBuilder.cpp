@@ -8,7 +8,6 @@
 
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

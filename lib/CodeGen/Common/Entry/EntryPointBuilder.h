@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_COMMON_ENTRY_ENTRYPOINTBUILDER_H
 
 #include "CodeGen/Common/Index.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 

@@ -8,7 +8,6 @@
 #include "CodeGen/Common/Math/Rewriting.h"
 #include "Support/Rewriting.h"
 #include "fuse/CodeGen/Math.h"
-
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 

@@ -6,7 +6,6 @@
 
 #include "CodeGen/Common/Math/Functions.h"
 #include "CodeGen/Common/Math/Rewriting.h"
-
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::fuse {

@@ -5,16 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/KernelView.h"
+#include "CodeGen/Common/Entry/EntryPoints.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Memory/InPlace.h"
 #include "CodeGen/Common/Memory/Yields.h"
 #include "CodeGen/Common/StridedView.h"
 #include "Dialect/Fuse/IR/Markers.h"
-#include "fuse/CodeGen/Passes.h"
-
-#include "CodeGen/Common/Entry/EntryPoints.h"
 #include "Dialect/Fuse/Transforms/Constants/ConstantData.h"
 #include "Support/SubBytes.h"
+#include "fuse/CodeGen/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -6,7 +6,6 @@
 
 #include "CodeGen/Common/StridedView.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -7,7 +7,6 @@
 #include "CodeGen/Common/Memory/OutputSizes.h"
 
 #include "Dialect/Fuse/IR/Markers.h"
-
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -7,7 +7,6 @@
 #include "CodeGen/Common/Offload/TypeCodes.h"
 #include "Dialect/Fuse/Transforms/Composites/Decompositions.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"

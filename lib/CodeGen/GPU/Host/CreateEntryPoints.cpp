@@ -8,7 +8,6 @@
 #include "CodeGen/GPU/Device.h"
 #include "CodeGen/GPU/Host/LowerLaunches.h"
 #include "fuse/CodeGen/Passes.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/DLTI/DLTI.h"

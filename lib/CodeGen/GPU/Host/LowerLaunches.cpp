@@ -11,7 +11,6 @@
 #include "CodeGen/Common/StridedView.h"
 #include "Dialect/Fuse/IR/Markers.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

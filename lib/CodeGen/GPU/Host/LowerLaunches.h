@@ -8,7 +8,6 @@
 #define FUSE_LIB_CODEGEN_GPU_HOST_LOWERLAUNCHES_H
 
 #include "CodeGen/GPU/Host/Runtime.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::fuse::cuda {

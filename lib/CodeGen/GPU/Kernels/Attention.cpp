@@ -6,11 +6,10 @@
 
 #include "CodeGen/GPU/Kernels/Attention.h"
 
+#include "CodeGen/Common/Widen.h"
 #include "CodeGen/GPU/Kernels/BlockProduct.h"
 #include "CodeGen/GPU/Kernels/ChainEmitter.h"
 #include "CodeGen/GPU/Schedule/Schedules.h"
-
-#include "CodeGen/Common/Widen.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 

@@ -7,7 +7,6 @@
 #include "CodeGen/GPU/Kernels/ChainEmitter.h"
 
 #include "CodeGen/GPU/Kernels/BlockProduct.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

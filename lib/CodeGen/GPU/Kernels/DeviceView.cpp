@@ -9,7 +9,6 @@
 #include "CodeGen/GPU/Kernels/Launch.h"
 #include "Support/SubBytes.h"
 #include "fuse/CodeGen/Runtime.h"
-
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -9,7 +9,6 @@
 #include "Analysis/Decoding.h"
 #include "CodeGen/Common/Widen.h"
 #include "CodeGen/GPU/Schedule/GemmLoops.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 

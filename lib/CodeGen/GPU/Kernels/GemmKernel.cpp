@@ -9,7 +9,6 @@
 #include "Analysis/Decoding.h"
 #include "CodeGen/Common/Widen.h"
 #include "CodeGen/GPU/Kernels/BlockProduct.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -7,7 +7,6 @@
 #include "CodeGen/GPU/Kernels/Launch.h"
 
 #include "CodeGen/Common/Globals.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -9,7 +9,6 @@
 #include "CodeGen/GPU/Kernels/Launch.h"
 #include "Support/SubBytes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

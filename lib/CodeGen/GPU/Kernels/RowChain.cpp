@@ -7,7 +7,6 @@
 #include "CodeGen/GPU/Kernels/RowChain.h"
 
 #include "CodeGen/GPU/Kernels/DeviceView.h"
-
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"

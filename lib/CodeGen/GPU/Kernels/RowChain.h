@@ -9,7 +9,6 @@
 
 #include "CodeGen/Common/Combiner.h"
 #include "CodeGen/Common/RowGroup.h"
-
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::fuse::cuda {

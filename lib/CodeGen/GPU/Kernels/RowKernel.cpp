@@ -9,7 +9,6 @@
 #include "CodeGen/Common/PairwiseSums.h"
 #include "CodeGen/GPU/Kernels/ChainEmitter.h"
 #include "CodeGen/GPU/Kernels/Launch.h"
-
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 using namespace mlir;

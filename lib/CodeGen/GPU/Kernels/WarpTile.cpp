@@ -7,7 +7,6 @@
 #include "CodeGen/GPU/Kernels/WarpTile.h"
 
 #include "CodeGen/GPU/Schedule/GemmLoops.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

@@ -8,7 +8,6 @@
 
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/GPU/Kernels/Launch.h"
-
 #include "llvm/Support/DebugLog.h"
 #include <map>
 

@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/IR/DestinationEffects.h"
 #include "Dialect/Fuse/IR/Loops.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
-#include "Dialect/Fuse/IR/DestinationEffects.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -11,9 +11,8 @@
 #include "Driver/Run/Calling.h"
 #include "Driver/Subprocess.h"
 #include "Support/Errors.h"
-#include "Target/Architecture.h"
-
 #include "Support/SubBytes.h"
+#include "Target/Architecture.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

@@ -6,7 +6,6 @@
 
 #include "Import/Onnx/Model/Model.h"
 #include "Support/Errors.h"
-
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <map>

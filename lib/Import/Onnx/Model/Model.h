@@ -8,9 +8,8 @@
 #define FUSE_LIB_IMPORT_ONNX_MODEL_MODEL_H
 
 #include "Import/Onnx/Model/Node.h"
-#include "llvm/Support/Error.h"
-
 #include "onnx/onnx_pb.h"
+#include "llvm/Support/Error.h"
 
 namespace mlir::fuse::importer {
 

@@ -7,7 +7,6 @@
 #include "Import/Onnx/Model/Node.h"
 
 #include "Import/Onnx/Model/Weights.h"
-
 #include "onnx/onnx_pb.h"
 
 namespace mlir::fuse::importer {

@@ -8,12 +8,11 @@
 
 #include "Support/Errors.h"
 #include "Support/SubBytes.h"
+#include "onnx/onnx_pb.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Alignment.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-
-#include "onnx/onnx_pb.h"
 
 #include <algorithm>
 #include <cstring>

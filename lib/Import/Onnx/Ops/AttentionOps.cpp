@@ -8,7 +8,6 @@
 #include "Import/Onnx/Ops/Arithmetic.h"
 #include "Import/Onnx/Ops/Attention.h"
 #include "Import/Onnx/Ops/Products.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

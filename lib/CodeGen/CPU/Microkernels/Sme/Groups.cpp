@@ -7,7 +7,6 @@
 #include "CodeGen/CPU/Microkernels/Sme/Groups.h"
 
 #include "CodeGen/Common/Globals.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Microkernels/Sme/Sme.h"
 #include "CodeGen/CPU/Tile/TileViews.h"
-
 #include "CodeGen/CPU/Vector/VectorizedOp.h"
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Widen.h"

@@ -9,9 +9,8 @@
 #include "CodeGen/CPU/Microkernels/Sme/Sme.h"
 #include "CodeGen/CPU/Tile/TileViews.h"
 #include "CodeGen/CPU/Vector/VectorizedOp.h"
-#include "CodeGen/Common/Globals.h"
-
 #include "CodeGen/Common/Combiner.h"
+#include "CodeGen/Common/Globals.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -6,7 +6,6 @@
 
 #include "CodeGen/CPU/Microkernels/Sme/Sme.h"
 #include "CodeGen/Common/Index.h"
-
 #include "Dialect/Fuse/IR/Markers.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ArmSME/IR/ArmSME.h"

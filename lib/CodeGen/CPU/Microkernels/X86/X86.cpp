@@ -6,10 +6,9 @@
 
 #include "CodeGen/CPU/Machine.h"
 #include "CodeGen/CPU/Vector/Registers/BrainPairs.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::fuse;

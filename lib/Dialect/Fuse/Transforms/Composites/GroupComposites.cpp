@@ -6,7 +6,6 @@
 
 #include "Dialect/Fuse/Transforms/Composites/Decompositions.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
-
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"

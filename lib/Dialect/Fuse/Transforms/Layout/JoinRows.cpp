@@ -10,7 +10,6 @@
 #include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
-
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

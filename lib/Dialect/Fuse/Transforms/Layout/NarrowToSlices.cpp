@@ -6,9 +6,8 @@
 
 #include "Analysis/KernelView.h"
 #include "Analysis/SizeResolver.h"
-#include "fuse/Dialect/Fuse/Transforms/Passes.h"
-
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
