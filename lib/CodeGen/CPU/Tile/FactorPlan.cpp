@@ -64,10 +64,18 @@ void FactorPlan::packWhole(ArrayRef<StridedView> whole, Threads threads) {
   SmallVector<Index> sizes = whole.front().getSizes();
   ArrayRef<Index> outerSizes = ArrayRef(sizes).take_front(numOuter),
                   blockSizes = ArrayRef(sizes).drop_front(numOuter);
+  auto countAll = [&](ArrayRef<Index> all) {
+    return std::accumulate(all.begin(), all.begin() + numOuter,
+                           layout.countElements(all.drop_front(numOuter)),
+                           std::multiplies());
+  };
   Index blockElements = layout.countElements(blockSizes),
-        elements = std::accumulate(outerSizes.begin(), outerSizes.end(),
-                                   blockElements, std::multiplies());
-  buffer = allocate(b, elements, element);
+        elements = countAll(sizes);
+  // In a loop over blocks of rows, the sizes differ from trip to trip.
+  buffer = allocate(
+      b,
+      countAll(llvm::map_to_vector(sizes, std::mem_fn(&Index::getUpperBound))),
+      element);
   packedSizes = sizes;
 
   SmallVector<Axis> axes =
