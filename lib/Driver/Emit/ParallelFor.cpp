@@ -96,7 +96,8 @@ static void outlineLoop(omp::WsloopOp loop, SymbolTable &symbols) {
       LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(),
                                   {pointer, b.getI64Type()}),
       LLVM::Linkage::Internal);
-  addUnwindTable(task);
+  // A function that switches modes may have to do without.
+  task.setUwtableKindAttr(parent.getUwtableKindAttr());
   symbols.insert(task);
   b.setInsertionPointToStart(task.addEntryBlock(b));
   for (Value value : llvm::make_filter_range(used, isRepeated))
