@@ -440,8 +440,10 @@ int64_t CostModel::chooseStages() const {
     return 1;
   int64_t count = shape.n.outer.empty() ? shape.n.range.likely / choice.tileN
                                         : static_cast<int64_t>(shape.n.repeats);
-  // What is left over comes alone.
-  return count % kStreams != 0 && count % (kStreams - 1) == 0
+  // What is left over comes alone, which matters only among few.
+  constexpr int64_t kFewPanels = 32;
+  return count < kFewPanels && count % kStreams != 0 &&
+                 count % (kStreams - 1) == 0
              ? kStreams - 1
              : std::clamp<int64_t>(count, 1, kStreams);
 }

@@ -9,6 +9,11 @@
 // RUN: sed 's/MORE/prefetch = true, stages = 2/' %t.filled | not fuse-run - --cpu=haswell 2>&1 | FileCheck %s
 // CHECK: stages needs the outer form on fixed vectors, columns that no call packs, and no prefetch
 
+// Three streams divide these 279 panels evenly, but a fourth draws more than the last three lose.
+// RUN: sed 's/ {fuse.schedule.*}//; s/41x203/4100x4474/g; s/x41x/x4100x/g; s/x203x/x4474x/g; s/"0xRANDOM<8323>"/0.1/' %s \
+// RUN:   | fuse-compile - --cpu=haswell --name=layer --explain -o %t.o 2>&1 | FileCheck %s --check-prefix=MANY
+// MANY: tile_m = 1, tile_n = 16, {{.*}} stages = 4>
+
 func.func @layer(%x: tensor<?x41xf32>) -> tensor<?x203xf32> {
   %w = arith.constant dense<"0xRANDOM<8323>"> : tensor<41x203xf32>
   %0 = fuse.matmul %x, %w {fuse.schedule = #fuse.schedule<instruction = "fma", tile_m = 2, tile_n = 16, block_m = 4, block_n = 208, block_k = 48, MORE>}
