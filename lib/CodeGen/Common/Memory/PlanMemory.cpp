@@ -343,6 +343,11 @@ Index MemoryPlanner::repeatForParts(memref::AllocOp alloc,
     return 0;
   int64_t copies = getMaxParts(parts).value_or(1);
   Index stride = roundUp(buffer.bytes, kWorkspaceAlignment);
+  // A core fetches ahead, the further the longer its strides, and would take
+  // lines from the core that writes the next copy.
+  constexpr int64_t kMinGap = 4 << 10, kMaxGap = 64 << 10;
+  if (copies > 1)
+    stride = stride + min(max(stride, kMinGap), kMaxGap);
   if (!stride.isConstant() || stride.getStatic() > kMaxBytes / copies)
     require(arith::CmpIPredicate::ule, stride.getValue(b), kMaxBytes / copies);
   buffer.bytes = min(stride, kMaxBytes / copies) * copies;
