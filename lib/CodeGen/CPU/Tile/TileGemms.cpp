@@ -520,10 +520,20 @@ void GemmTiler::emitJoin() {
 }
 
 /// Threads share the factor that they do not divide, unless each has products
-/// of the batch to itself.
+/// of the batch to itself, or can copy it faster than fetch it from another
+/// core.
 void GemmTiler::packAhead(Threads threads) {
-  bool isShared = shape.batchRepeats * schedule.getSplitK() < threads.limit;
   bool dividesRows = schedule.getSplit() == Split::M;
+  const Factor &common = dividesRows ? shape.columns : shape.rows;
+  const LoopGroup &lines = dividesRows ? shape.n : shape.m;
+  constexpr double kCheapBytes = 256 << 10;
+  bool isCheap =
+      !common.isDecoded && lines.range.isKnown() && shape.k.range.isKnown() &&
+      lines.repeats * lines.range.likely * shape.k.repeats *
+              shape.k.range.likely * getElementBytes(common.elementType) <
+          kCheapBytes;
+  bool isShared =
+      !isCheap && shape.batchRepeats * schedule.getSplitK() < threads.limit;
   rows.packAhead(constants, allThreads,
                  isShared && !dividesRows ? threads : Threads());
   columns.packAhead(constants, allThreads,

@@ -59,6 +59,18 @@ func.func @shared_panels(%a: tensor<1024x256xf32>, %b: !big) -> tensor<1024x256x
   return %y : tensor<1024x256xf32>
 }
 
+// Each packs a small factor for itself.
+// CHECK-LABEL: @own_panels(
+//       CHECK: scf.forall
+//       CHECK:   memref.alloc()
+//   CHECK-NOT: scf.forall
+//       CHECK:   fuse.tile
+func.func @own_panels(%a: tensor<1024x100xf32>, %b: tensor<200x100xf32>) -> tensor<1024x200xf32> {
+  %t = fuse.transpose %b {permutation = array<i64: 1, 0>} : (tensor<200x100xf32>) -> tensor<100x200xf32>
+  %y = fuse.matmul %a, %t : (tensor<1024x100xf32>, tensor<100x200xf32>) -> tensor<1024x200xf32>
+  return %y : tensor<1024x200xf32>
+}
+
 // CHECK-LABEL: @total(
 //   CHECK-NOT: scf.forall
 func.func @total(%x: tensor<1000000xf32>) -> tensor<1xf32> {
