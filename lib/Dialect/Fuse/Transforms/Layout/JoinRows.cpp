@@ -8,6 +8,7 @@
 
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
+#include "Dialect/Fuse/Transforms/Layout/Seams.h"
 #include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -118,6 +119,11 @@ static LogicalResult joinRows(const Kernel &kernel, PatternRewriter &rewriter,
          gemm.isReductionLoop(order->back())) &&
         ShapedType::isDynamic(sizes[order->back()]))
       return decline("it would have to copy a matrix of dynamic width");
+  if (ShapedType::isDynamic(getShapeOf(gemm.getLhs()).back()) &&
+      isSeamNeededBySoftmax(
+          gemm->getOpOperand(0),
+          *rowMap.getResultPosition(rewriter.getAffineDimExpr(pair[1]))))
+    return decline("the product before its softmax keeps its heads apart");
 
   bool hasChanged = false;
   for (OpOperand &operand : gemm->getOpOperands()) {

@@ -24,8 +24,11 @@ namespace {
 class SeamSearch {
 public:
   bool run(const Kernel &kernel, unsigned inner);
+  bool runBefore(OpOperand &use, unsigned dim);
 
 private:
+  /// Visits all that the seams reach, but not `ignored`.
+  void search(Operation *ignored = nullptr);
   void add(Value tensor, unsigned dim);
   void enterKernel(const Kernel &kernel, unsigned inner);
   /// Visits `op`, which reads or writes `tensor`; `use` is null if it writes.
@@ -45,6 +48,18 @@ private:
 
 bool SeamSearch::run(const Kernel &kernel, unsigned inner) {
   enterKernel(kernel, inner);
+  search();
+  // A gemm gives up longer rows only so that attention stores no scores.
+  return isNeeded && (kernel.isGemm() ? hasSoftmax : hasReduction);
+}
+
+bool SeamSearch::runBefore(OpOperand &use, unsigned dim) {
+  add(use.get(), dim);
+  search(use.getOwner());
+  return isNeeded && hasSoftmax;
+}
+
+void SeamSearch::search(Operation *ignored) {
   for (unsigned next = 0; next < seams.size() && numVisits <= kMaxVisits;
        ++next) {
     auto [tensor, dim] = seams[next];
@@ -52,11 +67,10 @@ bool SeamSearch::run(const Kernel &kernel, unsigned inner) {
     for (OpOperand &use : tensor.getUses()) {
       if (++numVisits > kMaxVisits)
         break;
-      visit(use.getOwner(), &use, tensor, dim);
+      if (use.getOwner() != ignored)
+        visit(use.getOwner(), &use, tensor, dim);
     }
   }
-  // A gemm gives up longer rows only so that attention stores no scores.
-  return isNeeded && (kernel.isGemm() ? hasSoftmax : hasReduction);
 }
 
 void SeamSearch::add(Value tensor, unsigned dim) {
@@ -126,4 +140,8 @@ bool fuse::isSeamNeededNearby(const Kernel &kernel, unsigned inner) {
     return getConstantBehindReshapes(factor.get()) != nullptr;
   });
   return !hasWeights && SeamSearch().run(kernel, inner);
+}
+
+bool fuse::isSeamNeededBySoftmax(OpOperand &use, unsigned dim) {
+  return SeamSearch().runBefore(use, dim);
 }

@@ -19,6 +19,10 @@ namespace mlir::fuse {
 /// gemm at the edge follows suit if it has no weights and the run is a softmax.
 bool isSeamNeededNearby(const Kernel &kernel, unsigned inner);
 
+/// Likewise for dimension `dim` of the operand `use`, if a softmax makes that,
+/// and whatever its user needs.
+bool isSeamNeededBySoftmax(OpOperand &use, unsigned dim);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_DIALECT_FUSE_TRANSFORMS_LAYOUT_SEAMS_H
