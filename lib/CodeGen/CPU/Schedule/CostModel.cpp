@@ -507,6 +507,10 @@ ScheduleAttr CostModel::getSchedule() const {
   if (packsAtRunTime || !shape.m.outer.empty())
     limitN = std::min(limitN, (areRowsDear ? 4 * l2 : l2 / 4) /
                                   (partDepth * columnBytes));
+  // Quantized weights are to stay narrow in memory, whatever the cache.
+  constexpr double kMaxDecodedBytes = 1 << 20;
+  if (choice.packN == Packing::Decoded)
+    limitN = std::min(limitN, kMaxDecodedBytes / (partDepth * columnBytes));
   // Few rows read what is decoded only once, so it need not leave L1.
   if (shape.columns.isDecoded && packsAtRunTime &&
       (choice.packM == Packing::InPlace || array) && rowTiles <= 2)
