@@ -19,6 +19,7 @@ fuse_add_library(FuseTransforms
   Constants/ConstantKernel.cpp
   Constants/FoldConstants.cpp
   Constants/ScalarProgram.cpp
+  Constants/TiedWeights.cpp
   FunctionPool.cpp
   Fusion/CombineMatmuls.cpp
   Fusion/ExplainFusion.cpp

@@ -6,6 +6,7 @@
 
 #include "Dialect/Fuse/Transforms/Constants/ConstantBox.h"
 #include "Dialect/Fuse/Transforms/Constants/ConstantKernel.h"
+#include "Dialect/Fuse/Transforms/Constants/TiedWeights.h"
 #include "Dialect/Fuse/Transforms/Kernel.h"
 #include "Support/Rewriting.h"
 #include "Support/SubBytes.h"
@@ -397,6 +398,7 @@ struct FoldConstantsPass : fuse::impl::FoldConstantsBase<FoldConstantsPass> {
       }
       eraseUnused(std::move(candidates), folded);
     });
+    tieWeights(getOperation(), rewriter);
   }
 };
 } // namespace
