@@ -12,6 +12,7 @@
 #include "CodeGen/Common/Globals.h"
 #include "CodeGen/Common/Widen.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -159,6 +160,15 @@ void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
   if (ahead)
     ahead->prefetch(step.prefetch,
                     groups * views.prefetch->dims.back().stride.getStatic());
+}
+
+/// Hides from LLVM where two vectors of floats come from.
+static void fence(ImplicitLocOpBuilder &b, Value &first, Value &second) {
+  for (Value *vector : {&first, &second})
+    *vector = LLVM::CallIntrinsicOp::create(
+                  b, vector->getType(),
+                  b.getStringAttr("llvm.arithmetic.fence"), *vector)
+                  .getResult(0);
 }
 
 /// Interleaves two vectors by pairs of lanes, or undoes that.
@@ -375,6 +385,10 @@ void RegisterTileEmitter::emitOuterStrip(ArrayRef<Columns> strip) {
         adder.combine(b, carried[index % count], carried[index]);
 
   shufflePairs(interleaveLanes);
+  // NEON's `st2` would take that over. It needs consecutive registers, for the
+  // sake of which LLVM spills sums inside the loop.
+  if (machine.target.getTriple().isAArch64())
+    shufflePairs(fence);
   carried = exchangeBlocks(ArrayRef(carried).take_front(count), length,
                            /*intoBlocks=*/false);
   for (int64_t index : llvm::seq(height * length))
