@@ -53,6 +53,8 @@ struct Machine {
   unsigned vectorBits = 128, vectorRegisters = 32;
   /// Whether a masked load or store is as cheap as a plain one.
   bool hasCheapMasks = false;
+  /// Whether a store can interleave vectors, if their registers are neighbours.
+  bool hasInterleavingStores = false;
   /// Whether a multiplication can take one lane of a fixed vector as its
   /// factor.
   bool hasLaneOperands = false;

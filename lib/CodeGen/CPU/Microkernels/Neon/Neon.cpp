@@ -136,6 +136,7 @@ void fuse::addNeon(Machine &machine) {
   if (!target.getTriple().isAArch64())
     return;
   machine.hasLaneOperands = true;
+  machine.hasInterleavingStores = true;
   machine.setCore(kCores, /*ports=*/4);
   machine.units.push_back(machine.loopUnit = &kNeon);
 

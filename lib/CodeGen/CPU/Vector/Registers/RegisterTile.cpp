@@ -385,9 +385,9 @@ void RegisterTileEmitter::emitOuterStrip(ArrayRef<Columns> strip) {
         adder.combine(b, carried[index % count], carried[index]);
 
   shufflePairs(interleaveLanes);
-  // NEON's `st2` would take that over. It needs consecutive registers, for the
-  // sake of which LLVM spills sums inside the loop.
-  if (machine.target.getTriple().isAArch64())
+  // A store would take that over, and LLVM would spill sums inside the loop to
+  // get neighbouring registers for it.
+  if (machine.hasInterleavingStores)
     shufflePairs(fence);
   carried = exchangeBlocks(ArrayRef(carried).take_front(count), length,
                            /*intoBlocks=*/false);
