@@ -19,11 +19,13 @@ fuse_add_library(FuseCodeGen
   CPU/Rows/BlockLoops.cpp
   CPU/Rows/FuseRowBlocks.cpp
   CPU/Rows/LiveColumns.cpp
+  CPU/Schedule/Blocking.cpp
   CPU/Schedule/ChooseSchedules.cpp
   CPU/Schedule/CostModel.cpp
   CPU/Schedule/GemmShape.cpp
   CPU/Schedule/Legality.cpp
   CPU/Schedule/Neighbours.cpp
+  CPU/Schedule/Ranking.cpp
   CPU/Stages.cpp
   CPU/Tensors/VectorizeOnTensors.cpp
   CPU/Tensors/VectorizeTile.cpp

@@ -6,7 +6,7 @@
 
 #include "CodeGen/CPU/Stages.h"
 
-#include "CodeGen/CPU/Schedule/CostModel.h"
+#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Schedule/Neighbours.h"
 #include "CodeGen/CPU/Threads/Parts.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/KernelView.h"
-#include "CodeGen/CPU/Schedule/CostModel.h"
+#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/CPU/Threads/Work.h"

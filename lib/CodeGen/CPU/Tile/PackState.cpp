@@ -6,7 +6,7 @@
 
 #include "Analysis/KernelView.h"
 #include "CodeGen/CPU/Machine.h"
-#include "CodeGen/CPU/Schedule/CostModel.h"
+#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Tile/ViewOps.h"
