@@ -99,9 +99,14 @@ struct FinalizePass : TargetPass<fuse::impl::FinalizeBase<FinalizePass>> {
       const Target &own =
           function->removeAttr(kBaselineAttrName) ? baseline : machine.target;
       function.setTargetCpu(own.getCpu());
-      if (!own.getFeatures().empty())
+      bool isKernel = function->removeAttr(kKernelAttrName) != nullptr;
+      SmallVector<StringRef> features;
+      own.getFeatures().split(features, ',', -1, /*KeepEmpty=*/false);
+      if (isKernel && !machine.tuningFeatures.empty())
+        features.push_back(machine.tuningFeatures);
+      if (!features.empty())
         function.setTargetFeaturesAttr(
-            LLVM::TargetFeaturesAttr::get(context, own.getFeatures()));
+            LLVM::TargetFeaturesAttr::get(context, features));
       function.setNoUnwind(true);
       // Nothing throws, but profilers and crash reporters walk the stack.
       if (llvm::all_of(machine.units, [&](const Unit *unit) {
@@ -114,7 +119,7 @@ struct FinalizePass : TargetPass<fuse::impl::FinalizeBase<FinalizePass>> {
       function.setDsoLocal(true);
       if (function.isPrivate())
         function.setLinkage(LLVM::Linkage::Internal);
-      if (function->removeAttr(kKernelAttrName))
+      if (isKernel)
         function.setNoInline(true);
     }
   }

@@ -58,6 +58,11 @@ struct Machine {
   /// Whether a multiplication can take one lane of a fixed vector as its
   /// factor.
   bool hasLaneOperands = false;
+  /// Whether the pipes that multiply are the only ones that can widen floats.
+  bool widensInMultipliers = false;
+
+  /// Features that only steer how LLVM selects a kernel's instructions.
+  StringRef tuningFeatures;
 
   int64_t l1Bytes, l2Bytes, lineBytes = 64;
   /// Each is for whole vectors.

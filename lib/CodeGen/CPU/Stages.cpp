@@ -6,9 +6,9 @@
 
 #include "CodeGen/CPU/Stages.h"
 
-#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Schedule/Neighbours.h"
+#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "fuse/CodeGen/Passes.h"
 #include "fuse/Conversion/Passes.h"

@@ -253,4 +253,3 @@ ScheduleAttr CostModel::getSchedule() const {
                            unroll, prefetch && stages == 1,
                            LoopOrder::ByColumns, chooseSplit(), stages, parts);
 }
-

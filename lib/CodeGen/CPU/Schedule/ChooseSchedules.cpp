@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/KernelView.h"
-#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Threads/Parts.h"
 #include "CodeGen/CPU/Threads/Work.h"
 #include "CodeGen/CPU/Vector/LoopNest.h"

@@ -14,34 +14,33 @@ using namespace mlir;
 using namespace mlir::fuse;
 
 CostModel::CostModel(const Candidate &candidate, const Machine &machine)
-      : choice(candidate), shape(*candidate.shape),
-        instruction(*candidate.instruction), machine(machine),
-        lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
-        columnBytes(countColumnBytes()),
-        depth(shape.k.repeats * shape.k.range.likely),
-        rowTiles(shape.m.repeats *
-                 llvm::divideCeil(shape.m.range.likely, choice.tileM)),
-        panels(shape.n.repeats *
-               llvm::divideCeil(shape.n.range.likely, choice.tileN)) {
-    choice.packM = chooseRowPacking();
-    choice.packN = chooseColumnPacking();
-    parts = chooseSplitK();
-  }
+    : choice(candidate), shape(*candidate.shape),
+      instruction(*candidate.instruction), machine(machine),
+      lanes(machine.vectorBits / 8 / getElementBytes(shape.sumType)),
+      depth(shape.k.repeats * shape.k.range.likely),
+      rowTiles(shape.m.repeats *
+               llvm::divideCeil(shape.m.range.likely, choice.tileM)),
+      panels(shape.n.repeats *
+             llvm::divideCeil(shape.n.range.likely, choice.tileN)) {
+  choice.packM = chooseRowPacking();
+  choice.packN = chooseColumnPacking();
+  columnBytes = countColumnBytes();
+  parts = chooseSplitK();
+}
 
 double CostModel::countColumnBytes() const {
   if (sumsBlocks())
     return 1.0 / shape.countPlanes();
-  return getElementBytes(shape.columns.isDecoded
-                             ? shape.getOperandType(instruction)
-                             : shape.columns.elementType);
+  return getElementBytes(shape.getColumnType(instruction, choice.packN));
 }
 
 /// The instructions in each step that bring operands into the form in which
 /// they are multiplied.
 double CostModel::countWidenings(int64_t rows, double vectors) const {
   Type operand = shape.getOperandType(instruction);
-  double each = shape.columns.elementType != operand &&
-                (!shape.columns.isDecoded || sumsBlocks());
+  double each = (sumsBlocks() ? shape.columns.elementType
+                              : shape.getColumnType(instruction,
+                                                    choice.packN)) != operand;
   if (sumsBlocks()) {
     // These take the multipliers' ports: shifts and masks, and for floats a
     // conversion and the zero point.
@@ -237,4 +236,3 @@ double CostModel::estimateBalance(int64_t threads) const {
   double tiles = parts * shape.batchRepeats * rowTiles * panels;
   return tiles / (std::ceil(tiles / threads) * threads);
 }
-

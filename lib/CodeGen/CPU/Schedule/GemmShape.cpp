@@ -146,7 +146,7 @@ GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
     batchRepeats *= view.getLoopRange(loop).likely;
 
   // Whatever else is decoded, is decoded as it is packed.
-  bool fitsPanels =
+  fitsPanels =
       columns.isConstant && !hasParameterAlong(gemm, k.main) &&
       !llvm::is_contained(view.getLoopSizes(), 0) &&
       llvm::all_of(columns.parameters,
@@ -158,9 +158,16 @@ GemmShape::GemmShape(GemmOp gemm, bool swap, bool hasLanes)
                      return view.getMap(*columns.operand).isFunctionOfDim(loop);
                    });
   hasNarrowColumns = columns.isDecoded && fitsPanels;
-  mayMultiplyBytes = fitsPanels && (rows.isDecoded || columns.isDecoded);
   rows.isConstant &= !rows.isDecoded;
   columns.isConstant &= !columns.isDecoded || hasNarrowColumns;
+}
+
+LogicalResult GemmShape::widenColumns() {
+  if (!fitsPanels || !hasNarrowFloatColumns())
+    return failure();
+  columns.isDecoded = hasNarrowColumns = true;
+  columns.elementType = sumType;
+  return success();
 }
 
 void GemmShape::joinRows(GemmOp gemm) {
@@ -190,10 +197,10 @@ void GemmShape::joinRows(GemmOp gemm) {
 GemmShape GemmShape::withBytesFor(const Microkernel &instruction) const {
   // So many products of bytes fit an i32, with the zero point's share.
   constexpr int64_t kMaxBlock = 1 << 14;
-  if (!mayMultiplyBytes || suits(instruction) || instruction.offsetsColumns ||
-      !rows.affine || rows.affine->hasZero() ||
-      !rows.getStoredType().isInteger(8) || !columns.affine ||
-      k.size > kMaxBlock)
+  if (!fitsPanels || !(rows.isDecoded || columns.isDecoded) ||
+      suits(instruction) || instruction.offsetsColumns || !rows.affine ||
+      rows.affine->hasZero() || !rows.getStoredType().isInteger(8) ||
+      !columns.affine || k.size > kMaxBlock)
     return *this;
   GemmShape bytes = *this;
   bytes.hasNarrowColumns = true;
@@ -276,6 +283,16 @@ Type GemmShape::getOperandType(const Microkernel &instruction) const {
   return isa<FloatType>(productType)
              ? rows.elementType
              : IntegerType::get(sumType.getContext(), instruction.operandBits);
+}
+
+Type GemmShape::getColumnType(const Microkernel &instruction,
+                              Packing packN) const {
+  // Floats that each call copies anyway are widened on the way.
+  bool isWidened = hasNarrowFloatColumns() && packN == Packing::Panels &&
+                   !columns.isConstant && columns.keptWidth <= 1 &&
+                   !instruction.unit->array;
+  return columns.isDecoded || isWidened ? getOperandType(instruction)
+                                        : columns.elementType;
 }
 
 bool GemmShape::hasWholeGroups(const Factor &factor,

@@ -71,7 +71,13 @@ struct GemmShape {
                   schedule.getForm() == TileForm::Lanes) {
     if (schedule.getPackM() == Packing::Joined)
       joinRows(gemm);
+    if (schedule.getPackN() == Packing::Decoded)
+      (void)widenColumns();
   }
+
+  /// Treats weights of narrow floats as quantized ones, which can be widened a
+  /// few panels at a time instead of by each tile.
+  LogicalResult widenColumns();
 
   /// Makes one loop of the last two of M, if they walk a small image. It also
   /// passes the gaps between the image's rows, whose sums go unused.
@@ -96,6 +102,8 @@ struct GemmShape {
   bool suits(const Microkernel &instruction) const;
   /// The type of the elements that `instruction` multiplies.
   Type getOperandType(const Microkernel &instruction) const;
+  /// The type in which its tiles read the columns, unless they sum blocks.
+  Type getColumnType(const Microkernel &instruction, Packing packN) const;
   /// Whether the steps that `instruction` takes at once can be read from
   /// `factor` without packing.
   bool hasWholeGroups(const Factor &factor,
@@ -170,7 +178,13 @@ struct GemmShape {
   SmallVector<int64_t> resultStrides;
 
 private:
-  bool mayMultiplyBytes;
+  bool hasNarrowFloatColumns() const {
+    return !columns.isDecoded && isa<FloatType>(sumType) &&
+           columns.elementType != sumType;
+  }
+
+  /// Whether the columns can be stored in panels as they are.
+  bool fitsPanels;
 };
 
 } // namespace mlir::fuse

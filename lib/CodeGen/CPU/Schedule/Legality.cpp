@@ -49,7 +49,7 @@ findDecodingObstacle(const GemmShape &shape, ScheduleAttr schedule,
     return "a factor that is decoded cannot be read in place";
   if (packM == Packing::Decoded ||
       (packN == Packing::Decoded && !shape.hasNarrowColumns))
-    return "only quantized weights in the columns can be packed as 'decoded'";
+    return "only narrow weights in the columns can be packed as 'decoded'";
   if (!shape.hasNarrowColumns)
     return std::nullopt;
   if (packN == Packing::Rows || schedule.getForm() == TileForm::Dot)

@@ -178,6 +178,9 @@ SmallVector<ScheduleAttr> mlir::fuse::rankSchedules(GemmOp gemm,
           group->size = hint.size;
           group->range = SizeRange::of(Size(hint.size));
         }
+  for (GemmShape shape : llvm::to_vector<4>(shapes))
+    if (machine.widensInMultipliers && succeeded(shape.widenColumns()))
+      shapes.push_back(shape);
   const GemmShape *weighted = llvm::find_if(shapes, [](const GemmShape &shape) {
     return shape.columns.isConstant && shape.rows.isDecoded;
   });

@@ -6,9 +6,9 @@
 
 #include "Analysis/KernelView.h"
 #include "CodeGen/CPU/Machine.h"
-#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
+#include "CodeGen/CPU/Schedule/Ranking.h"
 #include "CodeGen/CPU/Tile/ViewOps.h"
 #include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/TargetAnalysis.h"

@@ -72,8 +72,7 @@ public:
                     ? NarrowColumns::getLayout(shape, schedule, instruction)
                     : PackedLayout(schedule.getPackN(), schedule.getTileN(),
                                    instruction.group),
-                shape.columns.isDecoded ? shape.getOperandType(instruction)
-                                        : shape.columns.elementType) {
+                shape.getColumnType(instruction, schedule.getPackN())) {
     if (shape.hasNarrowColumns)
       narrow.emplace(b, shape, schedule, instruction, rows, columns);
   }

@@ -25,7 +25,7 @@
 
 // REDEFINE: %{schedule} = instruction = "fma", tile_m = 4, tile_n = 8, pack_n = decoded
 // RUN: %{refuse} --check-prefix=DECODED
-// DECODED: only quantized weights in the columns can be packed as 'decoded'
+// DECODED: only narrow weights in the columns can be packed as 'decoded'
 
 // REDEFINE: %{schedule} = instruction = "fma", tile_m = 4, tile_n = 8, pack_m = joined
 // RUN: %{refuse} --check-prefix=JOINED

@@ -74,7 +74,7 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     | `form` | `outer`: a vector holds columns; `dot`: it holds steps of the sum; `lanes`: it holds independent products of a batch |
     | `tile_m`, `tile_n` | the rows and columns of a register tile |
     | `block_m`, `block_n`, `block_k` | the sizes of a cache block |
-    | `pack_m`, `pack_n` | how the row and the column operand are laid out. Quantized weights stay narrow in `panels`; with `decoded`, a few panels at a time are expanded. `joined` reads a small image in place as one long row, so that tiles span its rows |
+    | `pack_m`, `pack_n` | how the row and the column operand are laid out. Quantized weights and narrow floats stay as they are in `panels`; with `decoded`, a few panels at a time are expanded. `joined` reads a small image in place as one long row, so that tiles span its rows |
     | `unroll` | steps of the sum in one pass of the inner loop |
     | `prefetch` | whether a tile prefetches the next panel of columns |
     | `order` | `by_columns`: a panel of columns meets all rows of the block before the next one starts; `by_rows`: the reverse |

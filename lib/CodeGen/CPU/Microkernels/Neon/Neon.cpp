@@ -137,14 +137,19 @@ void fuse::addNeon(Machine &machine) {
     return;
   machine.hasLaneOperands = true;
   machine.hasInterleavingStores = true;
+  machine.widensInMultipliers = true;
   machine.setCore(kCores, /*ports=*/4);
+  // A load of two vectors takes three of the slots that feed four pipes.
+  if (machine.multipliesPerCycle == 4 && target.has("sve2"))
+    machine.tuningFeatures = "+slow-paired-128";
   machine.units.push_back(machine.loopUnit = &kNeon);
 
   // name, unit, types, bits, group, cost, temporaries, emitter
   if (target.has("neon"))
     machine.add({"fma",       &kNeon, areFloats,       0, 1, 1.0, 1, emitFma});
   if (target.has("fp16fml"))
-    machine.add({"fmlal",     &kNeon, areHalves,      16, 1, 1.0, 1, emitLongFma});
+    // Its lanes come from half of the registers, which costs some moves.
+    machine.add({"fmlal",     &kNeon, areHalves,      16, 1, 1.1, 1, emitLongFma});
   if (target.has("bf16")) {
     machine.add({"bfdot",     &kNeon, areBrainHalves, 16, 2, 1.0, 1, neon::emitBrainDot});
     machine.add({"bfmmla",    &kNeon, areBrainHalves, 16, 4, 1.0, 1, neon::emitBrainMatrixMultiply, /*rowsPerVector=*/2});
