@@ -4,7 +4,7 @@
 // RUN: fuse-run %t.mlir --entry=long --threads=1 --check --explain --output=%t.npy 2>&1 | FileCheck %s --check-prefix=SPLIT
 // RUN: fuse-run %t.mlir --entry=long --threads=2 --expect=%t.npy --tolerance=0
 // RUN: fuse-run %t.mlir --entry=long --threads=16 --expect=%t.npy --tolerance=0 --explain 2>&1 | FileCheck %s --check-prefixes=SPLIT,EVEN
-// RUN: fuse-compile %t.mlir --entry=wide --threads=64 --explain -o %t.o 2>&1 | FileCheck %s --check-prefix=MANY --implicit-check-not=split_k
+// RUN: fuse-compile %t.mlir --entry=wide --threads=64 --target=x86_64-linux-gnu --cpu=znver2 --explain -o %t.o 2>&1 | FileCheck %s --check-prefix=MANY --implicit-check-not=split_k
 // SPLIT: split_k = 64>
 // EVEN: 16 of 16 threads take part, {{.*}} they are 100% busy
 // MANY: 64 of 64 threads take part, {{.*}} they are {{9[5-9]|100}}% busy
