@@ -7,8 +7,9 @@
 #ifndef FUSE_LIB_CODEGEN_COMMON_KERNELS_H
 #define FUSE_LIB_CODEGEN_COMMON_KERNELS_H
 
-#include "CodeGen/Common/Index.h"
+#include "CodeGen/Common/StridedView.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::fuse {
@@ -27,6 +28,12 @@ scf::ForallOp findParts(Operation *op);
 /// `linalg.index` ops count from the start of the whole loops again.
 void offsetLoopIndices(ImplicitLocOpBuilder &b, Operation *kernel,
                        ArrayRef<unsigned> loops, ArrayRef<Index> begins);
+
+/// Emits a copy of `op`, whose maps are linear, that covers only a span of each
+/// loop. `adjust` may change the view that each operand then has.
+void cloneOnBox(
+    ImplicitLocOpBuilder &b, linalg::LinalgOp op, ArrayRef<Span> box,
+    function_ref<StridedView(OpOperand &, StridedView)> adjust = nullptr);
 
 } // namespace mlir::fuse
 

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
@@ -152,14 +153,72 @@ static SmallVector<unsigned> chooseRowLoops(Operation *seed) {
   return loops;
 }
 
+/// Whether `use` may change the elements of its memref.
+static bool mayWrite(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (isa<DestinationStyleOpInterface>(op))
+    return isWritten(use);
+  return !isMemoryEffectFree(op) && !isa<memref::LoadOp, scf::ForOp>(op);
+}
+
 bool RowGroup::conflictsWith(Operation *op) const {
-  return llvm::any_of(getCapturedRoots(op),
-                      [&](Value root) { return written.contains(root); }) ||
-         llvm::any_of(getMemRefOperands(op), [&](OpOperand &operand) {
-           Value root = getRoot(operand.get());
-           return written.contains(root) ||
-                  (isWritten(operand) && read.contains(root));
-         });
+  auto conflicts = [&](OpOperand &use) {
+    Value root = getRoot(use.get());
+    // What a loop carries may be any buffer.
+    bool isCarried = isa<BlockArgument>(root) &&
+                     op->isAncestor(root.getParentBlock()->getParentOp());
+    return isCarried || written.contains(root) ||
+           (mayWrite(use) && read.contains(root));
+  };
+  return op
+      ->walk([&](Operation *inner) {
+        return WalkResult(
+            failure(llvm::any_of(getMemRefOperands(inner), conflicts)));
+      })
+      .wasInterrupted();
+}
+
+/// The slice behind `view`, if it has the same columns of each row of a buffer
+/// whose rows have `length` elements.
+static memref::SubViewOp matchColumns(Value view, int64_t length) {
+  auto slice = stripReshapes(view).getDefiningOp<memref::SubViewOp>();
+  if (!slice || ShapedType::isDynamic(length) || slice.getDroppedDims().any())
+    return nullptr;
+  std::optional<unsigned> numDims = countRowDims(slice.getSource(), length);
+  if (!numDims || !slice.hasUnitStride() ||
+      !ShapedType::isStaticShape(slice.getStaticOffsets()) ||
+      !ShapedType::isStaticShape(getShapeOf(slice).drop_front(*numDims)))
+    return nullptr;
+  for (unsigned dim : llvm::seq(*numDims))
+    if (slice.getStaticOffsets()[dim] != 0 ||
+        !(Size::ofDim(slice, dim) == Size::ofDim(slice.getSource(), dim)))
+      return nullptr;
+  return slice;
+}
+
+Value RowGroup::findRowBuffer(Value view) const {
+  Value source = stripReshapes(view);
+  if (rowBuffers.contains(source))
+    return source;
+  auto slice = source.getDefiningOp<memref::SubViewOp>();
+  if (!slice || !rules.takesParts)
+    return nullptr;
+  const auto *buffer = rowBuffers.find(stripReshapes(slice.getSource()));
+  return buffer != rowBuffers.end() && matchColumns(view, buffer->second)
+             ? buffer->first
+             : nullptr;
+}
+
+/// How many leading dimensions of a view of a row buffer count its rows.
+std::optional<unsigned> RowGroup::countRowDimsOf(Value view) const {
+  Value buffer = findRowBuffer(view);
+  if (!buffer)
+    return std::nullopt;
+  int64_t length = rowBuffers.lookup(buffer);
+  if (memref::SubViewOp slice = matchColumns(view, length))
+    length = ShapedType::getNumElements(
+        getShapeOf(slice).drop_front(*countRowDims(slice.getSource(), length)));
+  return countRowDims(view, length);
 }
 
 /// The loops along which `op` takes the group's rows, if that is all that it
@@ -174,11 +233,10 @@ RowGroup::findRowLoops(Operation *op) const {
     Value root = getRoot(operand.get());
     if (!written.contains(root) && !(isWritten(operand) && read.contains(root)))
       continue;
-    const auto *buffer = rowBuffers.find(stripReshapes(operand.get()));
-    std::optional<unsigned> numDims =
-        buffer == rowBuffers.end()
-            ? std::nullopt
-            : countRowDims(operand.get(), buffer->second);
+    if (isWritten(operand) &&
+        !rowBuffers.contains(stripReshapes(operand.get())))
+      return std::nullopt;
+    std::optional<unsigned> numDims = countRowDimsOf(operand.get());
     std::optional<SmallVector<unsigned>> own =
         numDims ? getLeadingLoops(RowKernel(op), operand, *numDims)
                 : std::nullopt;
@@ -218,6 +276,11 @@ static bool isMultiple(Size multiple, Size size) {
          });
 }
 
+bool RowKernel::takesBlocksOf(const RowKernel &leader) const {
+  return rowLoops.size() == 1 ||
+         isMultiple(getInnerRows(), leader.getInnerRows());
+}
+
 /// Whether the two can take the same blocks of rows.
 static bool haveCommonBlocks(const RowKernel &lhs, const RowKernel &rhs) {
   if (lhs.rowLoops.size() > rhs.rowLoops.size())
@@ -240,7 +303,8 @@ static bool haveCommonBlocks(const RowKernel &lhs, const RowKernel &rhs) {
 bool RowGroup::tryToAdd(RowKernel kernel) {
   if (!canBeSliced(kernel) ||
       !llvm::all_of(kernels, [&](const RowKernel &member) {
-        return haveCommonBlocks(member, kernel);
+        return haveCommonBlocks(member, kernel) ||
+               (rules.takesParts && !(member.isGemm() && kernel.isGemm()));
       }))
     return false;
   read.insert_range(getCapturedRoots(kernel.getOp()));
@@ -250,7 +314,10 @@ bool RowGroup::tryToAdd(RowKernel kernel) {
             isWritten(operand) ? findRowLength(kernel, operand) : std::nullopt)
       rowBuffers.insert({stripReshapes(operand.get()), *length});
   }
-  if (!kernels.empty() && kernel.rowLoops.size() > getLeader().rowLoops.size())
+  auto getRank = [&](const RowKernel &own) {
+    return std::pair(rules.takesParts && own.isGemm(), own.rowLoops.size());
+  };
+  if (!kernels.empty() && getRank(kernel) > getRank(getLeader()))
     leader = kernels.size();
   kernels.push_back(std::move(kernel));
   return true;
@@ -265,38 +332,59 @@ bool RowGroup::hasGemm() const {
                       [](const RowKernel &kernel) { return kernel.isGemm(); });
 }
 
-RowGroup RowGroup::grow(Operation *seed, bool takesGemms) {
-  RowGroup group;
-  auto mayJoin = [&](Operation *op) {
-    return isKernel(op) && (takesGemms || !isa<GemmOp>(op));
-  };
-  if (!mayJoin(seed) || isa<linalg::FillOp>(seed) ||
-      !group.tryToAdd(RowKernel(seed, chooseRowLoops(seed))))
-    return group;
-  unsigned bystanders = 0;
-  for (Operation *op = seed->getNextNode();
-       op && group.kernels.size() < kMaxKernels && bystanders < kMaxBystanders;
+void RowGroup::growFrom(RowKernel seed) {
+  Operation *op = seed->getNextNode();
+  if (!tryToAdd(std::move(seed)))
+    return;
+  for (unsigned bystanders = 0;
+       op && kernels.size() < kMaxKernels && bystanders < kMaxBystanders;
        op = op->getNextNode()) {
     if (isMemoryEffectFree(op) || isa<memref::AllocOp, cf::AssertOp>(op))
       continue;
-    if (!mayJoin(op))
+    bool mayJoin = isKernel(op) && (rules.takesGemms || !isa<GemmOp>(op));
+    // These write a state between the queries and their product.
+    bool isWriter = rules.takesParts && kernels.size() == 1 &&
+                    isa<scf::ForOp, KernelOp>(op);
+    if (!mayJoin && !isWriter)
       break;
-    if (!group.conflictsWith(op)) {
+    if (!conflictsWith(op)) {
       ++bystanders;
       continue;
     }
-    std::optional<SmallVector<unsigned>> loops = group.findRowLoops(op);
-    if (!loops || !group.tryToAdd(RowKernel(op, *loops)))
+    std::optional<SmallVector<unsigned>> loops =
+        mayJoin ? findRowLoops(op) : std::nullopt;
+    if (!loops || !tryToAdd(RowKernel(op, *loops)))
       break;
     bystanders = 0;
+  }
+}
+
+RowGroup RowGroup::grow(Operation *seed, Rules rules) {
+  RowGroup group(rules);
+  if (!isKernel(seed) || isa<linalg::FillOp>(seed) ||
+      (isa<GemmOp>(seed) && !rules.takesGemms))
+    return group;
+  RowKernel first(seed, chooseRowLoops(seed));
+  group.growFrom(first);
+  // Longer rows may let a gemm join, or spare the kernels tiny blocks.
+  constexpr int64_t kTinyBlock = 8;
+  while (rules.takesParts && !group.hasGemm() && first.rowLoops.size() > 1) {
+    int64_t innerRows = first.getLoopSizes()[first.rowLoops.pop_back_val()];
+    if (ShapedType::isDynamic(innerRows))
+      break;
+    RowGroup coarser(rules);
+    coarser.growFrom(first);
+    if (coarser.kernels.size() >= group.kernels.size() &&
+        (coarser.hasGemm() || innerRows < kTinyBlock))
+      group = std::move(coarser);
   }
   return group;
 }
 
 bool RowGroup::isInternal(Value buffer) const {
   return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
-    if (isa<memref::ExpandShapeOp, memref::CollapseShapeOp, memref::CastOp>(
-            user))
+    if (isa<memref::ExpandShapeOp, memref::CollapseShapeOp, memref::CastOp,
+            memref::SubViewOp>(user))
       return isInternal(user->getResult(0));
     return llvm::any_of(kernels, [&](const RowKernel &kernel) {
       return kernel.getOp() == user;

@@ -21,6 +21,9 @@ struct RowKernel : KernelView {
   /// The size of the innermost loop that counts rows.
   Size getInnerRows() const { return getLoopSize(rowLoops.back()); }
 
+  /// Whether each block of rows of `leader` lies within that loop.
+  bool takesBlocksOf(const RowKernel &leader) const;
+
   SmallVector<unsigned> rowLoops;
 };
 
@@ -28,14 +31,23 @@ struct RowKernel : KernelView {
 /// it.
 class RowGroup {
 public:
-  /// The longest such run from `seed`. Kernels that stand among its members do
-  /// not depend on them. Unless it `takesGemms`, it ends before the first gemm.
-  static RowGroup grow(Operation *seed, bool takesGemms = true);
+  /// What may join a group.
+  struct Rules {
+    /// Otherwise it ends before the first gemm.
+    bool takesGemms = true;
+    /// Kernels that read only some columns of a row buffer, and those that have
+    /// to take a block in several runs of rows.
+    bool takesParts = false;
+  };
+
+  /// The longest such run from `seed`. What stands among its members does not
+  /// depend on them.
+  static RowGroup grow(Operation *seed, Rules rules);
 
   ArrayRef<RowKernel> getKernels() const { return kernels; }
   bool hasGemm() const;
-  /// The first kernel with the most row loops. A block of rows stays within its
-  /// innermost one, of whose size that of each other kernel is a multiple.
+  /// The first kernel with the most row loops, and a gemm if it `takesParts`
+  /// and has one. A block of rows stays within its innermost row loop.
   const RowKernel &getLeader() const { return kernels[leader]; }
 
   /// The allocations that the group writes row after row, with the elements in
@@ -43,6 +55,8 @@ public:
   const llvm::MapVector<Value, int64_t> &getRowBuffers() const {
     return rowBuffers;
   }
+  /// The row buffer of which `view` shows all rows, or null.
+  Value findRowBuffer(Value view) const;
   /// Whether nothing but the group uses this row buffer, so that it needs room
   /// for only one block.
   bool isInternal(Value buffer) const;
@@ -50,10 +64,15 @@ public:
   bool writes(Value view) const;
 
 private:
+  explicit RowGroup(Rules rules) : rules(rules) {}
+
+  void growFrom(RowKernel seed);
   bool conflictsWith(Operation *op) const;
+  std::optional<unsigned> countRowDimsOf(Value view) const;
   std::optional<SmallVector<unsigned>> findRowLoops(Operation *op) const;
   bool tryToAdd(RowKernel kernel);
 
+  Rules rules;
   SmallVector<RowKernel, 0> kernels;
   unsigned leader = 0;
   llvm::MapVector<Value, int64_t> rowBuffers;

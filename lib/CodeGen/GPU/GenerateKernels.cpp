@@ -65,7 +65,7 @@ static void unpackGathers(linalg::LinalgOp op, DeviceViews &views) {
 /// from rows.
 static std::optional<RowChain> growChain(Operation *seed,
                                          const DenseSet<Operation *> &taken) {
-  RowGroup group = RowGroup::grow(seed, /*takesGemms=*/false);
+  RowGroup group = RowGroup::grow(seed, {/*takesGemms=*/false});
   RowChain chain;
   for (const RowKernel &kernel : group.getKernels())
     if (taken.contains(kernel.getOp()) || !chain.tryToAdd(kernel))

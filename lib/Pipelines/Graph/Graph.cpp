@@ -24,6 +24,7 @@ static void addConversions(OpPassManager &pm) {
 void fuse::buildOptimizePipeline(OpPassManager &pm,
                                  const OptimizeOptions &options) {
   addConversions(pm);
+  pm.addPass(createMergeRepeats());
   // The checks of the ops that it replaces stay.
   pm.addPass(createRaiseLogMatmul());
   pm.addPass(createConvertFuseToLinalg());
@@ -36,6 +37,7 @@ void fuse::buildOptimizePipeline(OpPassManager &pm,
   pm.addPass(createHoistInvariants());
   pm.addPass(createFuseDecoders());
   pm.addPass(createFoldConstants());
+  pm.addPass(createCombineMatmuls({/*onlySteps=*/true}));
   pm.addPass(createFuseKernels());
   // Flattening puts reshapes between kernels, which would blur the reasons.
   if (options.explain)

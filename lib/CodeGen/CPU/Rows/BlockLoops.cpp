@@ -33,14 +33,22 @@ private:
     return getSize(Size::ofDim(memref, dim));
   }
   Value slice(const RowKernel &kernel, OpOperand &operand,
-              ArrayRef<Index> begins, Index rows);
+              ArrayRef<Index> begins, Span rows);
+  bool isBlocked(Value view) const {
+    Value buffer = group.findRowBuffer(view);
+    return buffer && group.isInternal(buffer);
+  }
   Value cutColumns(const RowKernel &kernel, OpOperand &operand, Value block,
-                   Span columns);
+                   Index firstRow, Span columns);
   Value getBlockBuffer(Value buffer);
   SmallVector<Index> locate(const RowKernel &kernel, Index outer, Index row);
 
   void addPrefetches(linalg::GenericOp copy, const RowKernel &busy, Index outer,
                      Index row, Index rows);
+  Operation *emitKernel(const RowKernel &kernel, ArrayRef<Index> begins,
+                        Span rows, Span columns);
+  void emitRuns(const RowKernel &kernel, Index outer, Index row, Index rows,
+                Span columns);
   void emitBlock(Index outer, Index row, Index rows);
   void emitRows(Index outer, Span rows);
   int64_t chooseGranule(Index outerRows, Part part) const;
@@ -103,8 +111,10 @@ static Value createSlice(ImplicitLocOpBuilder &b, Value memref,
       toFoldResults(SmallVector<Index>(sizes.size(), 1)));
 }
 
+/// The part of `operand` for some `rows` of a block, which start at `begins` in
+/// the kernel's own loops.
 Value BlockEmitter::slice(const RowKernel &kernel, OpOperand &operand,
-                          ArrayRef<Index> begins, Index rows) {
+                          ArrayRef<Index> begins, Span rows) {
   AffineMap map = kernel.getMap(operand);
   if (llvm::none_of(kernel.rowLoops,
                     [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
@@ -119,20 +129,35 @@ Value BlockEmitter::slice(const RowKernel &kernel, OpOperand &operand,
     offsets.push_back(countsRows ? begins[rowLoop - kernel.rowLoops.begin()]
                                  : 0);
     sizes.push_back(!countsRows ? getSize(operand.get(), dim)
-                    : *rowLoop == kernel.rowLoops.back() ? rows
+                    : *rowLoop == kernel.rowLoops.back() ? rows.size
                                                          : 1);
   }
-  Value buffer = stripReshapes(operand.get());
-  if (group.getRowBuffers().contains(buffer) && group.isInternal(buffer))
-    return StridedView::contiguous(getBlockBuffer(buffer), sizes)
-        .materialize(b);
-  return createSlice(b, operand.get(), offsets, sizes);
+  if (!isBlocked(operand.get()))
+    return createSlice(b, operand.get(), offsets, sizes);
+
+  Value buffer = group.findRowBuffer(operand.get());
+  StridedView view = StridedView::contiguous(getBlockBuffer(buffer), sizes);
+  StridedView::Dim &inner = view.dims[*map.getResultPosition(
+      b.getAffineDimExpr(kernel.rowLoops.back()))];
+  if (auto columns =
+          stripReshapes(operand.get()).getDefiningOp<memref::SubViewOp>()) {
+    view.offset = columns.getType().getStridesAndOffset().second;
+    for (auto [dim, stride] :
+         llvm::zip_equal(view.dims, cast<MemRefType>(operand.get().getType())
+                                        .getStridesAndOffset()
+                                        .first))
+      if (!dim.size.is(1))
+        dim.stride = stride;
+    inner.stride = group.getRowBuffers().lookup(buffer);
+  }
+  view.offset = view.offset + rows.begin * inner.stride;
+  return view.materialize(b);
 }
 
 /// Cuts the slice `block` of `operand` to the live columns. Those of a buffer
 /// of the group's own move to its start.
 Value BlockEmitter::cutColumns(const RowKernel &kernel, OpOperand &operand,
-                               Value block, Span columns) {
+                               Value block, Index firstRow, Span columns) {
   std::optional<unsigned> loop = live.getLoop(kernel);
   std::optional<unsigned> dim =
       loop ? kernel.getMap(operand).getResultPosition(b.getAffineDimExpr(*loop))
@@ -143,9 +168,12 @@ Value BlockEmitter::cutColumns(const RowKernel &kernel, OpOperand &operand,
                      offsets(sizes.size());
   sizes[*dim] = columns.size;
   offsets[*dim] = columns.begin;
-  if (Value buffer = blockBuffers.lookup(stripReshapes(operand.get())))
-    return StridedView::contiguous(buffer, sizes).materialize(b);
-  return createSlice(b, block, offsets, sizes);
+  Value buffer = blockBuffers.lookup(stripReshapes(operand.get()));
+  if (!buffer)
+    return createSlice(b, block, offsets, sizes);
+  StridedView view = StridedView::contiguous(buffer, sizes);
+  view.offset = firstRow * columns.size;
+  return view.materialize(b);
 }
 
 /// The elementwise kernel or reduction that computes so much that memory is
@@ -194,14 +222,13 @@ void BlockEmitter::addPrefetches(linalg::GenericOp copy, const RowKernel &busy,
               b.getAffineDimExpr(kernel.rowLoops.back()) ||
           cast<MemRefType>(operand.get().getType()).getShape().back() !=
               shape.back() ||
-          !isPlainMatrix(kernel, operand) ||
-          (group.getRowBuffers().contains(buffer) &&
-           group.isInternal(buffer)) ||
+          !isPlainMatrix(kernel, operand) || isBlocked(operand.get()) ||
+          !kernel.takesBlocksOf(group.getLeader()) ||
           !fetched.insert(buffer).second)
         continue;
-      Value rowsAhead =
-          slice(kernel, operand,
-                locate(kernel, outer, &kernel <= &busy ? nextRow : row), rows);
+      Value rowsAhead = slice(
+          kernel, operand,
+          locate(kernel, outer, &kernel <= &busy ? nextRow : row), {0, rows});
       SmallVector<AffineExpr> exprs(rank - 2, b.getAffineConstantExpr(0));
       exprs.append({b.getAffineDimExpr(busy.rowLoops.back()),
                     b.getAffineDimExpr(copy.getNumLoops() - 1)});
@@ -218,6 +245,40 @@ void BlockEmitter::addPrefetches(linalg::GenericOp copy, const RowKernel &busy,
   copy->setAttr(kPrefetchAttrName, b.getUnitAttr());
 }
 
+Operation *BlockEmitter::emitKernel(const RowKernel &kernel,
+                                    ArrayRef<Index> begins, Span rows,
+                                    Span columns) {
+  Values operands;
+  for (OpOperand &operand : kernel->getOpOperands()) {
+    Value known = outerSlices.lookup(&operand);
+    operands.push_back(cutColumns(
+        kernel, operand, known ? known : slice(kernel, operand, begins, rows),
+        rows.begin, columns));
+  }
+  Operation *copy = b.clone(*kernel.getOp());
+  copy->setOperands(operands);
+  offsetLoopIndices(b, copy, kernel.rowLoops, begins);
+  if (std::optional<unsigned> loop = live.getLoop(kernel))
+    offsetLoopIndices(b, copy, *loop, columns.begin);
+  return copy;
+}
+
+/// Emits `kernel` for each run of its innermost row loop that the block meets,
+/// as for each query head among the rows of one product.
+void BlockEmitter::emitRuns(const RowKernel &kernel, Index outer, Index row,
+                            Index rows, Span columns) {
+  for (OpOperand &operand : kernel->getOpOperands())
+    if (isBlocked(operand.get()))
+      getBlockBuffer(group.findRowBuffer(operand.get()));
+  Index length = getSize(kernel.getInnerRows()),
+        first = outer * innerRows + row, end = first + rows;
+  emitLoop(b, roundDown(first, length), end, length, [&](Index start) {
+    Index skipped = max(start, first) - first;
+    emitKernel(kernel, locate(kernel, outer, row + skipped),
+               {skipped, min(start + length, end) - first - skipped}, columns);
+  });
+}
+
 void BlockEmitter::emitBlock(Index outer, Index row, Index rows) {
   const RowKernel *busy = live.canSkip() ? nullptr : findBusyKernel(group);
   Span columns =
@@ -225,19 +286,12 @@ void BlockEmitter::emitBlock(Index outer, Index row, Index rows) {
           ? live.find(b, locate(live.getMasker(), outer, row), rows, allColumns)
           : Span();
   for (const RowKernel &kernel : group.getKernels()) {
-    SmallVector<Index> begins = locate(kernel, outer, row);
-    Values operands;
-    for (OpOperand &operand : kernel->getOpOperands()) {
-      Value known = outerSlices.lookup(&operand);
-      operands.push_back(cutColumns(
-          kernel, operand, known ? known : slice(kernel, operand, begins, rows),
-          columns));
+    if (!kernel.takesBlocksOf(group.getLeader())) {
+      emitRuns(kernel, outer, row, rows, columns);
+      continue;
     }
-    Operation *copy = b.clone(*kernel.getOp());
-    copy->setOperands(operands);
-    offsetLoopIndices(b, copy, kernel.rowLoops, begins);
-    if (std::optional<unsigned> loop = live.getLoop(kernel))
-      offsetLoopIndices(b, copy, *loop, columns.begin);
+    Operation *copy =
+        emitKernel(kernel, locate(kernel, outer, row), {0, rows}, columns);
     if (&kernel == busy && !row.isConstant()) {
       OpBuilder::InsertionGuard guard(b);
       b.setInsertionPoint(copy);
@@ -260,9 +314,10 @@ void BlockEmitter::emitRows(Index outer, Span rows) {
   // Sliced out here, so that a gemm can pack them once for all blocks.
   for (const RowKernel &kernel : group.getKernels())
     for (OpOperand &operand : kernel->getOpOperands())
-      if (!kernel.getMap(operand).isFunctionOfDim(kernel.rowLoops.back()))
+      if (kernel.takesBlocksOf(group.getLeader()) &&
+          !kernel.getMap(operand).isFunctionOfDim(kernel.rowLoops.back()))
         outerSlices[&operand] =
-            slice(kernel, operand, locate(kernel, outer, 0), 1);
+            slice(kernel, operand, locate(kernel, outer, 0), {0, 1});
   Block *outside = b.getBlock();
   forEachBlock(b, rows, blockRows, [&](Span block) {
     if (b.getBlock() != outside)

@@ -175,10 +175,11 @@ struct FuseRowBlocksPass
   /// to `seen`.
   void tryToFuse(Operation *seed, const Machine &machine,
                  DenseSet<Operation *> &seen) {
-    RowGroup group = RowGroup::grow(seed);
+    RowGroup group =
+        RowGroup::grow(seed, {/*takesGemms=*/true, /*takesParts=*/true});
     if (group.getKernels().size() > 1 &&
         hasTooFewRowsForThreads(group, machine))
-      group = RowGroup::grow(seed, /*takesGemms=*/false);
+      group = RowGroup::grow(seed, {/*takesGemms=*/false, /*takesParts=*/true});
     ArrayRef<RowKernel> kernels = group.getKernels();
     if (kernels.size() < 2 ||
         llvm::any_of(kernels, [&](const RowKernel &kernel) {

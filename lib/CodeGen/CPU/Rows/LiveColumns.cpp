@@ -235,6 +235,8 @@ void LiveColumns::addBound(arith::CmpIOp compare, bool outcome) {
 
 LiveColumns::LiveColumns(const RowGroup &group) : group(group) {
   for (const RowKernel &kernel : group.getKernels()) {
+    if (!kernel.takesBlocksOf(group.getLeader()))
+      continue;
     masker = &kernel;
     for (arith::CmpIOp compare : kernel.getBody().getOps<arith::CmpIOp>())
       for (bool outcome : {false, true})

@@ -66,32 +66,15 @@ static SmallVector<unsigned> findDivisibleLoops(linalg::LinalgOp op) {
   return loops;
 }
 
-/// The part of `view` that `box`, a span of each loop, reaches through `map`.
-/// A dimension that windows slide over keeps its size, which nothing reads.
-static Value slice(ImplicitLocOpBuilder &b, StridedView view, AffineMap map,
-                   ArrayRef<Span> box) {
-  SmallVector<Index> sizes =
-      llvm::map_to_vector(box, [](const Span &span) { return span.size; });
-  StridedView loops = view.alongLoops(map, sizes);
-  for (auto [span, loop] : llvm::zip_equal(box, loops.dims))
-    view.offset = view.offset + span.begin * loop.stride;
-  for (auto [expr, dim] : llvm::zip_equal(map.getResults(), view.dims))
-    if (auto loop = dyn_cast<AffineDimExpr>(expr))
-      dim.size = sizes[loop.getPosition()];
-  return view.materialize(b);
-}
-
 static void emitPart(ImplicitLocOpBuilder &b, linalg::LinalgOp op, Part part,
                      ArrayRef<unsigned> loops) {
   OpBuilder::InsertionGuard guard(b);
   beginKernel(b);
-  SmallVector<OpOperand *> buffers;
   SmallVector<StridedView> views;
   SmallVector<AffineMap> maps;
   for (OpOperand &operand : op->getOpOperands()) {
     if (op.isScalar(&operand))
       continue;
-    buffers.push_back(&operand);
     views.push_back(StridedView::of(b, operand.get()));
     maps.push_back(op.getMatchingIndexingMap(&operand));
   }
@@ -109,14 +92,7 @@ static void emitPart(ImplicitLocOpBuilder &b, linalg::LinalgOp op, Part part,
         llvm::map_to_vector(sizes, [](Index size) { return Span{0, size}; });
     for (auto [loop, span] : llvm::zip_equal(loops, spans))
       box[loop] = span;
-    Values operands(op->getOperands());
-    for (auto [buffer, view, map] : llvm::zip_equal(buffers, views, maps))
-      operands[buffer->getOperandNumber()] = slice(b, view, map, box);
-    Operation *copy = b.clone(*op);
-    copy->setOperands(operands);
-    offsetLoopIndices(b, copy, loops,
-                      llvm::map_to_vector(
-                          spans, [](const Span &span) { return span.begin; }));
+    cloneOnBox(b, op, box);
   });
 }
 

@@ -9,7 +9,6 @@
 #include "CodeGen/CPU/Schedule/GemmShape.h"
 #include "CodeGen/CPU/Schedule/Legality.h"
 #include "CodeGen/CPU/Schedule/Ranking.h"
-#include "CodeGen/CPU/Tile/ViewOps.h"
 #include "CodeGen/Common/Kernels.h"
 #include "CodeGen/Common/TargetAnalysis.h"
 #include "Dialect/Fuse/IR/Markers.h"
@@ -30,7 +29,7 @@ namespace {
 /// All that reaches the elements of a state.
 struct Accesses {
   SmallVector<OpOperand *> factors;
-  /// Copies and fills into it.
+  /// Elementwise kernels that write whole rows of it.
   SmallVector<linalg::LinalgOp> writers;
   bool hasOthers = false;
 
@@ -54,6 +53,28 @@ static bool isCarriedInVain(OpOperand &use) {
          loop.getRegionIterArg(index).use_empty();
 }
 
+/// How many leading dimensions of `view` count its rows of `depth` elements.
+static std::optional<unsigned> countRowDims(Value view, int64_t depth) {
+  ArrayRef<int64_t> shape = getShapeOf(view);
+  int64_t length = 1;
+  for (; !shape.empty() && length < depth && shape.back() > 0;
+       shape = shape.drop_back())
+    length *= shape.back();
+  return length == depth ? std::optional<unsigned>(shape.size()) : std::nullopt;
+}
+
+static bool writesRows(OpOperand &use, int64_t depth) {
+  auto writer = dyn_cast<linalg::LinalgOp>(use.getOwner());
+  return writer && writer.isDpsInit(&use) && writer.getNumDpsInits() == 1 &&
+         writer.isAllParallelLoops() &&
+         llvm::all_of(writer.getIndexingMapsArray(),
+                      [](AffineMap map) {
+                        return map.isProjectedPermutation(
+                            /*allowZeroInResults=*/true);
+                      }) &&
+         countRowDims(use.get(), depth);
+}
+
 void Accesses::collect(Value view, StateOp state, std::optional<Size> length) {
   for (OpOperand &use : view.getUses()) {
     Operation *user = use.getOwner();
@@ -72,12 +93,7 @@ void Accesses::collect(Value view, StateOp state, std::optional<Size> length) {
       factors.push_back(&use);
       if (length)
         lengths.try_emplace(&use, *length);
-    } else if (isa<linalg::CopyOp, linalg::FillOp>(user) &&
-               use.getOperandNumber() == 1 &&
-               getElementTypeOrSelf(user->getOperand(0)) ==
-                   getElementTypeOrSelf(view) &&
-               !getShapeOf(view).empty() &&
-               getShapeOf(view).back() == state.getType().getShape().back()) {
+    } else if (writesRows(use, state.getType().getShape().back())) {
       writers.push_back(cast<linalg::LinalgOp>(user));
     } else {
       hasOthers |= !isa<memref::DimOp>(user) && !isCarriedInVain(use);
@@ -130,25 +146,31 @@ static void mark(OpOperand &factor, int64_t width) {
 static void writeToPanels(linalg::LinalgOp writer, int64_t depth,
                           int64_t width) {
   ImplicitLocOpBuilder b(writer.getLoc(), writer);
-  Value source = writer->getOperand(0);
   beginKernel(b);
-  StridedView target = StridedView::of(b, writer->getOperand(1));
-  std::optional<StridedView> rows;
-  if (isa<MemRefType>(source.getType()))
-    rows = StridedView::of(b, source);
-  emitLoopNest(b, ArrayRef<Index>(target.getSizes()).drop_back(),
-               [&](ArrayRef<Index> point) {
-                 Index row = target.at(point).offset / depth;
-                 StridedView column{target.base,
-                                    roundDown(row, width) * depth + row % width,
-                                    {{depth, width}}};
-                 SmallVector<StridedView, 1> inputs;
-                 if (rows)
-                   inputs.push_back(rows->at(point));
-                 emitElementwise(b, inputs, column, [&](ValueRange elements) {
-                   return Values{rows ? elements.front() : source};
-                 });
-               });
+  OpOperand &init = *writer.getDpsInitOperand(0);
+  SmallVector<Index> sizes = StridedView::of(b, init.get()).getSizes();
+  SmallVector<Span> box;
+  KernelView kernel(writer);
+  for (unsigned loop : llvm::seq(kernel.getNumLoops()))
+    box.push_back(
+        {0, Index(b, kernel.getLoopSize(loop).materialize(b, b.getLoc()))});
+  emitLoopNest(
+      b, ArrayRef(sizes).take_front(*countRowDims(init.get(), depth)),
+      [&](ArrayRef<Index> point) {
+        for (auto [expr, position] : llvm::zip(
+                 writer.getMatchingIndexingMap(&init).getResults(), point))
+          if (auto loop = dyn_cast<AffineDimExpr>(expr))
+            box[loop.getPosition()] = {position, 1};
+        cloneOnBox(b, writer, box, [&](OpOperand &operand, StridedView view) {
+          if (&operand != &init)
+            return view;
+          Index row = view.offset / depth;
+          view.offset = roundDown(row, width) * depth + row % width;
+          for (StridedView::Dim &dim : view.dims)
+            dim.stride = dim.stride * width;
+          return view;
+        });
+      });
   writer.erase();
 }
 

@@ -131,6 +131,11 @@ Value Access::loadBits(Index at, Index stride, const Lanes &lanes) const {
     return vector::MaskedLoadOp::create(b, type, memory, position, mask,
                                         createZero(b, type));
   }
+  // The second load starts early, so that it ends with the last element.
+  if (stride.is(2) && *count == lanes.count)
+    return shuffle(
+        b, loadBits(at, 1, lanes), loadBits(at + (*count - 1), 1, lanes),
+        *count, [&](int64_t lane) { return 2 * lane + (2 * lane >= *count); });
   if (!stride.is(1)) {
     Values elements;
     for (int64_t lane : llvm::seq(*count))

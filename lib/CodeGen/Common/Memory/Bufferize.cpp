@@ -377,6 +377,7 @@ struct BufferizePass : fuse::impl::BufferizeBase<BufferizePass> {
     if (failed(moveConstantsToGlobals(module)))
       return signalPassFailure();
     replaceEmptyCollapses(module);
+    module.walk(insertInPlace);
     module.walk(padInPlace);
     module.walk(concatenateInPlace);
     allocateAtEachUse(module);

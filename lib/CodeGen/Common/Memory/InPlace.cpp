@@ -231,3 +231,30 @@ void fuse::concatenateInPlace(tensor::ConcatOp concat) {
   concat.replaceAllUsesWith(whole);
   concat.erase();
 }
+
+void fuse::insertInPlace(tensor::InsertSliceOp insert) {
+  Value piece = insert.getSource();
+  auto collapse = piece.getDefiningOp<tensor::CollapseShapeOp>();
+  Value result = collapse ? collapse.getSrc() : piece;
+  auto kernel = result.getDefiningOp<linalg::GenericOp>();
+  OpOperand *init = findFreeInit(result, insert);
+  if (!kernel || !init || !piece.hasOneUse() || !result.hasOneUse() ||
+      kernel->getNumResults() != 1 || !kernel.isAllParallelLoops() ||
+      !isMemoryEffectFree(kernel) || insert.getDroppedDims().any() ||
+      !insert.hasUnitStride() || llvm::is_contained(getShapeOf(result), 0))
+    return;
+
+  // The destination may be known no earlier.
+  kernel->moveBefore(insert);
+  ImplicitLocOpBuilder b(insert.getLoc(), kernel);
+  Value part = tensor::ExtractSliceOp::create(
+      b, insert.getSourceType(), insert.getDest(), insert.getMixedOffsets(),
+      insert.getMixedSizes(), insert.getMixedStrides());
+  if (collapse) {
+    collapse->moveBefore(insert);
+    part = tensor::ExpandShapeOp::create(
+        b, result.getType(), part, collapse.getReassociationIndices(),
+        init->get().getDefiningOp<tensor::EmptyOp>().getMixedSizes());
+  }
+  init->set(part);
+}

@@ -20,6 +20,10 @@ void padInPlace(tensor::PadOp pad);
 /// compute the pieces write where they can. The other pieces are copied.
 void concatenateInPlace(tensor::ConcatOp concat);
 
+/// Lets the elementwise kernel that computes a slice write it where it is
+/// inserted.
+void insertInPlace(tensor::InsertSliceOp insert);
+
 } // namespace mlir::fuse
 
 #endif // FUSE_LIB_CODEGEN_COMMON_MEMORY_INPLACE_H

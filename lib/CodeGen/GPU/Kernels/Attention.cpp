@@ -42,7 +42,7 @@ static std::optional<GemmLoops> alignWithRows(const RowKernel &kernel) {
 }
 
 std::optional<Attention> Attention::match(GemmOp first) {
-  RowGroup group = RowGroup::grow(first);
+  RowGroup group = RowGroup::grow(first, {});
   ArrayRef<RowKernel> kernels = group.getKernels();
   RowChain chain;
   if (kernels.empty() || !chain.tryToAdd(kernels.front()))

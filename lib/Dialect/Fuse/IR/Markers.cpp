@@ -219,7 +219,11 @@ LogicalResult FuseDialect::verifyRegionResultAttribute(Operation *op, unsigned,
 }
 
 bool fuse::isInStatefulFunction(Operation *op) {
-  auto function = op->getParentOfType<FunctionOpInterface>();
+  return keepsState(op->getParentOfType<FunctionOpInterface>());
+}
+
+bool fuse::keepsState(Operation *op) {
+  auto function = dyn_cast_if_present<FunctionOpInterface>(op);
   return function &&
          llvm::any_of(llvm::seq(function.getNumArguments()),
                       [&](unsigned index) {

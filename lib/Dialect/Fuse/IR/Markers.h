@@ -70,6 +70,8 @@ constexpr llvm::StringLiteral kPooledAttrName = "fuse.pooled";
 
 /// Whether the function around `op` keeps a state.
 bool isInStatefulFunction(Operation *op);
+/// Whether `op` is such a function.
+bool keepsState(Operation *op);
 
 /// Stored IR may hold a tile as a `linalg.generic` with its `#fuse.schedule`
 /// under this name, and a kernel as an `scf.execute_region` with `fuse.kernel`.

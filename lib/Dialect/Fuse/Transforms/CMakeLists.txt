@@ -25,11 +25,14 @@ fuse_add_library(FuseTransforms
   Fusion/ExplainFusion.cpp
   Fusion/FoldLogOfSoftmax.cpp
   Fusion/FuseElementwise.cpp
+  Fusion/Halves.cpp
   Fusion/HoistInvariants.cpp
   Fusion/Masks.cpp
   Fusion/Merge.cpp
+  Fusion/MergeRepeats.cpp
   Fusion/NormalizeKernels.cpp
   Fusion/RaiseLogMatmul.cpp
+  Fusion/Siblings.cpp
   Fusion/SimplifyKernels.cpp
   InsertSizeChecks.cpp
   Kernel.cpp

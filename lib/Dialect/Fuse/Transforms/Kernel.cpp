@@ -276,6 +276,20 @@ BlockArgument fuse::appendInput(RewriterBase &rewriter, Operation *op,
   return kernel.getBody().getArgument(position);
 }
 
+Value fuse::createCopy(OpBuilder &builder, Location loc, IndexedValue from,
+                       IndexedValue to) {
+  SmallVector<AffineMap> maps = compressUnusedDims({from.map, to.map});
+  SmallVector<utils::IteratorType> kinds(maps.front().getNumDims(),
+                                         utils::IteratorType::parallel);
+  return linalg::GenericOp::create(
+             builder, loc, to.value.getType(), from.value, to.value, maps,
+             kinds,
+             [](OpBuilder &body, Location own, ValueRange elements) {
+               linalg::YieldOp::create(body, own, elements.front());
+             })
+      .getResult(0);
+}
+
 Value fuse::skipFloatCasts(Value scalar) {
   while (
       isa_and_present<arith::ExtFOp, arith::TruncFOp>(scalar.getDefiningOp()))

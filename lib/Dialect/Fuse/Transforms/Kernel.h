@@ -105,6 +105,10 @@ AffineMap mapLoopsThroughTensor(AffineMap from, AffineMap to);
 BlockArgument appendInput(RewriterBase &rewriter, Operation *op,
                           IndexedValue access);
 
+/// Creates a kernel that moves each element of `from` to its place in `to`.
+Value createCopy(OpBuilder &builder, Location loc, IndexedValue from,
+                 IndexedValue to);
+
 /// The scalar at the start of a chain of `arith.extf` and `arith.truncf`.
 Value skipFloatCasts(Value scalar);
 

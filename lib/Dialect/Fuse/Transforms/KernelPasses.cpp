@@ -4,6 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Fuse/IR/Markers.h"
+#include "Dialect/Fuse/Transforms/Fusion/Halves.h"
 #include "Dialect/Fuse/Transforms/Fusion/Masks.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
 #include "Dialect/Fuse/Transforms/Layout/Folds.h"
@@ -46,8 +48,15 @@ static void applyAll(Operation *root, Populate... populate) {
 // The IR before and after stands above each pattern.
 namespace {
 struct CombineMatmulsPass : fuse::impl::CombineMatmulsBase<CombineMatmulsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    applyAll(getOperation(), populateCombineMatmulPatterns);
+    getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (onlySteps && !keepsState(op))
+        return isa<ModuleOp>(op) ? WalkResult::advance() : WalkResult::skip();
+      applyAll(op, populateCombineMatmulPatterns);
+      return WalkResult::skip();
+    });
   }
 };
 
@@ -143,7 +152,7 @@ struct FuseKernelsPass : fuse::impl::FuseKernelsBase<FuseKernelsPass> {
              populateSimplifyKernelPatterns, populateFoldTransposePatterns,
              populateFoldReshapePatterns, populateFuseEpiloguePatterns,
              populateFuseElementwisePatterns, populateFoldLogOfSoftmaxPatterns,
-             populateHoistInvariantPatterns);
+             populateHoistInvariantPatterns, populateSelectHalvesPatterns);
   }
 };
 

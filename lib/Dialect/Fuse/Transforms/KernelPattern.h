@@ -34,7 +34,7 @@ using OperandRewrite = std::function<LogicalResult(
 /// Each names a measure of the IR that it lowers. It may raise only measures
 /// that stand later in this list, so that rewriting ends:
 ///
-///   1. named ops
+///   1. named ops and concatenations
 ///   2. logarithms and divisions, and then all scalar ops, that run
 ///   3. kernels, other than those that only move data
 ///   4. inits that are not empty, and then all operands

@@ -66,7 +66,8 @@ void populateFoldReshapePatterns(RewritePatternSet &patterns,
 void populateFlattenPatterns(RewritePatternSet &patterns,
                              const ControlOpFn &control = {});
 
-/// Combines narrow `fuse.gemm`s that share their left operand.
+/// Combines `fuse.gemm`s that share their left operand, if they are narrow, or
+/// have few rows in a function that keeps a state.
 void populateCombineMatmulPatterns(RewritePatternSet &patterns,
                                    const ControlOpFn &control = {});
 

@@ -75,7 +75,8 @@ def FuseKernels : Fuse_KernelPass<"fuse-kernels"> {
   let description = [{
     Applies the patterns of `--fuse-fold-transposes`, `--fuse-fold-reshapes`,
     `--fuse-epilogues`, `--fuse-elementwise` and `--fuse-hoist-invariants`
-    together, since each makes work for the others.
+    together, since each makes work for the others. It also turns a
+    concatenation of two slices of a tensor into a kernel that can fuse.
   }];
 }
 
@@ -88,11 +89,20 @@ def Flatten : Fuse_KernelPass<"fuse-flatten"> {
   }];
 }
 
+def MergeRepeats : Pass<"fuse-merge-repeats"> {
+  let summary = "Run a repeated check, and what follows from it, only once";
+  let description = [{
+    Like `--cse`, for assertions, for kernels that hold one, and for equal ops
+    on their results. It leaves all other repeats to fuse with their readers.
+  }];
+}
+
 def NarrowToSlices : Fuse_KernelPass<"fuse-narrow-to-slices"> {
   let summary = "Compute only the slice that is used";
   let description = [{
     Where all uses of a kernel or a reshape take the same range of one dynamic
     dimension, it computes only that range, from such slices of its operands.
+    An elementwise kernel also moves into a loop that takes one slice a trip.
   }];
 }
 
@@ -155,11 +165,16 @@ def FoldConstants : Pass<"fuse-fold-constants"> {
 }
 
 def CombineMatmuls : Fuse_KernelPass<"fuse-combine-matmuls"> {
-  let summary = "Combine narrow gemms that share their left operand";
+  let summary = "Combine gemms that share their left operand";
   let description = [{
-    Gemms with constant weights, few columns and equal epilogues become one
-    gemm with the weights side by side, and a slice of its result for each.
+    Gemms with constant weights and equal epilogues become one gemm with the
+    weights side by side, and a slice of its result for each. They must have few
+    columns, or else few rows in a function that keeps a state.
   }];
+  let options = [
+    Option<"onlySteps", "only-steps", "bool", /*default=*/"false",
+           "Visit only functions that keep a state, before their epilogues differ">
+  ];
 }
 
 def ExplainFusion : Pass<"fuse-explain-fusion"> {

@@ -4,180 +4,44 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Fuse/Transforms/Fusion/CombineMatmuls.h"
-
 #include "Dialect/Fuse/Transforms/Constants/ConstantData.h"
+#include "Dialect/Fuse/Transforms/Fusion/Merge.h"
+#include "Dialect/Fuse/Transforms/Fusion/Siblings.h"
 #include "Dialect/Fuse/Transforms/KernelBuilder.h"
 #include "Dialect/Fuse/Transforms/KernelPattern.h"
-#include "Dialect/Fuse/Transforms/Layout/Shapes.h"
-#include "fuse/Dialect/Fuse/IR/Fuse.h"
+#include "Dialect/Fuse/Transforms/Layout/Folds.h"
+#include "Dialect/Fuse/Transforms/Layout/LoopReshape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::fuse;
-
-/// A gemm reads its left operand at no cost once its columns fill a register
-/// tile, so only narrower ones gain from sharing that read.
-static constexpr int64_t kMaxColumns = 8;
-static constexpr int64_t kMaxCombinedColumns = 64;
-/// Searching the block, not the operand's users, keeps the time linear.
-static constexpr unsigned kSearchDistance = 64;
-
-//===----------------------------------------------------------------------===//
-// Legality
-//===----------------------------------------------------------------------===//
-
-static bool areSameTensor(Value a, Value b) {
-  if (a == b)
-    return true;
-  if (a.getType() != b.getType() || skipReshapes(a) != skipReshapes(b))
-    return false;
-  std::optional<ShapeMatch> match = matchShapes(a, b);
-  return match && match->isOneToOne();
-}
-
-SmallVector<Kernel> fuse::findSiblingGemms(const Kernel &gemm) {
-  SmallVector<Kernel> siblings;
-  Operation *op = gemm->getNextNode();
-  for (unsigned distance = 0; op && distance < kSearchDistance;
-       ++distance, op = op->getNextNode())
-    if (isa<GemmOp>(op) &&
-        areSameTensor(op->getOperand(0), gemm->getOperand(0)))
-      if (FailureOr<Kernel> sibling = Kernel::get(op); succeeded(sibling))
-        siblings.push_back(*sibling);
-  return siblings;
-}
-
-/// The last parallel loop that the right operand has and the left one lacks.
-static std::optional<unsigned> getColumnLoop(const Kernel &gemm) {
-  AffineMap lhs = gemm.getMap(gemm.getFactors().front());
-  AffineMap rhs = gemm.getMap(gemm.getFactors()[1]);
-  AffineMap result = gemm.getMap(gemm.getInits().front());
-  for (unsigned loop : llvm::reverse(llvm::seq(gemm.getNumLoops())))
-    if (rhs.isFunctionOfDim(loop) && result.isFunctionOfDim(loop) &&
-        !lhs.isFunctionOfDim(loop))
-      return loop;
-  return std::nullopt;
-}
-
-static int64_t countColumns(const Kernel &gemm) {
-  return gemm.getLoopSizes()[*getColumnLoop(gemm)];
-}
-
-/// The dimension of `operand` that holds the columns, if it has one.
-static std::optional<unsigned> getColumnDim(const Kernel &gemm,
-                                            OpOperand &operand) {
-  return gemm.getMap(operand).getResultPosition(
-      getAffineDimExpr(*getColumnLoop(gemm), gemm->getContext()));
-}
-
-static LogicalResult checkCandidate(const Kernel &gemm, Decline decline) {
-  if (gemm->getNumResults() != 1 || !getColumnLoop(gemm))
-    return decline("one has several results, or no columns");
-  if (cast<GemmOp>(gemm.getOp()).getScheduleAttr())
-    return decline("one has a schedule of its own");
-  if (!cast<GemmOp>(gemm.getOp()).getDecoders().empty())
-    return decline("one decodes a factor");
-  for (OpOperand &operand : gemm.getReads())
-    if (getColumnDim(gemm, operand) &&
-        (!ConstantData::get(operand.get()) ||
-         ShapedType::isDynamicShape(getShapeOf(operand.get())) ||
-         getElementTypeOrSelf(operand.get()).getIntOrFloatBitWidth() % 8 != 0))
-      return decline("a weight or another operand with columns is not a "
-                     "constant of whole bytes");
-  if (countColumns(gemm) == 0 || countColumns(gemm) > kMaxColumns)
-    return decline("with " + Twine(countColumns(gemm)) +
-                   " columns, a matmul is as fast on its own");
-  return success();
-}
-
-static bool areSameScalar(Value a, Value b) {
-  Attribute first, second;
-  return a == b || (matchPattern(a, m_Constant(&first)) &&
-                    matchPattern(b, m_Constant(&second)) && first == second);
-}
-
-static bool haveSameEpilogue(const Kernel &a, const Kernel &b) {
-  IRMapping counterparts;
-  return OperationEquivalence::isRegionEquivalentTo(
-      &a->getRegion(0), &b->getRegion(0),
-      [&](Value x, Value y) {
-        return success(areSameScalar(counterparts.lookupOrDefault(x), y));
-      },
-      [&](Value x, Value y) { counterparts.map(x, y); },
-      OperationEquivalence::IgnoreLocations);
-}
-
-/// True if the operands of gemms with equal maps differ only in their columns.
-static bool differOnlyInColumns(const Kernel &a, const Kernel &b) {
-  for (auto [x, y] : llvm::zip_equal(a->getOpOperands(), b->getOpOperands())) {
-    std::optional<unsigned> dim = getColumnDim(a, x);
-    if (!dim) {
-      if (!areSameTensor(x.get(), y.get()))
-        return false;
-      continue;
-    }
-    auto type = cast<RankedTensorType>(x.get().getType());
-    SmallVector<int64_t> shape(type.getShape());
-    shape[*dim] = countColumns(b);
-    if (type.clone(shape) != y.get().getType())
-      return false;
-  }
-  return true;
-}
-
-LogicalResult fuse::checkCombinable(ArrayRef<Kernel> group,
-                                    const Kernel &sibling, Decline decline) {
-  const Kernel &first = group.front();
-  if (failed(checkCandidate(first, decline)) ||
-      failed(checkCandidate(sibling, decline)))
-    return failure();
-  if (first->getAttrDictionary() != sibling->getAttrDictionary() ||
-      !differOnlyInColumns(first, sibling))
-    return decline("their layouts, types or extra operands differ");
-  if (!haveSameEpilogue(first, sibling))
-    return decline("their epilogues differ");
-  int64_t columns = countColumns(sibling);
-  for (const Kernel &member : group)
-    columns += countColumns(member);
-  if (columns > kMaxCombinedColumns)
-    return decline("together they have more than " +
-                   Twine(kMaxCombinedColumns) + " columns");
-  return success();
-}
-
-//===----------------------------------------------------------------------===//
-// The rewrite
-//===----------------------------------------------------------------------===//
-
-/// Appends the `index`th run of `length` elements of the constant `value`.
-static void appendRun(SmallVectorImpl<char> &bytes, Value value, int64_t index,
-                      int64_t length) {
-  std::optional<ConstantData> data = ConstantData::get(value);
-  if (data->isSplat()) {
-    for (int64_t element = 0; element < length; ++element)
-      llvm::append_range(bytes, data->getBytes());
-    return;
-  }
-  size_t size =
-      length * ConstantData::getElementSize(getElementTypeOrSelf(value));
-  llvm::append_range(bytes, data->getBytes().slice(index * size, size));
-}
+using namespace mlir::fuse::siblings;
 
 static Value concatenateConstants(OpBuilder &builder, Location loc,
                                   ArrayRef<Value> parts, unsigned dim) {
   RankedTensorType type =
       tensor::ConcatOp::inferResultType(dim, ValueRange(parts).getTypes());
-  SmallVector<char> bytes;
-  int64_t numRuns = ShapedType::getNumElements(type.getShape().take_front(dim));
-  for (int64_t run = 0; run < numRuns; ++run)
-    for (Value part : parts)
-      appendRun(bytes, part, run,
-                ShapedType::getNumElements(getShapeOf(part).drop_front(dim)));
+  size_t size = ConstantData::getElementSize(type.getElementType());
+  auto countRunBytes = [&](ArrayRef<int64_t> shape) {
+    return size * ShapedType::getNumElements(shape.drop_front(dim));
+  };
+  AsmResourceBlob whole =
+      HeapAsmResourceBlob::allocate(size * type.getNumElements(), size);
+  size_t start = 0, pitch = countRunBytes(type.getShape());
+  for (Value part : parts) {
+    ConstantData data = *ConstantData::get(part);
+    ArrayRef<char> bytes = data.getBytes();
+    size_t length = countRunBytes(getShapeOf(part)),
+           step = data.isSplat() ? size : length;
+    for (size_t run : llvm::seq(whole.getData().size() / pitch))
+      for (size_t done = 0; done < length; done += step)
+        llvm::copy(bytes.slice(data.isSplat() ? 0 : run * length, step),
+                   &whole.getMutableData()[run * pitch + start + done]);
+    start += length;
+  }
   return arith::ConstantOp::create(
-      builder, loc, DenseElementsAttr::getFromRawBuffer(type, bytes));
+      builder, loc, createConstant(type, std::move(whole), "combined"));
 }
 
 /// Creates the gemm that computes the columns of all of `group`, as `init`.
@@ -210,7 +74,7 @@ static void combine(RewriterBase &rewriter, ArrayRef<Kernel> group) {
   int64_t columns = 0;
   for (const Kernel &member : group) {
     locations.push_back(member->getLoc());
-    columns += countColumns(member);
+    columns += getWidth(member);
   }
   Location loc = fuseLocations(locations);
 
@@ -231,18 +95,96 @@ static void combine(RewriterBase &rewriter, ArrayRef<Kernel> group) {
   int64_t offset = 0;
   for (const Kernel &member : group) {
     offsets[dim] = rewriter.getIndexAttr(offset);
-    sizes[dim] = rewriter.getIndexAttr(countColumns(member));
+    sizes[dim] = rewriter.getIndexAttr(getWidth(member));
     slices.push_back(tensor::ExtractSliceOp::create(
-        rewriter, member->getLoc(),
-        cast<RankedTensorType>(member->getResult(0).getType()), combined,
-        offsets, sizes, strides));
-    offset += countColumns(member);
+        rewriter, member->getLoc(), combined, offsets, sizes, strides));
+    offset += getWidth(member);
   }
-  for (auto [member, slice] : llvm::zip_equal(group, slices))
-    rewriter.replaceOp(member.getOp(), slice);
+  AffineMap layout = group.front().getMap(init);
+  for (auto [member, slice] : llvm::zip_equal(group, slices)) {
+    IndexedValue result = member.getAccess(member.getInits().front());
+    rewriter.setInsertionPoint(member.getOp());
+    rewriter.replaceOp(
+        member.getOp(),
+        result.map == layout
+            ? rewriter.createOrFold<tensor::CastOp>(
+                  member->getLoc(), result.value.getType(), slice)
+            : createCopy(rewriter, member->getLoc(), {slice, layout}, result));
+  }
 }
 
-/// Makes one gemm of narrow ones that share their left operand.
+/// Gives one of `gemms` the heads that another has, so that their loops agree.
+static LogicalResult splitIntoHeads(RewriterBase &rewriter,
+                                    ArrayRef<Kernel> gemms) {
+  const Kernel *model = llvm::find_if(gemms, [](const Kernel &gemm) {
+    return getOwnLoops(gemm, 1).size() == 2;
+  });
+  if (model == gemms.end())
+    return failure();
+  int64_t depth = model->getLoopSizes()[getOwnLoops(*model, 1).back()];
+  for (const Kernel &gemm : gemms) {
+    if (getOwnLoops(gemm, 1).size() != 1 || getWidth(gemm) % depth != 0)
+      continue;
+    SmallVector<Sizes> pieces(gemm.getNumLoops());
+    pieces[getColumnLoop(gemm)] = {Size(getWidth(gemm) / depth), Size(depth)};
+    if (failed(checkSplit(gemm, pieces, ignoreReason)))
+      continue;
+    splitLoops(rewriter, gemm, pieces);
+    return success();
+  }
+  return failure();
+}
+
+/// The one use of the result of `op`, behind any reshapes; or null.
+static OpOperand *findOnlyUse(Operation *op) {
+  if (!op->hasOneUse())
+    return nullptr;
+  OpOperand &use = *op->use_begin();
+  return isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(use.getOwner())
+             ? findOnlyUse(use.getOwner())
+             : &use;
+}
+
+/// Takes a step towards fusing the reader of each of `group` into its epilogue,
+/// if they all do the same with constants, as with a bias. No epilogue could
+/// take them later.
+static LogicalResult absorbLikeReaders(RewriterBase &rewriter,
+                                       ArrayRef<Kernel> group) {
+  SmallVector<Merge, 0> merges;
+  SmallVector<ReshapeFold, 0> folds;
+  Operation *first = nullptr;
+  for (const Kernel &member : group) {
+    OpOperand *use = findOnlyUse(member.getOp());
+    FailureOr<Kernel> reader = Kernel::get(use ? use->getOwner() : nullptr);
+    if (failed(reader) || !reader->isElementwise() || !reader->isInput(*use) ||
+        reader->getInputs().size() < 2 || reader->getInits().size() != 1)
+      return failure();
+    first = first ? first : reader->getOp();
+    auto isConstant = [&](OpOperand &input) {
+      return &input == use || getConstantBehindReshapes(input.get());
+    };
+    if (!llvm::all_of(reader->getInputs(), isConstant) ||
+        !haveSameRegions(first, reader->getOp()))
+      return failure();
+    if (FailureOr<Merge> merge = Merge::plan(*reader, *use, ignoreReason);
+        succeeded(merge))
+      merges.push_back(*merge);
+    else if (FailureOr<ReshapeFold> fold =
+                 ReshapeFold::plan(*reader, *use, ignoreReason);
+             succeeded(fold))
+      folds.push_back(*fold);
+    else
+      return failure();
+  }
+  for (const ReshapeFold &fold : folds)
+    fold.apply(rewriter);
+  if (folds.empty())
+    for (const Merge &merge : merges)
+      merge.apply(rewriter);
+  return success();
+}
+
+/// Makes one gemm of those that share their left operand.
 ///
 ///   %a = fuse.gemm ins(%x, %u) -> tensor<?x4xf32>
 ///   %b = fuse.gemm ins(%x, %v) -> tensor<?x2xf32>
@@ -253,7 +195,7 @@ static void combine(RewriterBase &rewriter, ArrayRef<Kernel> group) {
 ///   %a = tensor.extract_slice %both[0, 0] [%m, 4]
 ///   %b = tensor.extract_slice %both[0, 4] [%m, 2]
 ///
-/// Lowers: the number of kernels.
+/// Lowers: the number of kernels, or first the distance between their shapes.
 static LogicalResult combineSiblingGemms(const Kernel &kernel,
                                          PatternRewriter &rewriter,
                                          Decline decline,
@@ -262,14 +204,23 @@ static LogicalResult combineSiblingGemms(const Kernel &kernel,
     return decline("it is no matmul");
   if (failed(checkCandidate(kernel, decline)))
     return failure();
-  SmallVector<Kernel> group = {kernel};
-  for (const Kernel &sibling : findSiblingGemms(kernel))
-    if ((!control || control(sibling.getOp())) &&
-        succeeded(checkCombinable(group, sibling, decline)))
+  SmallVector<Kernel> candidates = findFamily(kernel);
+  llvm::erase_if(candidates, [&](const Kernel &sibling) {
+    return (control && !control(sibling.getOp())) ||
+           failed(checkCandidate(sibling, decline));
+  });
+  bool areProjections = llvm::all_of(candidates, isProjection);
+  if (areProjections && succeeded(splitIntoHeads(rewriter, candidates)))
+    return success();
+  SmallVector<Kernel> group;
+  for (const Kernel &sibling : candidates)
+    if (succeeded(checkCombinable(group.empty() ? kernel : ArrayRef(group),
+                                  sibling, decline)))
       group.push_back(sibling);
-  if (group.size() == 1)
+  if (group.size() < 2)
     return decline("no other matmul can join it");
-  combine(rewriter, group);
+  if (!areProjections || failed(absorbLikeReaders(rewriter, group)))
+    combine(rewriter, group);
   return success();
 }
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Fuse/Transforms/Fusion/CombineMatmuls.h"
 #include "Dialect/Fuse/Transforms/Fusion/Merge.h"
+#include "Dialect/Fuse/Transforms/Fusion/Siblings.h"
 #include "Dialect/Fuse/Transforms/Layout/Folds.h"
 #include "Dialect/Fuse/Transforms/Layout/KeepChannelsLast.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
@@ -125,15 +125,16 @@ static void explainLoneMovement(const Kernel &kernel) {
 }
 
 static void explainSiblings(const Kernel &gemm) {
-  SmallVector<Kernel> siblings = findSiblingGemms(gemm);
-  if (siblings.empty())
+  SmallVector<Kernel> later = siblings::findLater(gemm);
+  if (later.empty())
     return;
-  const Kernel &next = siblings.front();
-  (void)checkCombinable(gemm, next, [&](const Twine &reason) -> LogicalResult {
-    return remarkAt(next.getOp())
-           << "did not combine with the matmul of "
-           << describeSourceLines(gemm->getLoc()) << ": " << reason;
-  });
+  const Kernel &next = later.front();
+  (void)siblings::checkCombinable(
+      gemm, next, [&](const Twine &reason) -> LogicalResult {
+        return remarkAt(next.getOp())
+               << "did not combine with the matmul of "
+               << describeSourceLines(gemm->getLoc()) << ": " << reason;
+      });
 }
 
 namespace {

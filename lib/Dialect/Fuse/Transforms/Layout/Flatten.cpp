@@ -29,6 +29,12 @@ static SmallVector<unsigned> findContiguousLoops(const Kernel &kernel,
   return run;
 }
 
+static bool isPartOfLarger(OpOperand &use) {
+  Operation *user = use.getOwner();
+  return isa<tensor::ConcatOp, tensor::PadOp>(user) ||
+         (isa<tensor::InsertSliceOp>(user) && use.getOperandNumber() == 0);
+}
+
 /// Merges loops that are contiguous in every operand.
 ///
 ///   %y = fuse.gemm ins(%x: 2x3x8, %w: 8x4) -> 2x3x4
@@ -44,9 +50,7 @@ static SmallVector<unsigned> findContiguousLoops(const Kernel &kernel,
 static LogicalResult mergeContiguousLoops(const Kernel &kernel,
                                           PatternRewriter &rewriter,
                                           Decline decline) {
-  if (!kernel.isGemm() &&
-      llvm::any_of(kernel->getUsers(),
-                   llvm::IsaPred<tensor::ConcatOp, tensor::PadOp>))
+  if (!kernel.isGemm() && llvm::any_of(kernel->getUses(), isPartOfLarger))
     return decline("it can write into a larger tensor, between gaps");
   for (OpOperand &operand : kernel->getOpOperands()) {
     SmallVector<unsigned> loops =

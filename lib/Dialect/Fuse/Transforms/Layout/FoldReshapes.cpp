@@ -184,7 +184,12 @@ void ReshapeFold::apply(RewriterBase &rewriter) const {
     splitLoops(rewriter, consumer, loopPieces);
     return;
   case Step::Connect:
-    return consumer.setAccess(rewriter, *operand, {source, sourceMap});
+    consumer.setAccess(rewriter, *operand, {source, sourceMap});
+    // They would count as users of the producer.
+    for (Operation *reshape : chain)
+      if (reshape->use_empty())
+        rewriter.eraseOp(reshape);
+    return;
   }
 }
 

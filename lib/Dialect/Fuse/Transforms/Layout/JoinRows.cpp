@@ -29,20 +29,6 @@ static IndexedValue createEmpty(OpBuilder &builder, const Kernel &kernel,
                                                builder.getContext())};
 }
 
-static Value createCopy(OpBuilder &builder, Location loc, IndexedValue from,
-                        IndexedValue to) {
-  SmallVector<AffineMap> maps = compressUnusedDims({from.map, to.map});
-  SmallVector<utils::IteratorType> kinds(maps.front().getNumDims(),
-                                         utils::IteratorType::parallel);
-  return linalg::GenericOp::create(
-             builder, loc, to.value.getType(), from.value, to.value, maps,
-             kinds,
-             [](OpBuilder &body, Location own, ValueRange elements) {
-               linalg::YieldOp::create(body, own, elements.front());
-             })
-      .getResult(0);
-}
-
 static bool isInRow(ArrayRef<unsigned> loops, ArrayRef<unsigned> pair) {
   return std::search(loops.begin(), loops.end(), pair.begin(), pair.end()) !=
          loops.end();

@@ -6,10 +6,12 @@
 
 #include "Analysis/KernelView.h"
 #include "Analysis/SizeResolver.h"
+#include "Dialect/Fuse/Transforms/Layout/Shapes.h"
 #include "fuse/Dialect/Fuse/IR/Fuse.h"
 #include "fuse/Dialect/Fuse/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -77,13 +79,33 @@ std::optional<Cut> Narrower::findCut(Operation *user) {
   return cut;
 }
 
+/// Whether `user` is in a loop right after `op` that takes another slice of it
+/// on each trip, and `op` loses nothing by moving there.
+static bool canJoinLoop(Operation *op, Operation *user, Cut cut) {
+  auto loop = dyn_cast<scf::ForOp>(user->getParentOp());
+  if (!loop || loop->getBlock() != op->getBlock() ||
+      cut.offset != OpFoldResult(loop.getInductionVar()) ||
+      !isOneInteger(cut.size))
+    return false;
+  auto kernel = dyn_cast<linalg::LinalgOp>(op);
+  if (!kernel)
+    return !isa<GemmOp>(op);
+  // Otherwise it will be an epilogue.
+  return kernel.isAllParallelLoops() &&
+         llvm::none_of(op->getOperands(), [](Value operand) {
+           return skipReshapes(operand).getDefiningOp<GemmOp>();
+         });
+}
+
 std::optional<Cut> Narrower::findCommonCut(OpResult result,
                                            Operation *&firstUser) {
   std::optional<Cut> common;
   for (Operation *user : result.getUsers()) {
     std::optional<Cut> cut = findCut(user);
     if (!cut || (common && !(*cut == *common)) ||
-        user->getBlock() != result.getParentBlock())
+        (firstUser && user->getBlock() != firstUser->getBlock()) ||
+        (user->getBlock() != result.getParentBlock() &&
+         !canJoinLoop(result.getOwner(), user, *cut)))
       return std::nullopt;
     common = cut;
     if (!firstUser || user->isBeforeInBlock(firstUser))

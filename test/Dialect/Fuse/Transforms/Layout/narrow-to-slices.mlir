@@ -1,5 +1,5 @@
 // RUN: fuse-opt %s --convert-fuse-to-linalg --convert-linalg-to-fuse --fuse-insert-size-checks --fuse-narrow-to-slices | FileCheck %s
-// RUN: echo last_row positions used_whole two_rows summed | xargs -n1 fuse-run %s --check --entry
+// RUN: echo last_row positions used_whole two_rows summed each_trip same_row epilogue | xargs -n1 fuse-run %s --check --entry
 
 !x = tensor<?x8xf32>
 !row = tensor<1x8xf32>
@@ -61,4 +61,53 @@ func.func @summed(%x: !x) -> !row {
   %0 = fuse.softmax %x {axis = 0} : (!x) -> !x
   %1 = tensor.extract_slice %0[2, 0] [1, 8] [1, 1] : !x to !row
   return %1 : !row
+}
+
+// CHECK-LABEL: @each_trip
+// CHECK: scf.for
+// CHECK: math.tanh
+func.func @each_trip(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %e = fuse.tanh %x : (tensor<4x8xf32>) -> tensor<4x8xf32>
+  %y = scf.for %i = %c0 to %c4 step %c1 iter_args(%all = %x) -> tensor<4x8xf32> {
+    %row = tensor.extract_slice %e[%i, 0] [1, 8] [1, 1] : tensor<4x8xf32> to !row
+    %next = tensor.insert_slice %row into %all[%i, 0] [1, 8] [1, 1] : !row into tensor<4x8xf32>
+    scf.yield %next : tensor<4x8xf32>
+  }
+  return %y : tensor<4x8xf32>
+}
+
+// CHECK-LABEL: @same_row
+// CHECK: math.tanh
+// CHECK: scf.for
+func.func @same_row(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %e = fuse.tanh %x : (tensor<4x8xf32>) -> tensor<4x8xf32>
+  %y = scf.for %i = %c0 to %c4 step %c1 iter_args(%all = %x) -> tensor<4x8xf32> {
+    %row = tensor.extract_slice %e[%c1, 0] [1, 8] [1, 1] : tensor<4x8xf32> to !row
+    %next = tensor.insert_slice %row into %all[%i, 0] [1, 8] [1, 1] : !row into tensor<4x8xf32>
+    scf.yield %next : tensor<4x8xf32>
+  }
+  return %y : tensor<4x8xf32>
+}
+
+// CHECK-LABEL: @epilogue
+// CHECK: math.tanh
+// CHECK: scf.for
+func.func @epilogue(%x: tensor<4x8xf32>, %w: tensor<8x8xf32>) -> tensor<4x8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %p = fuse.matmul %x, %w : (tensor<4x8xf32>, tensor<8x8xf32>) -> tensor<4x8xf32>
+  %e = fuse.tanh %p : (tensor<4x8xf32>) -> tensor<4x8xf32>
+  %y = scf.for %i = %c0 to %c4 step %c1 iter_args(%all = %x) -> tensor<4x8xf32> {
+    %row = tensor.extract_slice %e[%i, 0] [1, 8] [1, 1] : tensor<4x8xf32> to !row
+    %next = tensor.insert_slice %row into %all[%i, 0] [1, 8] [1, 1] : !row into tensor<4x8xf32>
+    scf.yield %next : tensor<4x8xf32>
+  }
+  return %y : tensor<4x8xf32>
 }
