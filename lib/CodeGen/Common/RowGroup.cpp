@@ -337,7 +337,8 @@ void RowGroup::growFrom(RowKernel seed) {
   if (!tryToAdd(std::move(seed)))
     return;
   for (unsigned bystanders = 0;
-       op && kernels.size() < kMaxKernels && bystanders < kMaxBystanders;
+       op != rules.end && kernels.size() < kMaxKernels &&
+       bystanders < kMaxBystanders;
        op = op->getNextNode()) {
     if (isMemoryEffectFree(op) || isa<memref::AllocOp, cf::AssertOp>(op))
       continue;

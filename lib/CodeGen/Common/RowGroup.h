@@ -38,6 +38,8 @@ public:
     /// Kernels that read only some columns of a row buffer, and those that have
     /// to take a block in several runs of rows.
     bool takesParts = false;
+    /// The group ends before this op.
+    Operation *end = nullptr;
   };
 
   /// The longest such run from `seed`. What stands among its members does not

@@ -105,6 +105,24 @@ static bool hasTooFewRowsForThreads(const RowGroup &group,
   return rows < minRows * machine.threads.limit;
 }
 
+static RowGroup chooseGroup(Operation *seed, const Machine &machine) {
+  RowGroup::Rules rules{/*takesGemms=*/true, /*takesParts=*/true};
+  RowGroup group = RowGroup::grow(seed, rules);
+  ArrayRef<RowKernel> kernels = group.getKernels();
+  if (kernels.size() < 2)
+    return group;
+  if (hasTooFewRowsForThreads(group, machine))
+    rules.takesGemms = false;
+  // The product of an attention belongs with its softmax, not with its mask.
+  else if (const RowKernel &last = kernels.back();
+           last.isGemm() && !hasConstantFactor(last) &&
+           RowGroup::grow(last.getOp(), rules).getKernels().size() > 1)
+    rules.end = last.getOp();
+  else
+    return group;
+  return RowGroup::grow(seed, rules);
+}
+
 /// The rows in a block, or failure and the reason why blocks would not pay.
 static FailureOr<int64_t> chooseBlockRows(const RowGroup &group,
                                           const Machine &machine,
@@ -175,11 +193,7 @@ struct FuseRowBlocksPass
   /// to `seen`.
   void tryToFuse(Operation *seed, const Machine &machine,
                  DenseSet<Operation *> &seen) {
-    RowGroup group =
-        RowGroup::grow(seed, {/*takesGemms=*/true, /*takesParts=*/true});
-    if (group.getKernels().size() > 1 &&
-        hasTooFewRowsForThreads(group, machine))
-      group = RowGroup::grow(seed, {/*takesGemms=*/false, /*takesParts=*/true});
+    RowGroup group = chooseGroup(seed, machine);
     ArrayRef<RowKernel> kernels = group.getKernels();
     if (kernels.size() < 2 ||
         llvm::any_of(kernels, [&](const RowKernel &kernel) {

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallBitVector.h"
@@ -200,8 +201,13 @@ void Kernel::setAccess(RewriterBase &rewriter, OpOperand &operand,
     op->setAttr(kMapsAttrName, rewriter.getAffineMapArrayAttr(newMaps));
   });
   // A dead user would make its source look needed elsewhere.
-  if (oldSource && isOpTriviallyDead(oldSource))
-    rewriter.eraseOp(oldSource);
+  while (oldSource && isOpTriviallyDead(oldSource)) {
+    Operation *next =
+        isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(oldSource)
+            ? oldSource->getOperand(0).getDefiningOp()
+            : nullptr;
+    rewriter.eraseOp(std::exchange(oldSource, next));
+  }
 }
 
 //===----------------------------------------------------------------------===//

@@ -184,12 +184,7 @@ void ReshapeFold::apply(RewriterBase &rewriter) const {
     splitLoops(rewriter, consumer, loopPieces);
     return;
   case Step::Connect:
-    consumer.setAccess(rewriter, *operand, {source, sourceMap});
-    // They would count as users of the producer.
-    for (Operation *reshape : chain)
-      if (reshape->use_empty())
-        rewriter.eraseOp(reshape);
-    return;
+    return consumer.setAccess(rewriter, *operand, {source, sourceMap});
   }
 }
 
