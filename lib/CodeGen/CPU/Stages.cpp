@@ -123,19 +123,21 @@ void fuse::addLLVMPasses(OpPassManager &pm, bool optimize) {
   functions.addPass(createSCFToControlFlowPass());
   functions.addPass(createConvertArmSMEToLLVMPass());
   pm.addPass(createLowerOffloads());
-  pm.addNestedPass<func::FuncOp>(createLowerAsserts());
 
+  // Nested passes run on all cores.
+  OpPassManager &bodies = pm.nest<func::FuncOp>();
+  bodies.addPass(createLowerAsserts());
   ConvertVectorToLLVMPassOptions vectorOptions;
   vectorOptions.force32BitVectorIndices = false;
-  pm.addPass(createConvertVectorToLLVMPass(vectorOptions));
+  bodies.addPass(createConvertVectorToLLVMPass(vectorOptions));
   // log(1 + x) loses precision near 0.
   ConvertMathToLLVMPassOptions mathOptions;
   mathOptions.approximateLog1p = false;
-  pm.addPass(createConvertMathToLLVMPass(mathOptions));
+  bodies.addPass(createConvertMathToLLVMPass(mathOptions));
   pm.addPass(createConvertMathToLibmPass());
   // Once its index is no `arith.constant`, a `memref.dim` needs the stack.
   pm.addPass(createFinalizeMemRefToLLVMConversionPass());
-  pm.addPass(createArithToLLVMConversionPass());
+  pm.addNestedPass<func::FuncOp>(createArithToLLVMConversionPass());
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createSymbolDCEPass());
