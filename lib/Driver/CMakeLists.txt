@@ -7,6 +7,7 @@ fuse_add_library(FuseDriver
   Compile/Sizes.cpp
   Compile/SystemNames.cpp
   ElementTypes.cpp
+  Emit/DealParts.cpp
   Emit/Describe.cpp
   Emit/Emit.cpp
   Emit/Header.cpp

@@ -282,8 +282,9 @@ def DivideKernels : Pass<"fuse-divide-kernels"> {
 def LowerThreads : Pass<"fuse-lower-threads", "ModuleOp"> {
   let summary = "Run loops over parts through OpenMP";
   let description = [{
-    Consecutive loops share one parallel region, with barriers between them.
-    The first thread runs the small kernels that stand in between.
+    Consecutive loops, and branches between loops, share one parallel region.
+    The first thread runs the small kernels that stand in between. A barrier
+    parts two steps, unless that thread runs both alone.
   }];
   let dependentDialects = [
     "FuseDialect", "LLVM::LLVMDialect", "arith::ArithDialect",

@@ -13,6 +13,7 @@
 #include "Driver/Compile/Limits.h"
 #include "Driver/Compile/Lowering.h"
 #include "Driver/ElementTypes.h"
+#include "Driver/Emit/DealParts.h"
 #include "Driver/Emit/Describe.h"
 #include "Driver/Emit/ParallelFor.h"
 #include "Support/Errors.h"
@@ -289,6 +290,8 @@ llvm::Expected<Program> fuse::compile(OwningOpRef<ModuleOp> model,
     program->signature.outputSizes.push_back(formula.str());
   if (options.parallelFor)
     useParallelFor(*program);
+  else if (failed(dealParts(*program->module)))
+    return makeError("a function of the model has a name of OpenMP's");
   addDescription(*program);
   return program;
 }

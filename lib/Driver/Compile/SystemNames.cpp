@@ -17,7 +17,9 @@ bool mlir::fuse::mayBeCalledByCompiledCode(StringRef name) {
   LibFunc ignored;
   return TargetLibraryInfoImpl(Triple()).getLibFunc(name, ignored) ||
          !RTLIB::RuntimeLibcallsInfo::lookupLibcallImplName(name).empty() ||
-         name == "getauxval" || name == "omp_get_max_threads";
+         is_contained<StringRef>({"getauxval", "omp_get_max_threads",
+                                  "omp_get_num_threads", "omp_get_thread_num"},
+                                 name);
 }
 
 bool mlir::fuse::isLinkerSymbol(StringRef name) {

@@ -90,7 +90,8 @@ func.func @rows(%x: !big) -> !big {
 // CHECK-LABEL: @one_region(
 // OMP-LABEL: @one_region(
 //       OMP: omp.parallel
-//       OMP:   omp.wsloop {
+//       OMP:   omp.wsloop nowait
+//       OMP:   omp.barrier
 //       OMP:   omp.master
 //       OMP:   omp.barrier
 //       OMP:   omp.wsloop nowait
@@ -114,4 +115,27 @@ func.func @one_head(%q: !sequence, %k: tensor<32x2048xf32>, %v: !sequence) -> !s
   %p = fuse.softmax %s {axis = 1} : (!scores) -> !scores
   %y = fuse.matmul %p, %v : (!scores, !sequence) -> !sequence
   return %y : !sequence
+}
+
+// Each product has a schedule for few rows and one for many. A step that one thread runs alone waits for no other.
+// CHECK-LABEL: @branches(
+// OMP-LABEL: @branches(
+//       OMP: omp.parallel
+//       OMP:   scf.if
+//       OMP:     omp.wsloop nowait
+//       OMP:   } else {
+//       OMP:     omp.wsloop nowait
+//   OMP-NOT: omp.parallel
+//       OMP:   scf.if
+//       OMP:     %[[WAITS:.*]] = arith.ori
+//  OMP-NEXT:     scf.if %[[WAITS]] {
+//  OMP-NEXT:       omp.barrier
+//   OMP-NOT: omp.parallel
+//       OMP: return
+func.func @branches(%x: tensor<?x1024xf32>) -> tensor<?x1024xf32> {
+  %u = arith.constant dense<0.25> : tensor<1024x2304xf32>
+  %v = arith.constant dense<0.5> : tensor<2304x1024xf32>
+  %0 = fuse.matmul %x, %u : (tensor<?x1024xf32>, tensor<1024x2304xf32>) -> tensor<?x2304xf32>
+  %1 = fuse.matmul %0, %v : (tensor<?x2304xf32>, tensor<2304x1024xf32>) -> tensor<?x1024xf32>
+  return %1 : tensor<?x1024xf32>
 }
