@@ -70,6 +70,10 @@ struct Machine {
   /// How many times as many bits scalable vectors multiply, if that is known.
   std::optional<double> scalableGain;
   double multiplyLatency = 4, l2BytesPerCycle = 24;
+  /// In how many streams a core best reads memory, and whether their code
+  /// should fetch ahead.
+  int64_t streams = 4;
+  bool prefetchesStreams = false;
 
   /// All that the architecture defines, from the least preferred.
   SmallVector<const Unit *> units;

@@ -142,7 +142,6 @@ Split CostModel::chooseSplit() const {
 
 /// Columns that are read once, and from far away, come best in several streams.
 int64_t CostModel::chooseStages() const {
-  constexpr int64_t kStreams = 4;
   if (!shape.areColumnsFar(machine) || rowTiles > 1 ||
       !shape.canStream(choice.form, choice.packN, instruction))
     return 1;
@@ -150,10 +149,11 @@ int64_t CostModel::chooseStages() const {
                                         : static_cast<int64_t>(shape.n.repeats);
   // What is left over comes alone, which matters only among few.
   constexpr int64_t kFewPanels = 32;
-  return count < kFewPanels && count % kStreams != 0 &&
-                 count % (kStreams - 1) == 0
-             ? kStreams - 1
-             : std::clamp<int64_t>(count, 1, kStreams);
+  int64_t most = machine.streams;
+  return count < kFewPanels && most > 2 && count % most != 0 &&
+                 count % (most - 1) == 0
+             ? most - 1
+             : std::clamp<int64_t>(count, 1, most);
 }
 
 /// The shape alone decides, so that any number of threads gives the same bits.
@@ -247,9 +247,9 @@ ScheduleAttr CostModel::getSchedule() const {
     prefetch = !array && depth * shape.n.range.likely * columnBytes > l2 / 2;
   }
   int64_t stages = chooseStages();
-  return ScheduleAttr::get(shape.sumType.getContext(), instruction.name,
-                           choice.form, shape.swap, choice.tileM, choice.tileN,
-                           blockM, blockN, blockK, choice.packM, choice.packN,
-                           unroll, prefetch && stages == 1,
-                           LoopOrder::ByColumns, chooseSplit(), stages, parts);
+  return ScheduleAttr::get(
+      shape.sumType.getContext(), instruction.name, choice.form, shape.swap,
+      choice.tileM, choice.tileN, blockM, blockN, blockK, choice.packM,
+      choice.packN, unroll, stages == 1 ? prefetch : machine.prefetchesStreams,
+      LoopOrder::ByColumns, chooseSplit(), stages, parts);
 }

@@ -116,11 +116,9 @@ LogicalResult mlir::fuse::verifySchedule(GemmOp gemm, ScheduleAttr schedule,
     return refuse() << "stages (" << schedule.getStages() << ") is above "
                     << kMaxStages;
   if (schedule.getStages() != 1 &&
-      (!shape.canStream(schedule.getForm(), schedule.getPackN(),
-                        *instruction) ||
-       schedule.getPrefetch()))
-    return refuse() << "stages needs the outer form on fixed vectors, columns "
-                       "that no call packs, and no prefetch";
+      !shape.canStream(schedule.getForm(), schedule.getPackN(), *instruction))
+    return refuse() << "stages needs the outer form on fixed vectors, and "
+                       "columns that no call packs";
   if (schedule.getPackN() == Packing::Joined ||
       (schedule.getPackM() == Packing::Joined && !shape.joined))
     return refuse()

@@ -51,8 +51,8 @@ ScheduleAttr Draft::finish(const GemmShape &shape) const {
       tileM, tileN, fitBlock(blockM, shape.m.size, tileM),
       fitBlock(blockN, shape.n.size, tileN),
       fitBlock(blockK, shape.k.size, kBlockStepK), packM, packN, unroll,
-      prefetch && order == LoopOrder::ByColumns && packN == Packing::Panels &&
-          stages == 1,
+      prefetch && order == LoopOrder::ByColumns &&
+          (packN == Packing::Panels || stages != 1),
       order, split, stages, base.getSplitK());
 }
 

@@ -438,7 +438,8 @@ void GemmTiler::emitTiles(ArrayRef<CacheBlock> blocks, Span tileM, Span tileN) {
                                                 : sums);
       });
     tile.columns = block.columns.getTile(tileN.begin, width);
-    if (schedule.getPrefetch() && schedule.getPackN() == Packing::Panels)
+    if (schedule.getPrefetch() && schedule.getStages() == 1 &&
+        schedule.getPackN() == Packing::Panels)
       tile.prefetch = getPrefetchView(block, tileM, tileN);
   }
   auto finish = [&] {

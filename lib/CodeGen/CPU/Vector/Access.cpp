@@ -63,12 +63,11 @@ void Access::storeScalar(Value scalar, Index at) const {
   memref::StoreOp::create(b, scalar, memory, at.getValue(b));
 }
 
-void Access::prefetch(Index at, int64_t count) const {
-  constexpr unsigned kIntoL2 = 2;
+void Access::prefetch(Index at, int64_t count, Cache cache) const {
   for (int64_t offset = 0; offset < count;
        offset += lineBytes / getElementBytes(stored))
     memref::PrefetchOp::create(b, memory, (at + offset).getValue(b),
-                               /*isWrite=*/false, kIntoL2,
+                               /*isWrite=*/false, llvm::to_underlying(cache),
                                /*isDataCache=*/true);
 }
 

@@ -26,8 +26,10 @@ public:
   void store(Value vector, Index at, Index stride, const Lanes &lanes) const;
   /// Loads each lane from its own offset. A `Mode` cannot.
   Value gather(Index at, Value offsets, const Lanes &lanes) const;
+  /// The values are LLVM's for locality.
+  enum class Cache : unsigned { L2 = 2, L1 = 3 };
   /// Fetches the lines of `count` adjacent elements into the cache.
-  void prefetch(Index at, int64_t count) const;
+  void prefetch(Index at, int64_t count, Cache cache = Cache::L2) const;
 
   /// Loads `depth` adjacent elements for each lane, and returns a vector for
   /// each depth. Lanes from `active` on repeat the last one before.

@@ -6,12 +6,17 @@
 // RUN: sed 's/MORE/stages = 4/' %{run} --threads=1
 // RUN: sed 's/MORE/stages = 3/; s/block_k = 48/block_k = 32/; s/block_n = 208/block_n = 32/' %{run} --threads=2
 // RUN: sed 's/MORE/pack_n = in_place, stages = 2/' %{run}
-// RUN: sed 's/MORE/prefetch = true, stages = 2/' %t.filled | not fuse-run - --cpu=haswell 2>&1 | FileCheck %s
-// CHECK: stages needs the outer form on fixed vectors, columns that no call packs, and no prefetch
+// RUN: sed 's/MORE/pack_n = rows, stages = 2/' %t.filled | not fuse-run - --cpu=haswell 2>&1 | FileCheck %s
+// CHECK: stages needs the outer form on fixed vectors, and columns that no call packs
+
+// Each stream fetches its own next bytes, by default where that has been seen to pay.
+// RUN: sed 's/MORE/prefetch = true, stages = 2/' %{run} && fuse-compile %t.mlir --cpu=haswell -o %t.s && grep prefetcht0 %t.s
+// RUN: sed 's/ {fuse.schedule.*}//; s/41x203/4100x4474/g; s/x41x/x4100x/g; s/x203x/x4474x/g; s/"0xRANDOM<8323>"/0.1/' %s > %t.large
+// RUN: fuse-compile - --cpu=znver5 --name=layer --explain -o %t.o < %t.large 2>&1 | FileCheck %s --check-prefix=AHEAD
+// AHEAD: tile_m = 1, {{.*}} prefetch = true, stages = 2>
 
 // Three streams divide these 279 panels evenly, but a fourth draws more than the last three lose.
-// RUN: sed 's/ {fuse.schedule.*}//; s/41x203/4100x4474/g; s/x41x/x4100x/g; s/x203x/x4474x/g; s/"0xRANDOM<8323>"/0.1/' %s \
-// RUN:   | fuse-compile - --cpu=haswell --name=layer --explain -o %t.o 2>&1 | FileCheck %s --check-prefix=MANY
+// RUN: fuse-compile - --cpu=haswell --name=layer --explain -o %t.o < %t.large 2>&1 | FileCheck %s --check-prefix=MANY
 // MANY: tile_m = 1, tile_n = 16, {{.*}} stages = 4>
 
 func.func @layer(%x: tensor<?x41xf32>) -> tensor<?x203xf32> {

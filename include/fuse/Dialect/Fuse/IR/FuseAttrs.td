@@ -76,7 +76,7 @@ def Fuse_ScheduleAttr : Fuse_Attr<"Schedule", "schedule"> {
     | `block_m`, `block_n`, `block_k` | the sizes of a cache block |
     | `pack_m`, `pack_n` | how the row and the column operand are laid out. Quantized weights and narrow floats stay as they are in `panels`; with `decoded`, a few panels at a time are expanded. `joined` reads a small image in place as one long row, so that tiles span its rows |
     | `unroll` | steps of the sum in one pass of the inner loop |
-    | `prefetch` | whether a tile prefetches the next panel of columns |
+    | `prefetch` | whether a tile prefetches the next panel of columns, or with `stages` the next bytes of its own |
     | `order` | `by_columns`: a panel of columns meets all rows of the block before the next one starts; `by_rows`: the reverse |
     | `split` | what threads divide first, after the batch: `m`, `n`, or `none` for one thread |
     | `stages` | on a CPU, the blocks of columns that are read in turns; on a GPU, the blocks of the sum that shared memory holds at once |

@@ -146,6 +146,12 @@ void fuse::addX86(Machine &machine) {
   machine.hasCheapMasks = hasAvx512;
   machine.setCore(kCores, /*ports=*/2);
   machine.units.push_back(machine.loopUnit = &kVectors);
+  // Its own prefetcher falls behind if memory is slow to answer, or if two
+  // threads' streams share the core.
+  if (target.getCpu() == "znver5") {
+    machine.streams = 2;
+    machine.prefetchesStreams = true;
+  }
 
   // On Intel's cores, widening for fused multiply-adds is faster.
   double bf16Cost = target.getCpu().starts_with("znver") ? 1 : 4;

@@ -160,6 +160,20 @@ void RegisterTileEmitter::emitPrefetches(Step step, int64_t groups) {
   if (ahead)
     ahead->prefetch(step.prefetch,
                     groups * views.prefetch->dims.back().stride.getStatic());
+
+  // Streams fetch their own next bytes, unless their rows lie apart.
+  constexpr int64_t kBytesInFlight = 4096;
+  Index stride = views.columns.dims[views.getGroupsDim()].stride;
+  if (!schedule.getPrefetch() || schedule.getStages() == 1 ||
+      !stride.isConstant() ||
+      stride.getStatic() >
+          schedule.getStages() * schedule.getTileN() * instruction.group)
+    return;
+  int64_t distance = kBytesInFlight / schedule.getStages() /
+                     getElementBytes(views.columns.getElementType());
+  columns.prefetch(step.columns + distance,
+                   groups / views.planes * stride.getStatic(),
+                   Access::Cache::L1);
 }
 
 /// Hides from LLVM where two vectors of floats come from.
