@@ -33,6 +33,7 @@ fuse_add_library(FuseCodeGen
   CPU/Threads/LowerThreads.cpp
   CPU/Threads/Parts.cpp
   CPU/Threads/Work.cpp
+  CPU/Tile/EmitTiles.cpp
   CPU/Tile/FactorPlan.cpp
   CPU/Tile/NarrowColumns.cpp
   CPU/Tile/PackState.cpp
