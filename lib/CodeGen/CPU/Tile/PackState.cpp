@@ -60,7 +60,11 @@ static std::optional<unsigned> countRowDims(Value view, int64_t depth) {
   for (; !shape.empty() && length < depth && shape.back() > 0;
        shape = shape.drop_back())
     length *= shape.back();
-  return length == depth ? std::optional<unsigned>(shape.size()) : std::nullopt;
+  auto type = cast<MemRefType>(view.getType());
+  if (length != depth ||
+      !type.areTrailingDimsContiguous(type.getRank() - llvm::size(shape)))
+    return std::nullopt;
+  return shape.size();
 }
 
 static bool writesRows(OpOperand &use, int64_t depth) {
